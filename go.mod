@@ -1,0 +1,3 @@
+module cldkt-gpu
+
+go 1.26

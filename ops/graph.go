@@ -1,0 +1,71 @@
+// Package ops is the contract between models and back ends.
+//
+// A model runs its forward function once, against a [Graph], which records it as a tape of a few
+// coarse operations. A [Backend] replays that tape for every batch: in order for predictions, then
+// in reverse for gradients. Every value is a row-major matrix with one row per answer in the batch.
+// A batch's windows are packed end to end, so no padding exists.
+package ops
+
+import (
+	"iter"
+	"slices"
+)
+
+// Graph is a recorded forward pass. Its last node is the logit of a right answer, and the loss is
+// that logit's cross-entropy against the row's outcome.
+//
+// The builder methods panic on mismatched shapes, which are mistakes in a model's source.
+type Graph struct {
+	Nodes  []*Node
+	Params []*Param
+	// Size is the length of the flat buffers that hold weights, gradients and optimiser state.
+	Size int
+	// StateWidth is the number of floats that one learner carries from a window to the next.
+	StateWidth int
+}
+
+// Node is one operation and the (rows, Width) matrix that it yields.
+type Node struct {
+	ID    int // position in Graph.Nodes
+	Op    Op
+	In    []*Node
+	Width int
+	// State is where this node's share of a learner's state starts.
+	State int
+	// NeedsGradient is false when no parameter lies at or behind the node.
+	NeedsGradient bool
+}
+
+// Op is one of the operation types of this package. Back ends switch on it.
+type Op interface {
+	// Params lists the parameters that the operation reads.
+	Params() []*Param
+}
+
+// Logit returns the graph's output, one column wide.
+func (g *Graph) Logit() *Node { return g.Nodes[len(g.Nodes)-1] }
+
+// Backward yields the nodes that take part in the backward pass, last first. A node's gradient
+// starts at zero and each of its readers adds to it, so it is complete when the node is yielded.
+func (g *Graph) Backward() iter.Seq[*Node] {
+	return func(yield func(*Node) bool) {
+		for _, node := range slices.Backward(g.Nodes) {
+			if node.NeedsGradient && !yield(node) {
+				return
+			}
+		}
+	}
+}
+
+func (g *Graph) record(op Op, width, stateWidth int, in ...*Node) *Node {
+	node := &Node{ID: len(g.Nodes), Op: op, In: in, Width: width, State: g.StateWidth}
+	node.NeedsGradient = len(op.Params()) > 0 ||
+		slices.ContainsFunc(in, func(n *Node) bool { return n.NeedsGradient })
+	for _, p := range op.Params() {
+		require(p.Table || !p.used, "%s is read by two operations", p.Name)
+		p.used = true
+	}
+	g.Nodes = append(g.Nodes, node)
+	g.StateWidth += aligned(stateWidth)
+	return node
+}
