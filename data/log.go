@@ -49,6 +49,8 @@ type Log struct {
 	Outcome  []Outcome
 	// Order ranks the answers as they stood in the input.
 	Order []int32
+
+	Summary Summary
 }
 
 // Len counts the answers.

@@ -1,0 +1,17 @@
+package data
+
+import (
+	"bytes"
+	_ "embed" // the demo log
+)
+
+//go:embed demo/forget_se.csv.gz
+var demoFile []byte
+
+// DemoName names the built-in log in messages. Its credit and licence are in demo/NOTICE.md.
+const DemoName = "FORGET-SE (built-in demo; Sha, Pereira Nunes and Chen, CC BY 4.0)"
+
+// Demo reads the built-in log.
+func Demo(o Options) (*Log, error) {
+	return ReadFrom(DemoName, bytes.NewReader(demoFile), o)
+}

@@ -1,0 +1,111 @@
+package data
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"slices"
+)
+
+// Split divides a log's learners. Each part holds learner indexes, ascending.
+type Split struct{ Train, Valid, Test []int32 }
+
+// FoldSplit tests on fold k, validates on fold k mod 5 + 1 and trains on the rest. A log without
+// folds has them drawn from the seed.
+func (l *Log) FoldSplit(k int, seed uint64) (Split, error) {
+	if err := checkFold(k); err != nil {
+		return Split{}, err
+	}
+	fold := l.Fold
+	if fold == nil {
+		if len(l.Learners) < Folds {
+			return Split{}, l.tooFewLearners(Folds)
+		}
+		fold = make([]uint8, len(l.Learners))
+		for rank, learner := range l.shuffled(l.everyone(), seed) {
+			fold[learner] = uint8(rank%Folds + 1)
+		}
+	}
+	var s Split
+	next := k%Folds + 1
+	for learner, f := range fold {
+		switch int(f) {
+		case k:
+			s.Test = append(s.Test, int32(learner))
+		case next:
+			s.Valid = append(s.Valid, int32(learner))
+		default:
+			s.Train = append(s.Train, int32(learner))
+		}
+	}
+	if len(s.Train) == 0 || len(s.Valid) == 0 || len(s.Test) == 0 {
+		return Split{}, fmt.Errorf("the file's folds leave %d learners to test on (fold %d), %d to validate on "+
+			"(fold %d) and %d to train on; draw new folds with --columns fold=none",
+			len(s.Test), k, len(s.Valid), next, len(s.Train))
+	}
+	return s, nil
+}
+
+// PaperSplit holds out a fifth of the learners for testing, the same for every k, and validates on
+// fold k of the rest. It ignores the file's folds.
+func (l *Log) PaperSplit(k int, seed uint64) (Split, error) {
+	if err := checkFold(k); err != nil {
+		return Split{}, err
+	}
+	if len(l.Learners) <= Folds {
+		return Split{}, l.tooFewLearners(Folds + 1)
+	}
+	order := l.shuffled(l.everyone(), seed)
+	held := len(order) / Folds
+	s := Split{Test: order[:held:held]}
+	for rank, learner := range order[held:] {
+		if rank%Folds+1 == k {
+			s.Valid = append(s.Valid, learner)
+		} else {
+			s.Train = append(s.Train, learner)
+		}
+	}
+	s.sort()
+	return s, nil
+}
+
+func (s Split) sort() {
+	slices.Sort(s.Train)
+	slices.Sort(s.Valid)
+	slices.Sort(s.Test)
+}
+
+func checkFold(k int) error {
+	if k < 1 || k > Folds {
+		return fmt.Errorf("there is no fold %d: folds are 1 to %d", k, Folds)
+	}
+	return nil
+}
+
+func (l *Log) tooFewLearners(needed int) error {
+	return fmt.Errorf("splitting by learner needs at least %d learners, and the data has %d", needed, len(l.Learners))
+}
+
+func (l *Log) everyone() []int32 {
+	all := make([]int32, len(l.Learners))
+	for i := range all {
+		all[i] = int32(i)
+	}
+	return all
+}
+
+// shuffled sorts learners by a hash of the seed and their id, so the order of rows does not matter.
+func (l *Log) shuffled(learners []int32, seed uint64) []int32 {
+	keys := make([]uint64, len(l.Learners))
+	text := binary.LittleEndian.AppendUint64(nil, seed)
+	for _, learner := range learners {
+		text = append(text[:8], l.Learners[learner]...)
+		sum := sha256.Sum256(text)
+		keys[learner] = binary.LittleEndian.Uint64(sum[:])
+	}
+	slices.SortFunc(learners, func(a, b int32) int {
+		return cmp.Or(cmp.Compare(keys[a], keys[b]), cmp.Compare(l.Learners[a], l.Learners[b]))
+	})
+	return learners
+}
