@@ -1,0 +1,79 @@
+// Package conformance holds the one table of cases that every back end must pass, in its tests and
+// in `cldkt-gpu verify`.
+//
+// A case is a small graph with seeded inputs and weights. [Check] plays one script of session calls
+// on a back end and on an oracle, and compares all that the two let a caller see.
+//
+// To add an operation: declare it in package ops; write its forward pass in a file of
+// internal/reference and name it in that package's switch; then add cases to cases.go. Feed it from
+// builder.input, which gives each row its own table row, so that the gradient of an input shows as
+// a parameter's. The reference's tests check every case by finite differences, and every back end's
+// tests fail until it has the operation.
+package conformance
+
+import (
+	"fmt"
+	"sync"
+
+	"cldkt-gpu/ops"
+)
+
+// Tolerance is the largest error that passes, as a norm relative to the oracle's.
+const Tolerance = 1e-4
+
+// Case is one row of the table.
+type Case struct {
+	Name string
+
+	shape shape
+	build func(b builder) *ops.Node
+	// answers maps an oracle's name to its transcript, so that it runs once for all back ends.
+	answers *sync.Map
+}
+
+// Result is the worst relative error of each kind. An error that is not a number counts as +Inf.
+type Result struct {
+	Logits    float64 `json:"logits"`
+	Loss      float64 `json:"loss"`
+	Gradients float64 `json:"gradients"`
+	State     float64 `json:"state"`
+	// Steps covers the change in the weights, and both moments.
+	Steps float64 `json:"steps"`
+}
+
+// Worst is the largest of the errors.
+func (r Result) Worst() float64 { return max(r.Logits, r.Loss, r.Gradients, r.State, r.Steps) }
+
+// Check runs a case on a back end. It fails, naming the first value at fault, if the back end
+// disagrees with the oracle or gives other bits when run again.
+func Check(c Case, backend, oracle ops.Backend) (Result, error) {
+	fixture := c.Fixture()
+	answer, _ := c.answers.LoadOrStore(oracle.Name(), sync.OnceValues(func() (*transcript, error) {
+		return play(fixture, oracle, nil)
+	}))
+	want, err := answer.(func() (*transcript, error))()
+	if err != nil {
+		return Result{}, fmt.Errorf("%s on %s: %w", c.Name, oracle.Name(), err)
+	}
+	result, err := check(fixture, backend, want)
+	if err != nil {
+		err = fmt.Errorf("%s on %s: %w", c.Name, backend.Name(), err)
+	}
+	return result, err
+}
+
+func check(fixture *Fixture, backend ops.Backend, want *transcript) (Result, error) {
+	got, err := play(fixture, backend, want.optimiser)
+	if err != nil {
+		return Result{}, err
+	}
+	result, err := compare(fixture.Graph, got, want)
+	if err != nil {
+		return result, err
+	}
+	again, err := play(fixture, backend, want.optimiser)
+	if err != nil {
+		return result, err
+	}
+	return result, sameBits(got, again)
+}
