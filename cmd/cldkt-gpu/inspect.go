@@ -1,0 +1,33 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/urfave/cli/v2"
+)
+
+func inspectCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "inspect",
+		Usage:     "show what was read, merged and left out, and why",
+		ArgsUsage: "[DATA...]",
+		Flags:     append(dataFlags(), jsonFlag()),
+		Action:    inspect,
+	}
+}
+
+func inspect(c *cli.Context) error {
+	options, err := dataOptions(c)
+	if err != nil {
+		return err
+	}
+	log, err := readData(c.Args().Slice(), options)
+	if err != nil {
+		return err
+	}
+	if c.Bool("json") {
+		return printJSON(c, log.Summary)
+	}
+	_, err = fmt.Fprintln(c.App.Writer, log.Summary.Long())
+	return err
+}
