@@ -1,0 +1,3 @@
+package simd
+
+func vectorSets() []*Set { return []*Set{&setNEON} }
