@@ -44,6 +44,3 @@ func (b *Backend) InstructionSet() string { return b.set.Name }
 
 // Threads is the number of threads that a session uses.
 func (b *Backend) Threads() int { return b.threads }
-
-// WithThreads returns the same back end with another thread count, for sessions that share the cores.
-func (b *Backend) WithThreads(threads int) ops.Backend { return &Backend{b.set, max(threads, 1)} }

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"cldkt-gpu/data"
+	"cldkt-gpu/internal/device"
+	"cldkt-gpu/model"
+	"cldkt-gpu/ops"
+)
+
+const maxThreads = 1024
+
+func deviceFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "device", Value: "auto", Usage: "auto, cpu or cuda[:N]"},
+		&cli.IntFlag{Name: "threads", Usage: "CPU threads", DefaultText: "every core"},
+	}
+}
+
+// chooseDevice says on stderr which device runs, and why.
+func chooseDevice(c *cli.Context) ([]ops.Backend, error) {
+	threads := c.Int("threads")
+	if threads < 0 || threads > maxThreads {
+		return nil, fmt.Errorf("--threads must be from 1 to %d, not %d", maxThreads, threads)
+	}
+	if threads > 0 {
+		runtime.GOMAXPROCS(threads)
+	}
+	choice, err := device.Choose(c.String("device"), threads)
+	if err == nil {
+		fmt.Fprintln(c.App.ErrWriter, "device:", choice.Reason)
+	}
+	return choice.Backends, err
+}
+
+func modelFlag() cli.Flag {
+	return &cli.StringFlag{Name: "model", Value: model.Default, Usage: strings.Join(model.Names(), ", ")}
+}
+
+// settingFlags has a flag for each of model.Settings.
+func settingFlags() (flags []cli.Flag) {
+	const category, byModel = "Settings", "the model's"
+	for _, s := range model.Settings {
+		if s.Whole() {
+			flags = append(flags, &cli.IntFlag{Name: s.Name, Usage: s.Usage, Category: category, DefaultText: byModel})
+		} else {
+			flags = append(flags, &cli.Float64Flag{Name: s.Name, Usage: s.Usage, Category: category, DefaultText: byModel})
+		}
+	}
+	return flags
+}
+
+// changedSettings returns the settings that the user gave.
+func changedSettings(c *cli.Context) map[string]float64 {
+	changes := map[string]float64{}
+	for _, s := range model.Settings {
+		if c.IsSet(s.Name) {
+			changes[s.Name] = c.Float64(s.Name)
+		}
+	}
+	return changes
+}
+
+func splitFlags() []cli.Flag {
+	const category = "Split"
+	return []cli.Flag{
+		&cli.IntFlag{Name: "fold", Value: 1, Category: category, Usage: "test on fold `K`, validate on the next and train on the other three"},
+		&cli.StringFlag{Name: "split", Value: "folds", Category: category, Usage: "folds, or paper: hold out 20% for testing and validate on fold K of the rest"},
+		&cli.StringSliceFlag{Name: "valid", Category: category, Usage: "validate on this `FILE`", KeepSpace: true},
+		&cli.StringSliceFlag{Name: "test", Category: category, Usage: "test on this `FILE`", KeepSpace: true},
+	}
+}
+
+// fold is a split with its number, which is 0 for one given as files.
+type fold struct {
+	number int
+	data.Split
+}
+
+// readFolds reads the command's files and splits them: all five ways, or as the flags say.
+func readFolds(c *cli.Context, all bool, seed uint64) (*data.Log, []fold, error) {
+	options, err := dataOptions(c)
+	if err != nil {
+		return nil, nil, err
+	}
+	if c.IsSet("valid") || c.IsSet("test") {
+		if all || c.IsSet("fold") || c.IsSet("split") || !c.Args().Present() {
+			return nil, nil, errors.New("--valid and --test need a training file, and do not go with --cv, --fold or --split")
+		}
+		log, split, err := data.ReadSplit(c.Args().Slice(), c.StringSlice("valid"), c.StringSlice("test"), seed, options)
+		return log, []fold{{0, split}}, err
+	}
+
+	cut := map[string]func(*data.Log, int, uint64) (data.Split, error){"folds": (*data.Log).FoldSplit, "paper": (*data.Log).PaperSplit}[c.String("split")]
+	first, last := c.Int("fold"), c.Int("fold")
+	switch {
+	case cut == nil:
+		return nil, nil, fmt.Errorf("--split must be folds or paper, not %q", c.String("split"))
+	case first < 1 || first > data.Folds:
+		return nil, nil, fmt.Errorf("--fold must be from 1 to %d, not %d", data.Folds, first)
+	case all && c.IsSet("fold"):
+		return nil, nil, errors.New("--cv runs every fold, so it does not go with --fold")
+	case all:
+		last = data.Folds
+	}
+	log, err := readData(c.Args().Slice(), options)
+	var folds []fold
+	for number := first; number <= last && err == nil; number++ {
+		var split data.Split
+		split, err = cut(log, number, seed)
+		folds = append(folds, fold{number, split})
+	}
+	return log, folds, err
+}

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"cldkt-gpu/data"
+	"cldkt-gpu/train"
+)
+
+type foldResult struct {
+	*train.Result
+	Fold int    `json:"fold,omitempty"`
+	Out  string `json:"out"`
+}
+
+func printRun(c *cli.Context, log *data.Log, r foldResult) error {
+	if c.Bool("json") {
+		return printJSON(c, r)
+	}
+	w := c.App.Writer
+	fmt.Fprintf(w, "%s on %s: best of %d epochs was %d; %.1f s, %.0f answers/s\n", r.Model, r.Device, r.Epochs, r.BestEpoch, r.Seconds, r.AnswersPerSecond)
+	printEvaluation(w, "test ", log, *r.Test)
+	_, err := fmt.Fprintln(w, "saved in", r.Out)
+	return err
+}
+
+func printEvaluation(w io.Writer, kind string, log *data.Log, e train.Evaluation) {
+	fmt.Fprintf(w, "%sAUC %v (%s)\n", kind, e.AUC, log.Summary.ProtocolLabel())
+	fmt.Fprintf(w, "  within a skill %v, on learners' first 10 answers %v\n", e.SkillAUC, e.FirstAUC)
+	fmt.Fprintf(w, "accuracy %v, log loss %v, RMSE %v, calibration error %v, over %d answers\n", e.Accuracy, e.LogLoss, e.RMSE, e.ECE, e.Answers)
+}
+
+// foldsResult is the means over the folds.
+type foldsResult struct {
+	Model            string        `json:"model"`
+	Device           string        `json:"device"`
+	Protocol         data.Protocol `json:"protocol"`
+	Epochs           float64       `json:"epochs"`
+	AnswersPerSecond float64       `json:"answers_per_second"` // of one fold, while it shares the device
+	Seconds          float64       `json:"seconds"`            // of the whole command
+	Out              string        `json:"out"`
+	Test             struct {
+		train.Evaluation
+		Deviation train.Figure `json:"auc_std"`
+	} `json:"test"`
+	Folds []foldResult `json:"folds"`
+}
+
+func printFolds(c *cli.Context, log *data.Log, folds []foldResult, folder string, took time.Duration) error {
+	all := foldsResult{Model: folds[0].Model, Device: folds[0].Device, Protocol: log.Protocol, Seconds: took.Seconds(), Out: folder, Folds: folds}
+	var tests []train.Evaluation
+	for _, r := range folds {
+		all.Epochs += float64(r.Epochs)
+		all.AnswersPerSecond += r.AnswersPerSecond / float64(len(folds))
+		tests = append(tests, *r.Test)
+	}
+	all.Epochs /= float64(len(folds))
+	all.Test.Evaluation, all.Test.Deviation = train.MeanEvaluation(tests)
+	if c.Bool("json") {
+		return printJSON(c, all)
+	}
+	w := c.App.Writer
+	fmt.Fprintf(w, "%s on %s: %d folds in %.1f s\n", all.Model, all.Device, len(folds), all.Seconds)
+	for _, r := range folds {
+		fmt.Fprintf(w, "  fold %d: test AUC %v (protocol %s), best of %d epochs was %d\n", r.Fold, r.Test.AUC, log.Protocol, r.Epochs, r.BestEpoch)
+	}
+	printEvaluation(w, "mean test ", log, all.Test.Evaluation)
+	_, err := fmt.Fprintf(w, "standard deviation of the folds' AUC %v\nsaved in %s\n", all.Test.Deviation, folder)
+	return err
+}

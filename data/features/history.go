@@ -1,0 +1,110 @@
+// Package features turns what a learner has done so far into the numbers that describe their next
+// question. It is the only place that does so, for training and for live use alike, and it never
+// sees an outcome before it has described the question.
+package features
+
+// Question is what is known about an answer before its outcome. Keys only tell one skill or item
+// from another, so they need not come from a model's vocabulary.
+type Question struct {
+	Skills  []uint64
+	Item    uint64
+	HasItem bool
+	Time    int64 // Unix milliseconds; read only in a timed history
+	Prior   Prior
+}
+
+// History is a summary of one learner's answers, which grows with the skills and items met but not
+// with the number of answers.
+type History struct {
+	// Timed measures gaps in minutes, not in steps.
+	Timed   bool
+	Overall Trace
+	Skills  map[uint64]Trace
+	Items   map[uint64]Visit
+}
+
+// Visit is how often something was met, and how the last time went.
+type Visit struct {
+	Time        int64
+	Step, Count int32
+	Right       bool
+}
+
+// Trace is a record of answers to one skill, or to all.
+type Trace struct {
+	Visit
+	Rights int32
+	// Recent is moving averages of outcomes as +1 and -1, and Surprise of outcome minus expectation.
+	Recent, Surprise [2]float64
+	// Ability is a running estimate in logits, and Evidence is its precision.
+	Ability, Evidence float64
+}
+
+// The weights that the fast and the slow moving averages give to a new answer.
+var recency = [2]float64{0.35, 0.08}
+
+// The precision of an ability before any answer.
+const overallEvidence, skillEvidence = 1.5, 1.5
+
+// noSkill is the key under which answers without a skill are traced.
+var noSkill = []uint64{1<<64 - 1}
+
+// NewHistory starts an empty history.
+func NewHistory(timed bool) *History {
+	return &History{Timed: timed, Skills: map[uint64]Trace{}, Items: map[uint64]Visit{}}
+}
+
+// Reset empties the history for another learner.
+func (h *History) Reset() {
+	// Clearing a map costs its largest past size, which one long history should not impose on all.
+	if len(h.Skills)+len(h.Items) > 512 {
+		*h = *NewHistory(h.Timed)
+	}
+	h.Overall = Trace{}
+	clear(h.Skills)
+	clear(h.Items)
+}
+
+func (q *Question) skills() []uint64 {
+	if len(q.Skills) == 0 {
+		return noSkill
+	}
+	return q.Skills
+}
+
+// Record adds the answer to a question.
+func (h *History) Record(q *Question, right bool) {
+	skills, skillAbility := q.skills(), 0.0
+	for _, skill := range skills {
+		skillAbility += h.Skills[skill].Ability / float64(len(skills))
+	}
+	visit := Visit{Time: q.Time, Step: h.Overall.Count, Right: right}
+	base := q.Prior.Logit + h.Overall.Ability
+	for _, skill := range skills {
+		trace := h.Skills[skill]
+		trace.record(visit, sigmoid(base+skillAbility), skillEvidence)
+		h.Skills[skill] = trace
+	}
+	h.Overall.record(visit, sigmoid(base), overallEvidence)
+	if q.HasItem {
+		visit.Count = h.Items[q.Item].Count + 1
+		h.Items[q.Item] = visit
+	}
+}
+
+func (t *Trace) record(visit Visit, expected, priorEvidence float64) {
+	visit.Count = t.Count + 1
+	t.Visit = visit
+	outcome := 0.0
+	if visit.Right {
+		outcome = 1
+		t.Rights++
+	}
+	for i, weight := range recency {
+		t.Recent[i] += weight * (2*outcome - 1 - t.Recent[i])
+		t.Surprise[i] += weight * (outcome - expected - t.Surprise[i])
+	}
+	// Old evidence fades, so that the estimate follows a learner who changes.
+	t.Evidence = 0.99*t.Evidence + expected*(1-expected)
+	t.Ability += (outcome - expected) / (t.Evidence + priorEvidence)
+}

@@ -1,0 +1,138 @@
+// Package tensorfile stores named float32 matrices and JSON records as a safetensors file with a kind,
+// a format version and a checksum.
+package tensorfile
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+
+	"github.com/moby/sys/atomicwriter"
+	"github.com/nlpodyssey/safetensors"
+)
+
+// Format is a kind of file, and the newest version of it that this program knows.
+type Format struct {
+	Kind    string
+	Version int
+}
+
+// Matrix is a row-major tensor.
+type Matrix struct {
+	Rows, Cols int
+	Values     []float32
+}
+
+// The metadata that every file has.
+const kindKey, versionKey, checksumKey = "kind", "format_version", "sha256"
+
+// Write replaces path with a complete, synced file, or leaves it as it was.
+func (f Format) Write(path string, records map[string]any, matrices map[string]Matrix) error {
+	metadata := map[string]string{kindKey: f.Kind, versionKey: strconv.Itoa(f.Version)}
+	for key, record := range records {
+		text, err := json.Marshal(record)
+		if err != nil {
+			return fmt.Errorf("encoding %s: %w", key, err)
+		}
+		metadata[key] = string(text)
+	}
+	tensors := map[string]safetensors.TensorView{}
+	for name, m := range matrices {
+		raw, err := binary.Append(nil, binary.LittleEndian, m.Values)
+		if err == nil {
+			tensors[name], err = safetensors.NewTensorView(safetensors.F32, []uint64{uint64(m.Rows), uint64(m.Cols)}, raw)
+		}
+		if err != nil {
+			return fmt.Errorf("encoding %s: %w", name, err)
+		}
+	}
+	metadata[checksumKey] = checksum(metadata, tensors)
+	content, err := safetensors.Serialize(tensors, metadata)
+	if err == nil {
+		err = atomicwriter.WriteFile(path, content, 0o644)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return nil
+}
+
+// File is the checked content of a file.
+type File struct {
+	Version  int
+	metadata map[string]string
+	tensors  map[string]safetensors.TensorView
+}
+
+// Read opens a file of this kind, at this version or an earlier one.
+func (f Format) Read(path string) (*File, error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	_, header, headerErr := safetensors.ReadMetadata(content)
+	all, err := safetensors.Deserialize(content)
+	if errors.Join(headerErr, err) != nil {
+		return nil, fmt.Errorf("%s is cut short, damaged or not a %s (%w)", path, f.Kind, err)
+	}
+	file := &File{metadata: header.Metadata(), tensors: map[string]safetensors.TensorView{}}
+	for _, tensor := range all.Tensors() {
+		file.tensors[tensor.Name] = tensor.TensorView
+	}
+	file.Version, err = strconv.Atoi(file.metadata[versionKey])
+	switch {
+	case err != nil || file.metadata[kindKey] != f.Kind:
+		return nil, fmt.Errorf("%s is not a %s", path, f.Kind)
+	case file.Version > f.Version:
+		return nil, fmt.Errorf("%s has format version %d and this program reads up to %d: upgrade cldkt-gpu", path, file.Version, f.Version)
+	case file.metadata[checksumKey] != checksum(file.metadata, file.tensors):
+		return nil, fmt.Errorf("%s is damaged: its checksum does not match", path)
+	}
+	return file, nil
+}
+
+// Records decodes the record of each key into the value that it points to.
+func (f *File) Records(into map[string]any) error {
+	for key, record := range into {
+		if err := json.Unmarshal([]byte(f.metadata[key]), record); err != nil {
+			return fmt.Errorf("record %s: %w", key, err)
+		}
+	}
+	return nil
+}
+
+// Has reports whether the file holds a matrix.
+func (f *File) Has(name string) bool {
+	_, ok := f.tensors[name]
+	return ok
+}
+
+// Fill copies a matrix into m.Values, if it has m's shape.
+func (f *File) Fill(name string, m Matrix) error {
+	tensor := f.tensors[name]
+	if tensor.DType() != safetensors.F32 || !slices.Equal(tensor.Shape(), []uint64{uint64(m.Rows), uint64(m.Cols)}) {
+		return fmt.Errorf("tensor %s is missing, or is not %dx%d float32", name, m.Rows, m.Cols)
+	}
+	_, err := binary.Decode(tensor.Data(), binary.LittleEndian, m.Values)
+	return err
+}
+
+func checksum(metadata map[string]string, tensors map[string]safetensors.TensorView) string {
+	hash := sha256.New()
+	for _, key := range slices.Sorted(maps.Keys(metadata)) {
+		if key != checksumKey {
+			fmt.Fprintf(hash, "%s\x00%s\x00", key, metadata[key])
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(tensors)) {
+		fmt.Fprintf(hash, "%s\x00", name)
+		hash.Write(tensors[name].Data())
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil))
+}

@@ -1,0 +1,109 @@
+package model
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"cldkt-gpu/ops"
+)
+
+// Config is a model's name, its sizes and how it is trained.
+type Config struct {
+	Model   string  `json:"model"`
+	Dim     int     `json:"dim"`
+	Slots   int     `json:"slots"`
+	Dropout float64 `json:"dropout"`
+	Window  int     `json:"window"`
+
+	Batch    int     `json:"batch"`
+	Rate     float64 `json:"rate"`
+	Decay    float64 `json:"decay"`
+	Epochs   int     `json:"epochs"`
+	Patience int     `json:"patience"`
+	Average  float64 `json:"average"`
+	Seed     int     `json:"seed"`
+}
+
+// Setting is one field of a Config that users may set by name.
+type Setting struct {
+	Name, Usage string
+	Min, Max    float64
+	field       func(*Config) any // *int or *float64
+}
+
+// Settings lists what flags and sweeps may change.
+var Settings = []Setting{
+	{"dim", "width of embeddings and memory slots", 1, ops.MaxDim, func(c *Config) any { return &c.Dim }},
+	{"slots", "memory slots", 1, ops.MaxSlots, func(c *Config) any { return &c.Slots }},
+	{"dropout", "share of activations dropped in training", 0, 0.9, func(c *Config) any { return &c.Dropout }},
+	{"window", "steps that gradients flow back through", 1, 1000, func(c *Config) any { return &c.Window }},
+	{"batch", "windows in one training step", 1, 1024, func(c *Config) any { return &c.Batch }},
+	{"rate", "Adam's learning rate", 1e-7, 1000, func(c *Config) any { return &c.Rate }},
+	{"decay", "AdamW's weight decay", 0, 100, func(c *Config) any { return &c.Decay }},
+	{"epochs", "most passes over the training learners", 1, 100_000, func(c *Config) any { return &c.Epochs }},
+	{"patience", "epochs without a better validation AUC before stopping", 1, 100_000, func(c *Config) any { return &c.Patience }},
+	{"average", "epochs that the moving average of the weights looks back, or 0 for none", 0, 1000, func(c *Config) any { return &c.Average }},
+	{"seed", "seed of the weights, the order of batches and any folds not in the file", 0, math.MaxInt32, func(c *Config) any { return &c.Seed }},
+}
+
+// Whole reports whether the setting takes only whole numbers.
+func (s Setting) Whole() bool {
+	_, whole := s.field(&Config{}).(*int)
+	return whole
+}
+
+// Of returns the setting's value in a configuration.
+func (s Setting) Of(c Config) float64 {
+	if whole, ok := s.field(&c).(*int); ok {
+		return float64(*whole)
+	}
+	return *s.field(&c).(*float64)
+}
+
+func (s Setting) check(value float64) error {
+	if value >= s.Min && value <= s.Max && (!s.Whole() || value == math.Trunc(value)) {
+		return nil
+	}
+	kind := "a number"
+	if s.Whole() {
+		kind = "a whole number"
+	}
+	plain := func(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
+	return fmt.Errorf("%s must be %s from %s to %s, not %v", s.Name, kind, plain(s.Min), plain(s.Max), value)
+}
+
+// Set changes one of Settings.
+func (c *Config) Set(name string, value float64) error {
+	var names []string
+	for _, s := range Settings {
+		if names = append(names, s.Name); s.Name != name {
+			continue
+		}
+		if err := s.check(value); err != nil {
+			return err
+		}
+		switch field := s.field(c).(type) {
+		case *int:
+			*field = int(value)
+		case *float64:
+			*field = value
+		}
+		return nil
+	}
+	return fmt.Errorf("there is no setting %q; choose from %s", name, strings.Join(names, ", "))
+}
+
+// Validate checks the model's name and every setting's range.
+func (c Config) Validate() error {
+	if _, err := Lookup(c.Model); err != nil {
+		return err
+	}
+	for _, s := range Settings {
+		if err := s.check(s.Of(c)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,73 @@
+package model
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"cldkt-gpu/internal/tensorfile"
+)
+
+// FileName is the model's file within a run folder.
+const FileName = "model.safetensors"
+
+var format = tensorfile.Format{Kind: "cldkt-gpu model", Version: 1}
+
+func (m *Model) records() map[string]any {
+	return map[string]any{"config": &m.Config, "data": &m.Data, "skills": &m.Skills, "items": &m.Items, "training": &m.Training}
+}
+
+// memberPrefix starts the names of a member's tensors.
+func memberPrefix(member int) string {
+	if member == 0 {
+		return ""
+	}
+	return fmt.Sprintf("member%d.", member)
+}
+
+func (m *Model) matrices() map[string]tensorfile.Matrix {
+	matrices := map[string]tensorfile.Matrix{}
+	for member, weights := range m.Members {
+		for _, p := range m.graph.Params {
+			matrices[memberPrefix(member)+p.Name] = tensorfile.Matrix{Rows: p.Rows, Cols: p.Cols, Values: p.Of(weights)}
+		}
+	}
+	return matrices
+}
+
+// Save writes the model to a file, atomically.
+func (m *Model) Save(path string) error { return format.Write(path, m.records(), m.matrices()) }
+
+// Load opens a model file, or the one in a run folder.
+func Load(path string) (*Model, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		path = filepath.Join(path, FileName)
+	}
+	file, err := format.Read(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the model: %w", err)
+	}
+	m := &Model{}
+	if err := m.decode(file); err != nil {
+		return nil, fmt.Errorf("cannot open the model: %s: %w", path, err)
+	}
+	return m, nil
+}
+
+func (m *Model) decode(file *tensorfile.File) error {
+	if err := file.Records(m.records()); err != nil {
+		return err
+	}
+	if err := m.build(); err != nil {
+		return err
+	}
+	for len(m.Members) == 0 || file.Has(memberPrefix(len(m.Members))+m.graph.Params[0].Name) {
+		m.Members = append(m.Members, make([]float32, m.graph.Size))
+	}
+	for name, matrix := range m.matrices() {
+		if err := file.Fill(name, matrix); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,81 @@
+package model
+
+import (
+	"encoding/json"
+
+	"cldkt-gpu/data"
+	"cldkt-gpu/ops"
+)
+
+// Model is a definition with all that it learned from a log.
+type Model struct {
+	Config Config
+	// Data describes the log that it was trained on.
+	Data          data.Summary
+	Skills, Items Vocabulary
+	// Members holds the flat weights of each network. The model's logit is the mean of theirs.
+	Members [][]float32
+	// Training is the record of the run, in package train's form.
+	Training json.RawMessage
+
+	definition Definition
+	graph      *ops.Graph
+}
+
+// New prepares a model with no members yet, knowing the skills and items of the given learners only.
+func New(config Config, log *data.Log, learners []int32) (*Model, error) {
+	skillSeen, itemSeen := make([]bool, len(log.Skills)), make([]bool, len(log.Items))
+	var skills, items []string
+	for answer := range answersOf(log, learners) {
+		for _, skill := range log.SkillsOf(answer) {
+			if !skillSeen[skill] {
+				skillSeen[skill], skills = true, append(skills, log.Skills[skill])
+			}
+		}
+		if item := itemOf(log, answer); item != data.None && !itemSeen[item] {
+			itemSeen[item], items = true, append(items, log.Items[item])
+		}
+	}
+	m := &Model{Config: config, Data: log.Summary, Skills: newVocabulary(skills), Items: newVocabulary(items)}
+	return m, m.build()
+}
+
+func (m *Model) build() (err error) {
+	if err := m.Config.Validate(); err != nil {
+		return err
+	}
+	m.definition, err = Lookup(m.Config.Model)
+	net := &Net{Graph: &ops.Graph{}, Config: m.Config, Skills: len(m.Skills.Names) + 1, Items: len(m.Items.Names)}
+	m.definition.Forward(net)
+	m.graph = net.Graph
+	return err
+}
+
+// Graph is the recorded forward pass, which all members share.
+func (m *Model) Graph() *ops.Graph { return m.graph }
+
+// Definition is what the model's name stands for.
+func (m *Model) Definition() Definition { return m.definition }
+
+// Carries reports whether memory runs on through a whole history. If not, it restarts every window.
+func (m *Model) Carries() bool { return !m.definition.Windowed && m.Data.Protocol != data.Paper }
+
+// answersOf yields the positions in the log of these learners' answers.
+func answersOf(log *data.Log, learners []int32) func(yield func(int) bool) {
+	return func(yield func(int) bool) {
+		for _, learner := range learners {
+			for answer := log.Start[learner]; answer < log.Start[learner+1]; answer++ {
+				if !yield(int(answer)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func itemOf(log *data.Log, answer int) int32 {
+	if log.Item == nil {
+		return data.None
+	}
+	return log.Item[answer]
+}

@@ -1,0 +1,63 @@
+package model
+
+import (
+	"math"
+
+	"cldkt-gpu/ops"
+)
+
+// The id columns of a model's inputs.
+const (
+	// SkillColumn lists an answer's skills. One extra id stands for no skill, or for an unknown one.
+	SkillColumn = iota
+	// ItemColumn holds the item, or nothing if there is none or it is unknown.
+	ItemColumn
+	// AnswerColumn is always id 0, so that a look-up by outcome embeds the outcome alone.
+	AnswerColumn
+	columns
+)
+
+// Net is the graph that a model's Forward records on, with the layers that models share.
+type Net struct {
+	*ops.Graph
+	Config
+	Skills, Items int // the ids in each column
+}
+
+// Dense records a fully connected layer over the inputs side by side. Nil inputs are left out.
+func (n *Net) Dense(name string, width int, activation ops.Activation, in ...*ops.Node) *ops.Node {
+	return n.dense(name, width, activation, ops.Constant(0), in...)
+}
+
+// Project records a product with a matrix of weights, and no bias.
+func (n *Net) Project(name string, width int, in ...*ops.Node) *ops.Node {
+	return n.dense(name, width, ops.Identity, nil, in...)
+}
+
+func (n *Net) dense(name string, width int, activation ops.Activation, bias ops.Init, in ...*ops.Node) *ops.Node {
+	var present []*ops.Node
+	for _, node := range in {
+		if node != nil {
+			present = append(present, node)
+		}
+	}
+	op := ops.Linear{Weight: n.Weights(name+".weight", ops.TotalWidth(present), width), Activation: activation}
+	if bias != nil {
+		op.Bias = n.bias(name+".bias", width, bias)
+	}
+	return n.Linear(op, present...)
+}
+
+// Weights declares a matrix whose products start with about the spread of its inputs.
+func (n *Net) Weights(name string, rows, cols int) *ops.Param {
+	return n.Param(name, rows, cols, ops.Uniform(math.Sqrt(6/float64(rows+cols))))
+}
+
+func (n *Net) bias(name string, width int, init ops.Init) *ops.Param {
+	p := n.Param(name, 1, width, init)
+	p.DecayScale = 0
+	return p
+}
+
+// Drop records dropout at the configured rate.
+func (n *Net) Drop(x *ops.Node) *ops.Node { return n.Graph.Dropout(x, n.Config.Dropout) }
