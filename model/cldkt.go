@@ -9,7 +9,7 @@ import (
 )
 
 // cldkt is the paper's model, with a switch for each part that its ablation removes.
-type cldkt struct{ forgetting, resNet, lstm bool }
+type cldkt struct{ forgetting, resNet, lstm, plus bool }
 
 func init() {
 	for name, variant := range map[string]struct {
@@ -25,11 +25,23 @@ func init() {
 	}
 }
 
+func init() {
+	plus := cldkt{true, true, true, true}
+	Register(Definition{Name: "cldkt-plus", About: "cldkt with items, richer history and forgetting before the read", Features: features.All, Defaults: plusDefaults, Forward: plus.forward})
+}
+
+func plusDefaults(Size) Config {
+	return Config{Dim: 32, Slots: 8, Window: 200, Batch: 32, Rate: 0.008, Decay: 0.05, Dropout: 0.1, Average: 1, Epochs: 50, Patience: 3, Seed: 1}
+}
+
 func paperDefaults(Size) Config {
 	return Config{Dim: 32, Slots: 8, Window: 200, Batch: 32, Rate: 0.001, Epochs: 200, Patience: 10, Seed: 1}
 }
 
 func (m cldkt) features() int {
+	if m.plus {
+		return features.All
+	}
 	if m.forgetting {
 		return features.Forgetting
 	}
@@ -42,11 +54,16 @@ func (m cldkt) forward(n *Net) {
 	d := n.Dim
 	k := n.Gather(n.Table("key", n.Skills, d, ops.Normal(embeddingSpread)), SkillColumn)
 	v := n.GatherByOutcome(n.Table("value", 2*n.Skills, d, ops.Normal(embeddingSpread)), SkillColumn)
+	if m.plus {
+		k = n.Add(k, n.Project("key.prior", d, n.Features(features.PriorLogit, 3)))
+		v = n.Add(n.Add(v, k), n.GatherByOutcome(n.Table("answer", 2, d, ops.Normal(embeddingSpread)), AnswerColumn))
+	}
 	w := n.Softmax(n.Project("attention", n.Slots, k)) // eq. 1
 
-	var g *ops.Node
+	var f, g *ops.Node
 	if m.forgetting {
-		g = n.Features(0, m.features())
+		f = n.Features(0, m.features())
+		g = f
 	}
 	if m.resNet {
 		g = resNet12(n, g) // eq. 2
@@ -62,8 +79,11 @@ func (m cldkt) forward(n *Net) {
 	}
 	read := n.MemoryScan(scan, w, erase, add, gates) // eq. 5-7
 
-	summary := n.Dense("summary", d, ops.Tanh, read, k) // eq. 8
-	n.Dense("output", 1, ops.Identity, n.Drop(summary)) // eq. 9
+	if !m.plus {
+		f, g = nil, nil
+	}
+	summary := n.Dense("summary", d, ops.Tanh, read, k, g, f) // eq. 8
+	n.Dense("output", 1, ops.Identity, n.Drop(summary), f)    // eq. 9
 }
 
 // openForgetGate starts an LSTM by remembering.

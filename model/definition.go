@@ -12,7 +12,7 @@ import (
 )
 
 // Default is the model that trains when none is named.
-const Default = "cldkt"
+const Default = "cldkt-plus"
 
 // Definition is all that makes a model.
 type Definition struct {

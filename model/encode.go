@@ -15,6 +15,22 @@ import (
 
 // Encode turns a log into the model's inputs, row for row. Skills and items are matched by name.
 func (m *Model) Encode(log *data.Log) (*ops.Inputs, error) {
+	e, err := m.newEncoder(log)
+	if err != nil {
+		return nil, err
+	}
+	e.describe(everyone(log), &m.Difficulties)
+	return e.in, nil
+}
+
+// encoder is a log on its way to becoming inputs.
+type encoder struct {
+	*Model
+	log *data.Log
+	in  *ops.Inputs
+}
+
+func (m *Model) newEncoder(log *data.Log) (*encoder, error) {
 	switch {
 	case log.Protocol != m.Data.Protocol:
 		return nil, fmt.Errorf("the model was trained under protocol %s, not %s", m.Data.Protocol, log.Protocol)
@@ -27,11 +43,8 @@ func (m *Model) Encode(log *data.Log) (*ops.Inputs, error) {
 	in.Columns[SkillColumn] = m.skillColumn(log)
 	in.Columns[ItemColumn] = m.itemColumn(log)
 	in.Columns[AnswerColumn] = ops.Column{Keys: make([]int32, log.Len())}
-	if in.FeatureWidth > 0 {
-		in.Features = make([]int16, log.Len()*in.FeatureWidth)
-		m.describeAll(log, in)
-	}
-	return in, nil
+	in.Features = make([]int16, log.Len()*in.FeatureWidth)
+	return &encoder{m, log, in}, nil
 }
 
 // Timed reports whether the model reads the times of answers.
@@ -83,39 +96,74 @@ func (m *Model) itemColumn(log *data.Log) ops.Column {
 	return column
 }
 
-func (m *Model) describeAll(log *data.Log, in *ops.Inputs) {
-	var next atomic.Int32
+// describe fills in the features of these learners' answers.
+func (e *encoder) describe(learners []int32, difficulties *features.Difficulties) {
+	const learnersPerTask = 16
+	width, tasks := e.in.FeatureWidth, slices.Collect(slices.Chunk(learners, learnersPerTask))
+	if width == 0 {
+		return
+	}
+	inParallel(len(tasks), func(task int) {
+		e.walk(tasks[task], difficulties, func(answer int, history *features.History, q *features.Question) {
+			history.Describe(q, e.in.Features[answer*width:][:width])
+		})
+	})
+}
+
+// walk visits each answer of these learners with the history before it.
+func (e *encoder) walk(learners []int32, difficulties *features.Difficulties, visit func(int, *features.History, *features.Question)) {
+	history, q := features.NewHistory(e.Timed()), new(features.Question)
+	for i := range learners {
+		history.Reset()
+		for answer := range answersOf(e.log, learners[i:i+1]) {
+			e.pose(q, answer, difficulties)
+			visit(answer, history, q)
+			history.Record(q, e.log.Outcome[answer] == data.Right)
+		}
+	}
+}
+
+func inParallel(tasks int, do func(task int)) {
+	var next atomic.Int64
 	var workers sync.WaitGroup
-	for range runtime.GOMAXPROCS(0) {
+	for range min(tasks, runtime.GOMAXPROCS(0)) {
 		workers.Go(func() {
-			history, q := features.NewHistory(m.Timed()), new(features.Question)
-			for learner := next.Add(1) - 1; int(learner) < len(log.Learners); learner = next.Add(1) - 1 {
-				history.Reset()
-				for answer := int(log.Start[learner]); answer < int(log.Start[learner+1]); answer++ {
-					m.pose(q, log, answer)
-					history.Describe(q, in.Features[answer*in.FeatureWidth:][:in.FeatureWidth])
-					history.Record(q, log.Outcome[answer] == data.Right)
-				}
+			for task := int(next.Add(1)) - 1; task < tasks; task = int(next.Add(1)) - 1 {
+				do(task)
 			}
 		})
 	}
 	workers.Wait()
 }
 
-func (m *Model) pose(q *features.Question, log *data.Log, answer int) {
+func (e *encoder) pose(q *features.Question, answer int, difficulties *features.Difficulties) {
 	q.Skills = q.Skills[:0]
-	for _, skill := range log.SkillsOf(answer) {
+	for _, skill := range e.log.SkillsOf(answer) {
 		q.Skills = append(q.Skills, uint64(skill))
 	}
-	item := itemOf(log, answer)
-	q.Item, q.HasItem = uint64(item), item != data.None && m.tracksItems()
-	if log.Time != nil {
-		q.Time = log.Time[answer]
+	item := itemOf(e.log, answer)
+	q.Item, q.HasItem = uint64(item), item != data.None && e.tracksItems()
+	if e.log.Time != nil {
+		q.Time = e.log.Time[answer]
+	}
+	if e.usesDifficulties() {
+		q.Prior = difficulties.Prior(e.ids(answer))
 	}
 }
+
+// ids returns an answer's skills and item in the model's vocabulary.
+func (e *encoder) ids(answer int) (skills []int32, item int32) {
+	item = -1
+	if known := e.in.Columns[ItemColumn].IDs(answer); len(known) > 0 {
+		item = known[0]
+	}
+	return e.in.Columns[SkillColumn].IDs(answer), item
+}
+
+func (m *Model) usesDifficulties() bool { return m.definition.Features > features.Forgetting }
 
 // tracksItems is false under the paper's protocol, where an item's last outcome is often the very
 // answer being predicted.
 func (m *Model) tracksItems() bool {
-	return m.definition.Features > features.Forgetting && m.Data.Protocol != data.Paper
+	return m.usesDifficulties() && m.Data.Protocol != data.Paper
 }

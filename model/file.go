@@ -1,6 +1,7 @@
 package model
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,7 +15,8 @@ const FileName = "model.safetensors"
 var format = tensorfile.Format{Kind: "cldkt-gpu model", Version: 1}
 
 func (m *Model) records() map[string]any {
-	return map[string]any{"config": &m.Config, "data": &m.Data, "skills": &m.Skills, "items": &m.Items, "training": &m.Training}
+	return map[string]any{"config": &m.Config, "data": &m.Data, "skills": &m.Skills, "items": &m.Items,
+		"difficulties": &m.Difficulties, "training": &m.Training}
 }
 
 // memberPrefix starts the names of a member's tensors.
@@ -60,6 +62,9 @@ func (m *Model) decode(file *tensorfile.File) error {
 	}
 	if err := m.build(); err != nil {
 		return err
+	}
+	if d := m.Difficulties; m.usesDifficulties() && (len(d.Skills) != len(m.Skills.Names)+1 || len(d.Items) != len(m.Items.Names)) {
+		return errors.New("its difficulties do not match its vocabularies")
 	}
 	for len(m.Members) == 0 || file.Has(memberPrefix(len(m.Members))+m.graph.Params[0].Name) {
 		m.Members = append(m.Members, make([]float32, m.graph.Size))

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"cldkt-gpu/data"
+	"cldkt-gpu/data/features"
 	"cldkt-gpu/ops"
 )
 
@@ -13,6 +14,8 @@ type Model struct {
 	// Data describes the log that it was trained on.
 	Data          data.Summary
 	Skills, Items Vocabulary
+	// Difficulties is empty unless the model reads more than the forgetting features.
+	Difficulties features.Difficulties
 	// Members holds the flat weights of each network. The model's logit is the mean of theirs.
 	Members [][]float32
 	// Training is the record of the run, in package train's form.
@@ -71,6 +74,14 @@ func answersOf(log *data.Log, learners []int32) func(yield func(int) bool) {
 			}
 		}
 	}
+}
+
+func everyone(log *data.Log) []int32 {
+	learners := make([]int32, len(log.Learners))
+	for i := range learners {
+		learners[i] = int32(i)
+	}
+	return learners
 }
 
 func itemOf(log *data.Log, answer int) int32 {

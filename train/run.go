@@ -82,7 +82,7 @@ func Run(ctx context.Context, job Job) (*Result, error) {
 		return nil, err
 	}
 	r := &run{Job: job, model: m, record: Record{Model: job.Config.Model, Device: job.Backend.Name(), Protocol: job.Log.Protocol}}
-	if r.inputs, err = m.Encode(job.Log); err != nil {
+	if r.inputs, err = m.Fit(job.Log, job.Split.Train); err != nil {
 		return nil, err
 	}
 	if err := r.selectEpoch(ctx); err != nil {

@@ -74,10 +74,7 @@ func (q *Question) skills() []uint64 {
 
 // Record adds the answer to a question.
 func (h *History) Record(q *Question, right bool) {
-	skills, skillAbility := q.skills(), 0.0
-	for _, skill := range skills {
-		skillAbility += h.Skills[skill].Ability / float64(len(skills))
-	}
+	skills, skillAbility := q.skills(), h.skillAbility(q)
 	visit := Visit{Time: q.Time, Step: h.Overall.Count, Right: right}
 	base := q.Prior.Logit + h.Overall.Ability
 	for _, skill := range skills {
@@ -107,4 +104,15 @@ func (t *Trace) record(visit Visit, expected, priorEvidence float64) {
 	// Old evidence fades, so that the estimate follows a learner who changes.
 	t.Evidence = 0.99*t.Evidence + expected*(1-expected)
 	t.Ability += (outcome - expected) / (t.Evidence + priorEvidence)
+}
+
+// Ability is the learner's estimated advantage on a question, in logits.
+func (h *History) Ability(q *Question) float64 { return h.Overall.Ability + h.skillAbility(q) }
+
+func (h *History) skillAbility(q *Question) (mean float64) {
+	skills := q.skills()
+	for _, skill := range skills {
+		mean += h.Skills[skill].Ability / float64(len(skills))
+	}
+	return mean
 }
