@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -180,10 +181,11 @@ func blockCases() []Case {
 // scan feeds a memory from free inputs, with gates drawn by the given Init or, if nil, no LSTM.
 func scan(dim, slots int, gates ops.Init) recipe {
 	return func(b builder) *ops.Node {
-		attention := b.Softmax(b.drawn("attention", slots, ops.Normal(2)))
-		if slots == 1 {
-			attention = b.drawn("lone_attention", 1, unitInterval)
-		}
+		// A few slots get most of the attention. It skips Softmax, whose gradient would cancel to
+		// rounding noise over many slots that the LSTM has made nearly equal.
+		attention := b.drawn("attention", slots, func(rng *rand.Rand, _ int) float32 {
+			return float32(math.Pow(rng.Float64(), 1+float64(slots)/4))
+		})
 		erase, add := b.drawn("erase", dim, unitInterval), b.input("add", dim)
 		if gates == nil {
 			return b.scan("memory", attention, erase, add, nil)
