@@ -1,0 +1,36 @@
+"""Reads model.safetensors. The format is simple enough to spare a GPU machine one more package."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote
+
+import torch
+from torch import Tensor
+
+
+@dataclass
+class ModelFile:
+    weights: dict[str, Tensor]
+    skills: list[str]
+    timed: bool
+    batch: int
+    window: int
+    rate: float
+
+
+def read_model(path: Path) -> ModelFile:
+    content = path.read_bytes()
+    start = 8 + int.from_bytes(content[:8], "little")
+    header = json.loads(content[8:start])
+    metadata = header.pop("__metadata__")
+    config, data, skills = (json.loads(metadata[key]) for key in ("config", "data", "skills"))
+    if (config["model"], data["protocol"]) != ("cldkt", "answers"):
+        raise SystemExit(f"{path} is not a cldkt model trained under protocol answers")
+    weights = {}
+    for name, entry in header.items():
+        first, end = entry["data_offsets"]
+        values = bytearray(content[start + first : start + end])
+        weights[name] = torch.frombuffer(values, dtype=torch.float32).reshape(entry["shape"]).clone()
+    names = [unquote(name) for name in skills]
+    return ModelFile(weights, names, data["has_time"], config["batch"], config["window"], config["rate"])
