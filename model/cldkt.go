@@ -59,6 +59,7 @@ func (m cldkt) forward(n *Net) {
 		v = n.Add(n.Add(v, k), n.GatherByOutcome(n.Table("answer", 2, d, ops.Normal(embeddingSpread)), AnswerColumn))
 	}
 	w := n.Softmax(n.Project("attention", n.Slots, k)) // eq. 1
+	w, k = n.Attend(w, k)
 
 	var f, g *ops.Node
 	if m.forgetting {

@@ -3,13 +3,11 @@ package model
 import (
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"cldkt-gpu/data"
 	"cldkt-gpu/data/features"
+	"cldkt-gpu/internal/parallel"
 	"cldkt-gpu/ops"
 )
 
@@ -30,13 +28,22 @@ type encoder struct {
 	in  *ops.Inputs
 }
 
-func (m *Model) newEncoder(log *data.Log) (*encoder, error) {
+// Accepts refuses a log of another kind than the model was trained on.
+func (m *Model) Accepts(log *data.Log) error {
 	switch {
 	case log.Protocol != m.Data.Protocol:
-		return nil, fmt.Errorf("the model was trained under protocol %s, not %s", m.Data.Protocol, log.Protocol)
+		return fmt.Errorf("the model was trained under protocol %s, not %s", m.Data.Protocol, log.Protocol)
 	case m.Timed() && log.Time == nil:
-		return nil, errors.New("the model was trained on answers with times, and these have none")
-	case slices.Contains(log.Outcome, data.Unanswered):
+		return errors.New("the model was trained on answers with times, and these have none")
+	}
+	return nil
+}
+
+func (m *Model) newEncoder(log *data.Log) (*encoder, error) {
+	if err := m.Accepts(log); err != nil {
+		return nil, err
+	}
+	if slices.Contains(log.Outcome, data.Unanswered) {
 		return nil, errors.New("a history cannot hold unanswered questions")
 	}
 	in := &ops.Inputs{Outcomes: log.Outcome, Columns: make([]ops.Column, columns), FeatureWidth: m.definition.Features}
@@ -106,6 +113,7 @@ func (e *encoder) describe(learners []int32, difficulties *features.Difficulties
 	inParallel(len(tasks), func(task int) {
 		e.walk(tasks[task], difficulties, func(answer int, history *features.History, q *features.Question) {
 			history.Describe(q, e.in.Features[answer*width:][:width])
+			e.Range.clamp(e.in.Features[answer*width:][:width])
 		})
 	})
 }
@@ -123,18 +131,7 @@ func (e *encoder) walk(learners []int32, difficulties *features.Difficulties, vi
 	}
 }
 
-func inParallel(tasks int, do func(task int)) {
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(tasks, runtime.GOMAXPROCS(0)) {
-		workers.Go(func() {
-			for task := int(next.Add(1)) - 1; task < tasks; task = int(next.Add(1)) - 1 {
-				do(task)
-			}
-		})
-	}
-	workers.Wait()
-}
+func inParallel(tasks int, do func(task int)) { parallel.Do(tasks, do) }
 
 func (e *encoder) pose(q *features.Question, answer int, difficulties *features.Difficulties) {
 	q.Skills = q.Skills[:0]
@@ -142,12 +139,20 @@ func (e *encoder) pose(q *features.Question, answer int, difficulties *features.
 		q.Skills = append(q.Skills, uint64(skill))
 	}
 	item := itemOf(e.log, answer)
-	q.Item, q.HasItem = uint64(item), item != data.None && e.tracksItems()
+	q.Item, q.HasItem = uint64(item), item != data.None
 	if e.log.Time != nil {
 		q.Time = e.log.Time[answer]
 	}
-	if e.usesDifficulties() {
-		q.Prior = difficulties.Prior(e.ids(answer))
+	skills, known := e.ids(answer)
+	e.complete(q, skills, known, difficulties)
+}
+
+// complete adds what the model knows of a question, from its ids in the vocabulary. Logs and live
+// questions both pass through here.
+func (m *Model) complete(q *features.Question, skills []int32, item int32, difficulties *features.Difficulties) {
+	q.HasItem = q.HasItem && m.tracksItems()
+	if m.usesDifficulties() {
+		q.Prior = difficulties.Prior(skills, item)
 	}
 }
 

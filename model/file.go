@@ -16,7 +16,7 @@ var format = tensorfile.Format{Kind: "cldkt-gpu model", Version: 1}
 
 func (m *Model) records() map[string]any {
 	return map[string]any{"config": &m.Config, "data": &m.Data, "skills": &m.Skills, "items": &m.Items,
-		"difficulties": &m.Difficulties, "training": &m.Training}
+		"difficulties": &m.Difficulties, "range": &m.Range, "training": &m.Training}
 }
 
 // memberPrefix starts the names of a member's tensors.
@@ -65,6 +65,9 @@ func (m *Model) decode(file *tensorfile.File) error {
 	}
 	if d := m.Difficulties; m.usesDifficulties() && (len(d.Skills) != len(m.Skills.Names)+1 || len(d.Items) != len(m.Items.Names)) {
 		return errors.New("its difficulties do not match its vocabularies")
+	}
+	if !m.Range.fits(m.definition.Features) {
+		return errors.New("its ranges do not match its features")
 	}
 	for len(m.Members) == 0 || file.Has(memberPrefix(len(m.Members))+m.graph.Params[0].Name) {
 		m.Members = append(m.Members, make([]float32, m.graph.Size))

@@ -17,8 +17,8 @@ const heldOutGroups = 10
 // newtonSteps is how often the item effects and the abilities behind them are re-estimated.
 const newtonSteps = 2
 
-// Fit estimates the model's Difficulties from the training learners, and encodes the whole log.
-func (m *Model) Fit(log *data.Log, training []int32) (*ops.Inputs, error) {
+// fit estimates the model's Difficulties from the training learners, and encodes the whole log.
+func (m *Model) fit(log *data.Log, training []int32) (*ops.Inputs, error) {
 	if !m.usesDifficulties() {
 		return m.Encode(log)
 	}

@@ -16,6 +16,7 @@ type Model struct {
 	Skills, Items Vocabulary
 	// Difficulties is empty unless the model reads more than the forgetting features.
 	Difficulties features.Difficulties
+	Range        Range
 	// Members holds the flat weights of each network. The model's logit is the mean of theirs.
 	Members [][]float32
 	// Training is the record of the run, in package train's form.
@@ -48,10 +49,14 @@ func (m *Model) build() (err error) {
 		return err
 	}
 	m.definition, err = Lookup(m.Config.Model)
-	net := &Net{Graph: &ops.Graph{}, Config: m.Config, Skills: len(m.Skills.Names) + 1, Items: len(m.Items.Names)}
+	net := m.newNet()
 	m.definition.Forward(net)
 	m.graph = net.Graph
 	return err
+}
+
+func (m *Model) newNet() *Net {
+	return &Net{Graph: &ops.Graph{}, Config: m.Config, Skills: len(m.Skills.Names) + 1, Items: len(m.Items.Names)}
 }
 
 // Graph is the recorded forward pass, which all members share.

@@ -22,6 +22,8 @@ type Net struct {
 	*ops.Graph
 	Config
 	Skills, Items int // the ids in each column
+
+	probe *slotProbe // nil except in a SlotReader
 }
 
 // Dense records a fully connected layer over the inputs side by side. Nil inputs are left out.

@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"cldkt-gpu/data"
+	"cldkt-gpu/live"
 	"cldkt-gpu/model"
 	"cldkt-gpu/train"
 )
@@ -24,6 +25,7 @@ func evalCommand() *cli.Command {
 		Flags: slices.Concat([]cli.Flag{
 			&cli.IntFlag{Name: "fold", Usage: "measure only the test learners of fold `K`", DefaultText: "every learner"},
 			&cli.StringFlag{Name: "predictions", Usage: "also write every probability to this CSV `FILE`"},
+			&cli.BoolFlag{Name: "mastery", Usage: "also measure how mastery follows right answers, wrong ones and time away"},
 			jsonFlag(),
 		}, deviceFlags(), dataFlags()),
 		Action: runEval,
@@ -83,16 +85,22 @@ func runEval(c *cli.Context) error {
 		}
 	}
 	evaluation, skills := train.Evaluate(log, learners, scores)
+	behaviour, err := measureMastery(c, m, log, learners)
+	if err != nil {
+		return err
+	}
 	if !c.Bool("json") {
 		printEvaluation(c.App.Writer, "", log, evaluation)
+		printBehaviour(c.App.Writer, behaviour)
 		return nil
 	}
 	return printJSON(c, struct {
 		Model    string        `json:"model"`
 		Protocol data.Protocol `json:"protocol"`
 		train.Evaluation
-		Skills []train.SkillMetrics `json:"skills"`
-	}{m.Config.Model, log.Protocol, evaluation, skills})
+		Mastery *live.Behaviour      `json:"mastery,omitempty"`
+		Skills  []train.SkillMetrics `json:"skills"`
+	}{m.Config.Model, log.Protocol, evaluation, behaviour, skills})
 }
 
 func writePredictions(path string, log *data.Log, learners []int32, scores []float32) error {

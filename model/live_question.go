@@ -1,0 +1,50 @@
+package model
+
+import (
+	"hash/fnv"
+	"slices"
+
+	"cldkt-gpu/data/features"
+)
+
+// Question is a question in the user's own ids. Any of its parts may be missing.
+type Question struct {
+	Skills []string
+	Item   string
+	Time   int64 // Unix milliseconds
+}
+
+// posed is a Question looked up in the model. Its slices are reused.
+type posed struct {
+	features.Question
+	names  []string // of the distinct skills
+	skills []int32
+	item   int32
+}
+
+// poseTypical defines mastery: it is the probability of a right answer to this question, an item of
+// the skill that has the skill's usual difficulty and that the learner has not met.
+func (m *Model) poseTypical(p *posed, skill string, time int64) {
+	m.poseByName(p, Question{Skills: []string{skill}, Time: time})
+}
+
+func (m *Model) poseByName(p *posed, q Question) {
+	p.names, p.skills, p.Skills = p.names[:0], p.skills[:0], p.Skills[:0]
+	for _, name := range q.Skills {
+		if name != "" && !slices.Contains(p.names, name) {
+			p.names, p.skills, p.Skills = append(p.names, name), append(p.skills, m.skillID(name)), append(p.Skills, keyOf(name))
+		}
+	}
+	if len(p.skills) == 0 {
+		p.skills = append(p.skills, int32(len(m.Skills.Names)))
+	}
+	p.item, p.Item, p.HasItem, p.Time = m.Items.ID(q.Item), keyOf(q.Item), q.Item != "", q.Time
+	m.complete(&p.Question, p.skills, p.item, &m.Difficulties)
+}
+
+// keyOf tells names apart without a vocabulary, so that unknown ones still have gaps and counts.
+func keyOf(name string) uint64 {
+	hash := fnv.New64a()
+	hash.Write([]byte(name))
+	return hash.Sum64()
+}
