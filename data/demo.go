@@ -2,6 +2,7 @@ package data
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed" // the demo log
 )
 
@@ -13,5 +14,6 @@ const DemoName = "FORGET-SE (built-in demo; Sha, Pereira Nunes and Chen, CC BY 4
 
 // Demo reads the built-in log.
 func Demo(o Options) (*Log, error) {
+	o.Spelling.TimeUnit = cmp.Or(o.Spelling.TimeUnit, "s")
 	return ReadFrom(DemoName, bytes.NewReader(demoFile), o)
 }

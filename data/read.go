@@ -1,122 +1,166 @@
 package data
 
 import (
-	"bufio"
-	"cmp"
-	"compress/gzip"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"slices"
-	"strconv"
-	"strings"
-	"time"
+
+	"cldkt-gpu/data/internal/source"
 )
 
-// Read reads files as one log.
+// Read reads files as one log. "-" is standard input.
 func Read(paths []string, o Options) (*Log, error) {
-	if len(paths) != 1 {
-		return nil, errors.New("give one file")
-	}
-	f, err := os.Open(paths[0])
+	c, err := collect([][]string{paths}, o)
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
-	return ReadFrom(paths[0], f, o)
-}
-
-// ReadSplit reads published train, validation and test files.
-func ReadSplit(_, _, _ []string, _ uint64, _ Options) (*Log, Split, error) {
-	return nil, Split{}, errors.New("published splits cannot be read yet")
-}
-
-// ParseTime reads one time as Unix milliseconds.
-func ParseTime(text string) (int64, error) {
-	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
-		return n * 1000, nil
-	}
-	t, err := time.Parse(time.RFC3339, text)
-	return t.UnixMilli(), err
+	return c.finish()
 }
 
 // ReadFrom reads a log from a stream. The name is for messages.
 func ReadFrom(name string, r io.Reader, o Options) (*Log, error) {
-	buffered := bufio.NewReader(r)
-	r = buffered
-	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
-		z, err := gzip.NewReader(r)
-		if err != nil {
-			return nil, err
+	c, err := newCollector(o)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.read(name, r); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return c.finish()
+}
+
+// The parts of a published split, in the order that ReadSplit reads them.
+const (
+	trainPart = iota
+	validPart
+	testPart
+)
+
+var partNames = [...]string{"training", "validation", "test"}
+
+// ReadSplit reads published training, validation and test files as one log. A part that has no
+// files is drawn from the training learners by the seed: a fifth of them.
+func ReadSplit(train, valid, test []string, seed uint64, o Options) (*Log, Split, error) {
+	parts := [][]string{train, valid, test}
+	c, err := collect(parts, o)
+	if err != nil {
+		return nil, Split{}, err
+	}
+	l, err := c.finish()
+	if err != nil {
+		return nil, Split{}, err
+	}
+	var learners [len(partNames)][]int32
+	for learner, read := range c.keptLearners {
+		part := c.learners[read].part
+		learners[part] = append(learners[part], int32(learner))
+	}
+	for part, paths := range parts {
+		if len(learners[part]) == 0 && (len(paths) > 0 || part == trainPart) {
+			return nil, Split{}, fmt.Errorf("the %s files hold no learner with answers to use", partNames[part])
 		}
-		r = z
 	}
-	rows, err := csv.NewReader(r).ReadAll()
-	if err != nil || len(rows) < 2 {
-		return nil, fmt.Errorf("%s: no answers", name)
-	}
-	cell := func(row []string, column string) string {
-		if i := slices.Index(rows[0], column); i >= 0 {
-			return row[i]
-		}
-		return ""
-	}
-	l := &Log{Protocol: cmp.Or(o.Protocol, Answers), SetStart: []int32{0}}
-	ids := map[*[]string]map[string]int32{&l.Learners: {}, &l.Skills: {}, &l.Items: {}}
-	intern := func(names *[]string, s string) int32 {
-		id, ok := ids[names][s]
-		if !ok {
-			id = int32(len(*names))
-			ids[names][s], *names = id, append(*names, s)
-		}
-		return id
-	}
-	count := map[string]int{}
-	for _, row := range rows[1:] {
-		count[row[0]]++
-	}
-	var skills [][]int32
-	for i, row := range rows[1:] {
-		if l.Protocol == Paper && count[row[0]] < 5 {
+	rest := l.shuffled(learners[trainPart], seed)
+	for _, part := range []int{testPart, validPart} {
+		if len(parts[part]) > 0 {
 			continue
 		}
-		var set []int32
-		for s := range strings.SplitSeq(cell(row, "skill_id"), "_") {
-			set = append(set, intern(&l.Skills, s))
+		if len(rest) < 2 {
+			return nil, Split{}, fmt.Errorf("the training files have too few learners to spare one for %s", partNames[part])
 		}
-		item, stamp, n := cell(row, "item_id"), cell(row, "timestamp"), len(skills)
-		if int(intern(&l.Learners, row[0])) == len(l.Start) {
-			l.Start = append(l.Start, int32(n))
-			if f := cell(row, "fold"); f != "" {
-				l.Fold = append(l.Fold, f[0]-'0')
+		n := max(len(rest)/Folds, 1)
+		learners[part], rest = rest[:n:n], rest[n:]
+	}
+	s := Split{Train: rest, Valid: learners[validPart], Test: learners[testPart]}
+	s.sort()
+	return l, s, nil
+}
+
+// collect reads the files of each part.
+func collect(parts [][]string, o Options) (*collector, error) {
+	paths := slices.Concat(parts...)
+	if len(paths) == 0 {
+		return nil, errors.New("no file to read")
+	}
+	o.severalFiles = len(paths) > 1
+	c, err := newCollector(o)
+	if err != nil {
+		return nil, err
+	}
+	c.published = len(parts) > 1
+	var opened []fs.FileInfo
+	for part, paths := range parts {
+		c.part = uint8(part)
+		for _, path := range paths {
+			if err := c.readPath(path, &opened); err != nil {
+				return nil, err
 			}
-		} else if l.Protocol == Answers && item != "" && item == cell(rows[i], "item_id") && stamp == cell(rows[i], "timestamp") &&
-			cell(row, "correct") == cell(rows[i], "correct") && !slices.Contains(skills[n-1], set[0]) {
-			skills[n-1] = append(skills[n-1], set...)
-			continue
-		}
-		skills, l.Order = append(skills, set), append(l.Order, int32(i))
-		l.Outcome = append(l.Outcome, cell(row, "correct")[0]-'0')
-		if item != "" {
-			l.Item = append(l.Item, intern(&l.Items, item))
-		}
-		if t, err := ParseTime(stamp); stamp != "" && err == nil {
-			l.Time = append(l.Time, t)
 		}
 	}
-	l.Start = append(l.Start, int32(len(skills)))
-	var sets []string
-	ids[&sets] = map[string]int32{}
-	for _, set := range skills {
-		slices.Sort(set)
-		l.SkillSet = append(l.SkillSet, intern(&sets, fmt.Sprint(set)))
-		if len(sets) == len(l.SetStart) {
-			l.SetSkills = append(l.SetSkills, set...)
-			l.SetStart = append(l.SetStart, int32(len(l.SetSkills)))
+	return c, nil
+}
+
+func (c *collector) readPath(path string, opened *[]fs.FileInfo) (err error) {
+	file := os.Stdin
+	if path == "-" {
+		path = "standard input"
+	} else {
+		if file, err = os.Open(path); err != nil {
+			return err
 		}
+		defer file.Close()
 	}
-	l.Summary = Summary{Protocol: l.Protocol, Learners: len(l.Learners), Skills: len(l.Skills), Items: len(l.Items), Answers: l.Len(), HasTime: l.Time != nil}
-	return l, nil
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+		return err
+	case info.IsDir():
+		return fmt.Errorf("%s is a folder: name the files in it", path)
+	case slices.ContainsFunc(*opened, func(other fs.FileInfo) bool { return os.SameFile(info, other) }):
+		return fmt.Errorf("%s is given twice, so its learners would be in the data twice", path)
+	}
+	*opened = append(*opened, info)
+	if err := c.read(path, file); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+// read adds one file's rows.
+func (c *collector) read(name string, r io.Reader) error {
+	file, err := source.Open(r)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	found, err := recognise(file, c.options)
+	if err != nil {
+		return err
+	}
+	file.Commit()
+	rows, err := found.view.Open()
+	for i := 0; i < found.skip && err == nil; i++ {
+		_, err = rows.Next()
+	}
+	if err != nil {
+		return err
+	}
+	l := found.layout
+	switch {
+	case l.format.lines != nil:
+		rows = &unrolled{next: (&lineRecords{rows: rows, format: l.format}).next}
+	case l.format.lists:
+		rows = &unrolled{next: listRecords(rows, l, file.LineWord())}
+	}
+	t := newTable(rows, l, &inputFile{name, file.LineWord()}, file.Kind == source.Workbook)
+	if l.format == questionTable {
+		return t.each(c.addQuestion)
+	}
+	if err := c.begin(t, file); err != nil {
+		return err
+	}
+	return t.each(c.addRow)
 }

@@ -1,17 +1,61 @@
 package main
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/urfave/cli/v2"
 
 	"cldkt-gpu/data"
 )
 
+// dataFlags are the flags of every command that reads a log.
 func dataFlags() []cli.Flag {
-	return []cli.Flag{&cli.StringFlag{Name: "protocol", Usage: "what one step is: answers or paper"}}
+	const category = "Reading the data:"
+	text := func(name, usage string) cli.Flag {
+		return &cli.StringFlag{Name: name, Usage: usage, Category: category}
+	}
+	return []cli.Flag{
+		text("protocol", "`NAME` of what one step is: answers (each real answer; the default) or paper (each row, as in published tables)"),
+		text("format", "read the files as `NAME`, whatever they look like: "+strings.Join(data.Formats(), ", ")),
+		&cli.StringSliceFlag{
+			Name: "columns", Category: category,
+			Usage: "name your columns, as `ROLE=NAME,...`, or ROLE=none; the roles are " + strings.Join(data.Roles(), ", "),
+		},
+		text("sheet", "`NAME` of the workbook's sheet"),
+		text("skill-separator", "`TEXT` between several skills in one cell, or none"),
+		text("time-unit", "`UNIT` of numeric times: "+strings.Join(data.TimeUnits(), ", ")),
+		text("date-order", "`ORDER` of dates like 01/02/2024: dmy or mdy"),
+		&cli.Float64Flag{Name: "pass-score", Usage: "the lowest `SCORE` that counts as right", DefaultText: "1", Category: category},
+	}
 }
 
 func dataOptions(c *cli.Context) (data.Options, error) {
-	return data.Options{Protocol: data.Protocol(c.String("protocol"))}, nil
+	o := data.Options{
+		Protocol: data.Protocol(strings.ToLower(c.String("protocol"))),
+		Format:   c.String("format"),
+		Sheet:    c.String("sheet"),
+		Columns:  map[string]string{},
+		Spelling: data.Spelling{
+			SkillSeparator: c.String("skill-separator"),
+			TimeUnit:       c.String("time-unit"),
+			DateOrder:      c.String("date-order"),
+		},
+	}
+	if c.IsSet("pass-score") {
+		o.Spelling.PassScore = new(c.Float64("pass-score"))
+	}
+	for _, pair := range c.StringSlice("columns") {
+		role, name, found := strings.Cut(pair, "=")
+		if !found {
+			return o, fmt.Errorf("--columns %q: write ROLE=NAME, as in --columns user=student,skill=topic", pair)
+		}
+		if _, twice := o.Columns[role]; twice {
+			return o, fmt.Errorf("--columns names the %s column twice", role)
+		}
+		o.Columns[role] = name
+	}
+	return o, o.Check()
 }
 
 // readData reads the files, or the built-in demo when there are none.

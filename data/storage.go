@@ -1,0 +1,116 @@
+package data
+
+import (
+	"fmt"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// The limits on a log. Those on a file's bytes are in docs/data.md too.
+const (
+	MaxRows            = 1_000_000_000
+	MaxLearners        = 50_000_000
+	MaxItems           = 20_000_000
+	MaxSkills          = 1_000_000
+	MaxSkillsPerAnswer = 256
+	MaxIDBytes         = 16 << 10
+)
+
+const chunkSize = 1 << 16
+
+// column grows by chunks, because a slice that doubles would need thrice the memory at its peak.
+type column[T any] struct {
+	chunks [][]T
+	length int
+}
+
+func (c *column[T]) add(v T) {
+	if c.length == 0 {
+		c.chunks = [][]T{nil} // a small log stays small
+	} else if c.length%chunkSize == 0 {
+		c.chunks = append(c.chunks, make([]T, 0, chunkSize))
+	}
+	last := &c.chunks[len(c.chunks)-1]
+	*last = append(*last, v)
+	c.length++
+}
+
+func (c *column[T]) at(row int) *T { return &c.chunks[uint(row)/chunkSize][uint(row)%chunkSize] }
+
+// get is the value of a row, or absent if the log has no such column.
+func (c *column[T]) get(row int32, absent T) T {
+	if c.length == 0 {
+		return absent
+	}
+	return *c.at(int(row))
+}
+
+// vocabulary numbers ids in order of first appearance.
+type vocabulary struct {
+	what    string
+	limit   int
+	names   []string
+	numbers map[string]int32
+	last    int32
+}
+
+func newVocabulary(what string, limit int) vocabulary {
+	return vocabulary{what: what, limit: limit, numbers: map[string]int32{}}
+}
+
+// number takes two Unicode spellings of one accent as one id, and keeps the first.
+func (v *vocabulary) number(name string) (int32, error) {
+	if len(v.names) > 0 && v.names[v.last] == name {
+		return v.last, nil
+	}
+	n, known := v.numbers[name]
+	if !known {
+		if len(name) > MaxIDBytes {
+			return 0, fmt.Errorf("%s is longer than the limit of %d bytes for an id", quote(name), MaxIDBytes)
+		}
+		name = strings.Clone(name)
+		composed := norm.NFC.String(name)
+		if n, known = v.numbers[composed]; !known {
+			if len(v.names) == v.limit {
+				return 0, fmt.Errorf("more %s than the limit of %s: is this the right column?", v.what, commas(v.limit))
+			}
+			n, v.names = int32(len(v.names)), append(v.names, name)
+		}
+		v.numbers[name], v.numbers[composed] = n, n
+	}
+	v.last = n
+	return n, nil
+}
+
+// renumber closes the gaps in the ids that are in use, keeping their order. It rewrites ids, where
+// None stays None, and returns the old id of each new one.
+func renumber(ids []int32, count int) (old []int32) {
+	renumbered := make([]int32, count)
+	for _, id := range ids {
+		if id != None {
+			renumbered[id] = 1
+		}
+	}
+	for id, used := range renumbered {
+		if used == 1 {
+			renumbered[id], old = int32(len(old)), append(old, int32(id))
+		}
+	}
+	if len(old) < count {
+		for i, id := range ids {
+			if id != None {
+				ids[i] = renumbered[id]
+			}
+		}
+	}
+	return old
+}
+
+func pick[T any](values []T, indexes []int32) []T {
+	picked := make([]T, len(indexes))
+	for i, index := range indexes {
+		picked[i] = values[index]
+	}
+	return picked
+}
