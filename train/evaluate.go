@@ -16,6 +16,7 @@ type Evaluation struct {
 	// earns nothing here.
 	SkillAUC    Figure `json:"auc_within_skill"`
 	Calibration []Bin  `json:"calibration,omitempty"`
+	ROC         ROC    `json:"roc,omitzero"`
 }
 
 // SkillMetrics is the metrics of the answers that involve one skill.
@@ -60,7 +61,7 @@ func Evaluate(log *data.Log, learners []int32, p []float32) (Evaluation, []Skill
 		}
 	}
 	outcomes := Outcomes(log, learners)
-	return Evaluation{Measure(p, outcomes), AUC(first.p, first.outcomes), sum / weight, Calibration(p, outcomes)}, skills
+	return Evaluation{Measure(p, outcomes), AUC(first.p, first.outcomes), sum / weight, Calibration(p, outcomes), ROCOf(p, outcomes)}, skills
 }
 
 // MeanEvaluation returns the mean of each measure over the folds, and the standard deviation of their

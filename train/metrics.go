@@ -66,16 +66,7 @@ func Measure(p []float32, outcomes []data.Outcome) Metrics {
 
 // AUC is the chance that a right answer has a higher score than a wrong one, with a tie as a half.
 func AUC(p []float32, outcomes []data.Outcome) Figure {
-	var byOutcome [2][]float32
-	for i, outcome := range outcomes {
-		if p[i] != p[i] {
-			return Figure(math.NaN())
-		}
-		byOutcome[outcome] = append(byOutcome[outcome], p[i])
-	}
-	wrong, right := byOutcome[data.Wrong], byOutcome[data.Right]
-	slices.Sort(wrong)
-	slices.Sort(right)
+	wrong, right := sortedByOutcome(p, outcomes)
 	below, notAbove, halves := 0, 0, 0
 	for _, score := range right {
 		for below < len(wrong) && wrong[below] < score {
@@ -87,6 +78,20 @@ func AUC(p []float32, outcomes []data.Outcome) Figure {
 		halves += below + notAbove
 	}
 	return Figure(float64(halves) / (2 * float64(len(wrong)) * float64(len(right))))
+}
+
+// sortedByOutcome returns the scores of each outcome, ascending, or none if a score is not a number.
+func sortedByOutcome(p []float32, outcomes []data.Outcome) (wrong, right []float32) {
+	var byOutcome [2][]float32
+	for i, outcome := range outcomes {
+		if p[i] != p[i] {
+			return nil, nil
+		}
+		byOutcome[outcome] = append(byOutcome[outcome], p[i])
+	}
+	slices.Sort(byOutcome[data.Wrong])
+	slices.Sort(byOutcome[data.Right])
+	return byOutcome[data.Wrong], byOutcome[data.Right]
 }
 
 // Bin is the answers whose probabilities fall in one tenth of the range.

@@ -153,7 +153,9 @@ func improves(now, best Metrics) bool {
 	return now.LogLoss < best.LogLoss
 }
 
-func (r *run) planned() int { return min(r.Config.Epochs, max(r.record.BestEpoch, 1)+r.Config.Patience) }
+func (r *run) planned() int {
+	return min(r.Config.Epochs, max(r.record.BestEpoch, 1)+r.Config.Patience)
+}
 
 func (r *run) report(share float64, ended bool) {
 	if r.Progress == nil {

@@ -1,0 +1,139 @@
+// Package chart draws the report's kinds of figure as SVG, with gonum/plot, in one colour-blind safe
+// style. A figure holds its own title and key, so it stands alone once exported.
+package chart
+
+import (
+	"bytes"
+	"image/color"
+	"strings"
+
+	xfont "golang.org/x/image/font"
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgsvg"
+)
+
+// The widths of a figure that takes half of the page, and all of it.
+const (
+	Half = 390
+	Full = 800
+)
+
+const (
+	margin     = 8
+	lineHeight = 14
+	keyWidth   = 20 // of the sample beside a name in a key
+)
+
+// Frame is what every figure has. Its sizes are in points.
+type Frame struct {
+	Title, Subtitle string
+	X, Y            string // the axes' names
+	Width           vg.Length
+}
+
+var (
+	ink   = color.NRGBA{0x1f, 0x29, 0x37, 0xff}
+	muted = color.NRGBA{0x5b, 0x65, 0x73, 0xff}
+	rule  = color.NRGBA{0xe3, 0xe7, 0xec, 0xff}
+)
+
+func lettering(size vg.Length, c color.Color) text.Style {
+	return text.Style{Color: c, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}, Handler: plot.DefaultTextHandler}
+}
+
+func (f Frame) newPlot() *plot.Plot {
+	p := plot.New()
+	p.BackgroundColor = nil
+	p.X.Label.Text, p.Y.Label.Text = f.X, f.Y
+	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
+		axis.Label.TextStyle.Font, axis.Label.TextStyle.Color = lettering(10, muted).Font, muted
+		axis.Tick.Label.Font, axis.Tick.Label.Color = lettering(9.5, ink).Font, ink
+		axis.Label.Padding, axis.Padding, axis.Tick.Length = 4, 2, 3
+		axis.Color, axis.Tick.Color = muted, muted
+	}
+	return p
+}
+
+// entry is one name in a figure's key.
+type entry struct {
+	name   string
+	sample []plot.Thumbnailer
+}
+
+// render draws the titles, then the key, then a plot of this height.
+func (f Frame) render(p *plot.Plot, height vg.Length, key []entry) string {
+	type placed struct {
+		entry
+		x, y vg.Length
+	}
+	style, top := lettering(9.5, ink), vg.Length(margin+lineHeight)
+	style.YAlign = text.YCenter
+	if f.Subtitle != "" {
+		top += lineHeight
+	}
+	var places []placed
+	x := f.Width
+	for _, e := range key {
+		e.name = label(e.name)
+		width := keyWidth + 4 + style.Width(e.name)
+		if x+width > f.Width-margin {
+			x, top = margin, top+lineHeight
+		}
+		places, x = append(places, placed{e, x, top}), x+width+12
+	}
+	top += margin
+
+	canvas := vgsvg.New(f.Width, top+height+margin)
+	c := draw.New(canvas)
+	c.SetColor(color.White)
+	c.Fill(c.Rectangle.Path())
+	heading := lettering(12, ink)
+	heading.Font.Weight = xfont.WeightBold
+	c.FillText(heading, vg.Point{X: margin, Y: c.Max.Y - margin - 12}, shorten(f.Title, int(f.Width/7)))
+	c.FillText(lettering(9.5, muted), vg.Point{X: margin, Y: c.Max.Y - margin - 11 - lineHeight}, Printable(f.Subtitle))
+	for _, e := range places {
+		at := vg.Point{X: e.x, Y: c.Max.Y - e.y + 3}
+		box := draw.Canvas{Canvas: canvas, Rectangle: vg.Rectangle{Min: at.Add(vg.Point{Y: -4}), Max: at.Add(vg.Point{X: keyWidth, Y: 4})}}
+		for _, sample := range e.sample {
+			sample.Thumbnail(&box)
+		}
+		c.FillText(style, at.Add(vg.Point{X: keyWidth + 4, Y: 1}), e.name)
+	}
+	p.Draw(draw.Crop(c, margin, -margin, margin, -top))
+
+	var svg bytes.Buffer
+	_, _ = canvas.WriteTo(&svg) // a buffer takes every write
+	return portableFonts.Replace(svg.String()[bytes.Index(svg.Bytes(), []byte("<svg")):])
+}
+
+// portableFonts adds the fonts that have Liberation's widths, for readers who lack it.
+var portableFonts = strings.NewReplacer(`style="font-family:Liberation Sans;`, `style="font-family:Liberation Sans,Arial,Helvetica,sans-serif;`)
+
+// painter draws directly on a plot's data area.
+type painter func(c draw.Canvas, p *plot.Plot)
+
+// Plot implements plot.Plotter.
+func (paint painter) Plot(c draw.Canvas, p *plot.Plot) { paint(c, p) }
+
+// swatch is a block of colour in a key.
+type swatch struct{ color.Color }
+
+// Thumbnail implements plot.Thumbnailer.
+func (s swatch) Thumbnail(c *draw.Canvas) {
+	c.SetColor(s.Color)
+	c.Fill(c.Rectangle.Path())
+}
+
+// nameRows names the rows of a plot from the top down. The first is at len(names)-1.
+func nameRows(p *plot.Plot, names []string) {
+	ticks := make(plot.ConstantTicks, len(names))
+	for i, name := range names {
+		ticks[i] = plot.Tick{Value: float64(len(names) - 1 - i), Label: label(name)}
+	}
+	p.Y.Tick.Marker, p.Y.Tick.Length, p.Y.Width, p.Y.Tick.Width = ticks, 0, 0, 0
+	p.Y.Min, p.Y.Max = -0.5, float64(len(names))-0.5
+}

@@ -1,0 +1,138 @@
+package chart
+
+import (
+	"image/color"
+	"math"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// Mark is a sign on a cell of a heat map.
+type Mark uint8
+
+// The marks. Several stands for more than one answer in a cell.
+const (
+	Unmarked Mark = iota
+	Right
+	Wrong
+	Several
+)
+
+var markNames = [...]string{Right: "right answer", Wrong: "wrong answer", Several: "several answers"}
+
+// Cell is one value from 0 to 1.
+type Cell struct {
+	Value float64
+	Mark  Mark
+}
+
+// HeatMap is a grid of values from 0 to 1, with a colour bar.
+type HeatMap struct {
+	Frame
+	Rows  []string
+	Cells [][]Cell // by column, then row
+	// Column names a column. Only a few are asked for.
+	Column func(int) string
+	// Scale names the values.
+	Scale string
+}
+
+// shades is how many colours the values are rounded to. All cells of one shade make one path, which
+// is a fraction of the size of the library's shape for each cell.
+const shades = 50
+
+// SVG draws the chart.
+func (h HeatMap) SVG() string {
+	const namedColumns, heatRow = 9, 20
+	p := h.newPlot()
+	nameRows(p, h.Rows)
+	var ticks plot.ConstantTicks
+	for column := 0; column < len(h.Cells); column += (len(h.Cells) + namedColumns - 1) / namedColumns {
+		ticks = append(ticks, plot.Tick{Value: float64(column), Label: h.Column(column)})
+	}
+	// The axis runs on past the cells to leave room for the colour bar.
+	p.X.Min, p.X.Max = -0.5, 1.09*float64(len(h.Cells))-0.5
+	p.X.Tick.Marker, p.X.Width = ticks, 0
+	p.Add(painter(h.paintCells), painter(h.paintScale))
+
+	var key []entry
+	var used [len(markNames)]bool
+	for _, column := range h.Cells {
+		for _, cell := range column {
+			used[cell.Mark] = true
+		}
+	}
+	for mark := Right; mark <= Several; mark++ {
+		if used[mark] {
+			key = append(key, entry{markNames[mark], []plot.Thumbnailer{mark}})
+		}
+	}
+	return h.render(p, vg.Length(max(len(h.Rows), 4))*heatRow+axisHeight+lineHeight, key)
+}
+
+func (h HeatMap) paintCells(c draw.Canvas, p *plot.Plot) {
+	x, y := p.Transforms(&c)
+	box := func(column, row int) vg.Rectangle {
+		left, bottom := float64(column)-0.5, float64(len(h.Rows)-1-row)-0.5
+		// Neighbours overlap a little, or viewers show a hairline between them.
+		return vg.Rectangle{Min: snap(x(left), y(bottom)+0.5), Max: snap(x(left+1)+0.5, y(bottom+1)-0.5)}
+	}
+	var byShade [shades + 1]vg.Path
+	for column, cells := range h.Cells {
+		for row, cell := range cells {
+			if level := math.Round(cell.Value * shades); level >= 0 && level <= shades {
+				byShade[int(level)] = append(byShade[int(level)], box(column, row).Path()...)
+			}
+		}
+	}
+	for level, path := range byShade {
+		if len(path) > 0 {
+			c.SetColor(shade(float64(level) / shades))
+			c.Fill(path)
+		}
+	}
+	for column, cells := range h.Cells {
+		for row, cell := range cells {
+			cell.Mark.paint(&c, box(column, row), inkOn(cell.Value))
+		}
+	}
+}
+
+// snap rounds to half points, which take fewer digits.
+func snap(x, y vg.Length) vg.Point {
+	return vg.Point{X: vg.Length(math.Round(float64(2*x)) / 2), Y: vg.Length(math.Round(float64(2*y)) / 2)}
+}
+
+func (h HeatMap) paintScale(c draw.Canvas, _ *plot.Plot) {
+	left, step := c.Max.X-44, c.Size().Y/shades
+	for level := range shades {
+		bottom := c.Min.Y + vg.Length(level)*step
+		c.SetColor(shade((float64(level) + 0.5) / shades))
+		c.Fill(vg.Rectangle{Min: snap(left, bottom), Max: snap(left+10, min(bottom+step+1, c.Max.Y))}.Path())
+	}
+	style := lettering(9, ink)
+	for i, name := range []string{"0%", "50%", "100%"} {
+		style.YAlign = []text.YAlignment{text.YBottom, text.YCenter, text.YTop}[i]
+		c.FillText(style, vg.Point{X: left + 13, Y: c.Min.Y + vg.Length(i)*c.Size().Y/2}, name)
+	}
+	c.FillText(lettering(9.5, muted), vg.Point{X: left, Y: c.Max.Y + 4}, h.Scale)
+}
+
+// Thumbnail implements plot.Thumbnailer.
+func (m Mark) Thumbnail(c *draw.Canvas) { m.paint(c, c.Rectangle, ink) }
+
+func (m Mark) paint(c *draw.Canvas, box vg.Rectangle, colour color.Color) {
+	at, r := snap((box.Min.X+box.Max.X)/2, (box.Min.Y+box.Max.Y)/2), vg.Length(2.5)
+	switch m {
+	case Right:
+		c.DrawGlyph(draw.GlyphStyle{Color: colour, Radius: r, Shape: draw.CircleGlyph{}}, at)
+	case Wrong:
+		c.StrokeLines(draw.LineStyle{Color: colour, Width: 1.2},
+			[]vg.Point{{X: at.X - r, Y: at.Y - r}, {X: at.X + r, Y: at.Y + r}}, []vg.Point{{X: at.X - r, Y: at.Y + r}, {X: at.X + r, Y: at.Y - r}})
+	case Several:
+		c.DrawGlyph(draw.GlyphStyle{Color: colour, Radius: r, Shape: draw.SquareGlyph{}}, at)
+	}
+}

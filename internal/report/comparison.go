@@ -1,0 +1,28 @@
+package report
+
+import "cldkt-gpu/data"
+
+// Comparison is several models trained on one log.
+type Comparison struct {
+	// Source names the log, and Data describes it.
+	Source string
+	Data   data.Summary
+	Table  Table
+	// Notes are paragraphs under the table.
+	Notes []string
+	// Runs holds one run of each model, all on the same split. Split names that, such as "fold 1".
+	Runs  []Run
+	Split string
+}
+
+// WriteComparison writes a page with the table, and the runs' training, ROC and calibration curves overlaid.
+func WriteComparison(path string, c Comparison) error {
+	label := c.Data.ProtocolLabel()
+	if c.Split != "" {
+		label = c.Split + ", " + label
+	}
+	return writePage(path, "comparison.html", struct {
+		Comparison
+		Training, Tests []*figure
+	}{c, trainingFigures(c.Runs, label), testFigures(testsOf(c.Runs), "Test learners, "+label)})
+}

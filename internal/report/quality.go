@@ -1,0 +1,103 @@
+package report
+
+import (
+	"fmt"
+
+	"cldkt-gpu/internal/report/chart"
+	"cldkt-gpu/train"
+)
+
+// Run is one training run, under the name that keys give it.
+type Run struct {
+	Name string
+	train.Record
+}
+
+// trainingFigures overlays the runs' curves, as the paper's Fig. 6 does.
+func trainingFigures(runs []Run, protocol string) []*figure {
+	curves := func(name string, of func(train.Epoch) train.Figure) (lines []chart.Line) {
+		for _, run := range runs {
+			line := chart.Line{Name: run.Name}
+			if len(runs) == 1 {
+				line.Name = name
+			}
+			for _, epoch := range run.Curve {
+				point := chart.Point{X: float64(epoch.Epoch), Y: float64(of(epoch))}
+				if line.Points = append(line.Points, point); epoch.Epoch == run.BestEpoch {
+					line.Dots = append(line.Dots, point)
+				}
+			}
+			lines = append(lines, line)
+		}
+		return lines
+	}
+	frame := func(title, y string) chart.Frame {
+		return chart.Frame{Title: title, Subtitle: protocol, X: "Epoch", Y: y, Width: chart.Half}
+	}
+	auc := chart.Lines{Frame: frame("Validation AUC by epoch", "AUC"), WholeX: true,
+		Lines: curves("validation learners", func(e train.Epoch) train.Figure { return e.ValidAUC })}
+	loss := chart.Lines{Frame: frame("Validation loss by epoch", "Log loss"), WholeX: true,
+		Lines: curves("validation learners", func(e train.Epoch) train.Figure { return e.ValidLoss })}
+	if len(runs) == 1 {
+		loss.Title = "Loss by epoch"
+		loss.Lines = append(loss.Lines, curves("training learners", func(e train.Epoch) train.Figure { return e.Loss })...)
+	}
+	return []*figure{
+		newFigure("validation-auc", auc, "An epoch is one pass over the training learners. A dot marks the epoch with the best validation result."),
+		newFigure("loss", loss, "Lower is better. Validation loss that climbs means that more training would only memorise."),
+	}
+}
+
+// tested is an evaluation, under the name that keys give it.
+type tested struct {
+	name string
+	*train.Evaluation
+}
+
+func testsOf(runs []Run) (tests []tested) {
+	for _, run := range runs {
+		if run.Test != nil {
+			tests = append(tests, tested{run.Name, run.Test})
+		}
+	}
+	return tests
+}
+
+// testFigures overlays the ROC and calibration curves. The subtitle says whose answers they are.
+func testFigures(tests []tested, subtitle string) []*figure {
+	if len(tests) == 0 {
+		return nil
+	}
+	roc := chart.Lines{Diagonal: true, Frame: chart.Frame{Title: "ROC curve", Subtitle: subtitle,
+		X: "False positive rate", Y: "True positive rate", Width: chart.Half}}
+	calibration := chart.Lines{Diagonal: true, Frame: chart.Frame{Title: "Calibration", Subtitle: subtitle,
+		X: "Predicted chance of a right answer", Y: "Share answered right", Width: chart.Half}}
+	for _, test := range tests {
+		curve := chart.Line{Name: fmt.Sprintf("%s, AUC %v", test.name, test.AUC)}
+		for i, x := range test.ROC.FalsePositive {
+			curve.Points = append(curve.Points, chart.Point{X: float64(x), Y: float64(test.ROC.TruePositive[i])})
+		}
+		bins := chart.Line{Name: fmt.Sprintf("%s, error %v", test.name, test.ECE)}
+		for _, bin := range test.Calibration {
+			bins.Points = append(bins.Points, chart.Point{X: bin.Predicted, Y: bin.Observed})
+		}
+		bins.Dots = bins.Points
+		roc.Lines, calibration.Lines = append(roc.Lines, curve), append(calibration.Lines, bins)
+	}
+	return []*figure{
+		newFigure("roc", roc, "The further above the diagonal, the better the model tells right answers from wrong. The diagonal is guessing."),
+		newFigure("calibration", calibration, "On the diagonal, answers given a 70% chance are right 70% of the time. Each dot is one tenth of the range; those with few answers stray."),
+	}
+}
+
+func metricsTable(tests []tested) Table {
+	table := Table{Header: []string{"", "Answers", "AUC", "AUC within a skill", "AUC, first 10 answers", "Accuracy", "Log loss", "RMSE", "Calibration error"}}
+	for _, t := range tests {
+		row := []string{t.name, count(t.Answers)}
+		for _, f := range []train.Figure{t.AUC, t.SkillAUC, t.FirstAUC, t.Accuracy, t.LogLoss, t.RMSE, t.ECE} {
+			row = append(row, f.String())
+		}
+		table.Rows = append(table.Rows, row)
+	}
+	return table
+}
