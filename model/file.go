@@ -3,6 +3,7 @@ package model
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -43,6 +44,10 @@ func (m *Model) Save(path string) error { return format.Write(path, m.records(),
 // Load opens a model file, or the one in a run folder.
 func Load(path string) (*Model, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		inside, _ := fs.Glob(os.DirFS(path), "*/"+FileName)
+		if _, err := os.Stat(filepath.Join(path, FileName)); err != nil && len(inside) > 0 {
+			return nil, fmt.Errorf("%s holds its models in folders: name one, such as %s", path, filepath.Join(path, filepath.Dir(inside[0])))
+		}
 		path = filepath.Join(path, FileName)
 	}
 	file, err := format.Read(path)

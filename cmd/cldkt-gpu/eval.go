@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/moby/sys/atomicwriter"
 	"github.com/urfave/cli/v2"
 
 	"cldkt-gpu/data"
+	"cldkt-gpu/internal/atomicfile"
 	"cldkt-gpu/live"
 	"cldkt-gpu/model"
 	"cldkt-gpu/train"
@@ -18,13 +18,16 @@ import (
 
 func evalCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "eval",
-		Usage:       "measure a trained model on a log",
-		ArgsUsage:   "DIR [DATA...]",
-		Description: "With no DATA it measures on the built-in demo.",
+		Name:      "eval",
+		Usage:     "measure a trained model on a log",
+		ArgsUsage: "DIR [DATA...]",
+		Description: examples(
+			"cldkt-gpu eval run new.csv", "learners that the model has not met",
+			"cldkt-gpu eval run log.csv --fold 1", "train's test figures again",
+			"cldkt-gpu eval run --fold 1", "the same for the built-in demo"),
 		Flags: slices.Concat([]cli.Flag{
 			&cli.IntFlag{Name: "fold", Usage: "measure only the test learners of fold `K`", DefaultText: "every learner"},
-			&cli.StringFlag{Name: "predictions", Usage: "also write every probability to this CSV `FILE`"},
+			&cli.StringFlag{Name: "predictions", Usage: "also write every probability to this CSV `FILE`", TakesFile: true},
 			&cli.BoolFlag{Name: "mastery", Usage: "also measure how mastery follows right answers, wrong ones and time away"},
 			jsonFlag(),
 		}, deviceFlags(), dataFlags()),
@@ -114,5 +117,5 @@ func writePredictions(path string, log *data.Log, learners []int32, scores []flo
 	if err := csv.NewWriter(&text).WriteAll(rows); err != nil {
 		return err
 	}
-	return atomicwriter.WriteFile(path, text.Bytes(), 0o644)
+	return atomicfile.Write(path, text.Bytes())
 }

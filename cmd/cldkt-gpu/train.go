@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -18,14 +17,18 @@ import (
 
 func trainCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "train",
-		Usage:       "train a model, stop early, test it and save it",
-		ArgsUsage:   "[DATA...]",
-		Description: "With no DATA it trains on the built-in demo.",
+		Name:      "train",
+		Usage:     "train a model, stop early, test it and save it",
+		ArgsUsage: "[DATA...]",
+		Description: examples(
+			"cldkt-gpu train", "the built-in demo",
+			"cldkt-gpu train log.csv --out run", "your log: saves run/model.safetensors",
+			"cldkt-gpu train log.csv --cv --json", "five folds, as JSON",
+			"cldkt-gpu train a.csv --valid b.csv --test c.csv", "a published split"),
 		Flags: slices.Concat([]cli.Flag{
 			modelFlag(),
 			&cli.BoolFlag{Name: "cv", Usage: "run all five folds side by side"},
-			&cli.StringFlag{Name: "out", Usage: "the run's `FOLDER`", DefaultText: "a new one in runs/"},
+			&cli.StringFlag{Name: "out", Usage: "the run's `FOLDER`", DefaultText: "a new one in runs/", TakesFile: true},
 			&cli.BoolFlag{Name: "overwrite", Usage: "replace the run that --out already holds"},
 			jsonFlag(),
 		}, deviceFlags(), splitFlags(), dataFlags(), settingFlags()),
@@ -40,6 +43,15 @@ func runTrain(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	mode := runfolder.Refuse
+	if c.Bool("overwrite") {
+		mode = runfolder.Overwrite
+	}
+	folder, err := runfolder.Claim(c.String("out"), config.Model, mode, c.Bool("cv"))
+	if err != nil {
+		return err
+	}
+	defer folder.Release()
 	backends, err := chooseDevice(c)
 	if err != nil {
 		return err
@@ -52,10 +64,6 @@ func runTrain(c *cli.Context) error {
 	if config, err = model.Configure(config.Model, model.SizeOf(log), changedSettings(c)); err != nil {
 		return err
 	}
-	folder, err := runfolder.Claim(c.String("out"), config.Model, c.Bool("overwrite"))
-	if err != nil {
-		return err
-	}
 
 	progress := newProgress(c.App.ErrWriter, folds)
 	results := make([]foldResult, len(folds))
@@ -65,18 +73,18 @@ func runTrain(c *cli.Context) error {
 		if err != nil {
 			return err
 		}
-		results[i] = foldResult{result, folds[i].number, folder}
-		if len(folds) > 1 {
-			results[i].Out = filepath.Join(folder, fmt.Sprint("fold", folds[i].number))
-		}
-		return runfolder.Save(results[i].Out, result.Trained)
+		results[i] = foldResult{result, folds[i].number, folder.Part(i)}
+		return folder.Save(i, result.Trained)
 	})
 	progress.close()
+	if err == nil {
+		err = folder.Finish()
+	}
 	switch {
 	case err != nil:
 		return err
 	case len(folds) > 1:
-		return printFolds(c, log, results, folder, time.Since(started))
+		return printFolds(c, log, results, folder.Path, time.Since(started))
 	default:
 		return printRun(c, log, results[0])
 	}

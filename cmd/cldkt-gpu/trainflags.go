@@ -45,13 +45,8 @@ func modelFlag() cli.Flag {
 
 // settingFlags has a flag for each of model.Settings.
 func settingFlags() (flags []cli.Flag) {
-	const category, byModel = "Settings", "the model's"
 	for _, s := range model.Settings {
-		if s.Whole() {
-			flags = append(flags, &cli.IntFlag{Name: s.Name, Usage: s.Usage, Category: category, DefaultText: byModel})
-		} else {
-			flags = append(flags, &cli.Float64Flag{Name: s.Name, Usage: s.Usage, Category: category, DefaultText: byModel})
-		}
+		flags = append(flags, &cli.Float64Flag{Name: s.Name, Usage: s.Usage, Category: "Settings:", DefaultText: "the model's"})
 	}
 	return flags
 }
@@ -68,12 +63,12 @@ func changedSettings(c *cli.Context) map[string]float64 {
 }
 
 func splitFlags() []cli.Flag {
-	const category = "Split"
+	const category = "Split:"
 	return []cli.Flag{
 		&cli.IntFlag{Name: "fold", Value: 1, Category: category, Usage: "test on fold `K`, validate on the next and train on the other three"},
 		&cli.StringFlag{Name: "split", Value: "folds", Category: category, Usage: "folds, or paper: hold out 20% for testing and validate on fold K of the rest"},
-		&cli.StringSliceFlag{Name: "valid", Category: category, Usage: "validate on this `FILE`", KeepSpace: true},
-		&cli.StringSliceFlag{Name: "test", Category: category, Usage: "test on this `FILE`", KeepSpace: true},
+		&cli.GenericFlag{Name: "valid", Value: &fileList{}, Category: category, Usage: "validate on this `FILE`", TakesFile: true},
+		&cli.GenericFlag{Name: "test", Value: &fileList{}, Category: category, Usage: "test on this `FILE`", TakesFile: true},
 	}
 }
 
@@ -85,6 +80,18 @@ type fold struct {
 
 // readFolds reads the command's files and splits them: all five ways, or as the flags say.
 func readFolds(c *cli.Context, all bool, seed uint64) (*data.Log, []fold, error) {
+	type read struct {
+		log   *data.Log
+		folds []fold
+	}
+	r, err := untilInterrupted(c.Context, func() (r read, err error) {
+		r.log, r.folds, err = readAndSplit(c, all, seed)
+		return r, err
+	})
+	return r.log, r.folds, err
+}
+
+func readAndSplit(c *cli.Context, all bool, seed uint64) (*data.Log, []fold, error) {
 	options, err := dataOptions(c)
 	if err != nil {
 		return nil, nil, err
@@ -93,11 +100,11 @@ func readFolds(c *cli.Context, all bool, seed uint64) (*data.Log, []fold, error)
 		if all || c.IsSet("fold") || c.IsSet("split") || !c.Args().Present() {
 			return nil, nil, errors.New("--valid and --test need a training file, and do not go with --cv, --fold or --split")
 		}
-		log, split, err := data.ReadSplit(c.Args().Slice(), c.StringSlice("valid"), c.StringSlice("test"), seed, options)
+		log, split, err := data.ReadSplit(c.Args().Slice(), *c.Generic("valid").(*fileList), *c.Generic("test").(*fileList), seed, options)
 		return log, []fold{{0, split}}, err
 	}
 
-	cut := map[string]func(*data.Log, int, uint64) (data.Split, error){"folds": (*data.Log).FoldSplit, "paper": (*data.Log).PaperSplit}[c.String("split")]
+	cut := map[string]func(*data.Log, int, uint64) (data.Split, error){"folds": (*data.Log).FoldSplit, "paper": (*data.Log).PaperSplit}[strings.ToLower(c.String("split"))]
 	first, last := c.Int("fold"), c.Int("fold")
 	switch {
 	case cut == nil:

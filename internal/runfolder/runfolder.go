@@ -1,45 +1,161 @@
-// Package runfolder makes the folder that a run writes to.
+// Package runfolder keeps the folder that a run writes to: one run at a time, and nothing in it
+// replaced unasked. A run has one part, the folder itself, or a part for each fold.
 package runfolder
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
 
+	"github.com/gofrs/flock"
+
+	"cldkt-gpu/data"
+	"cldkt-gpu/internal/atomicfile"
 	"cldkt-gpu/model"
 )
 
-// Claim returns a folder for a run: path, or a new one under runs/ if path is empty.
-func Claim(path, name string, overwrite bool) (string, error) {
+// Mode says what to do with a run that the folder already holds.
+type Mode int
+
+// The modes.
+const (
+	Refuse Mode = iota
+	Overwrite
+	Resume
+)
+
+const (
+	parent         = "runs"
+	checkpointName = "checkpoint.safetensors"
+)
+
+// Folder is a run's folder, held until Release.
+type Folder struct {
+	Path string
+
+	mode  Mode
+	parts []string
+	locks []*flock.Flock
+	made  []string
+}
+
+// Claim takes the folder at path. An empty path stands for runs/NAME-N: the next N, or the last one
+// when resuming. With allFolds the run has a part for each fold.
+func Claim(path, name string, mode Mode, allFolds bool) (*Folder, error) {
+	f := &Folder{Path: filepath.Clean(path), mode: mode}
 	if path == "" {
-		return fresh(name)
+		f.Path = f.number(name)
 	}
-	for _, pattern := range []string{model.FileName, filepath.Join("fold1", model.FileName)} {
-		if _, err := os.Stat(filepath.Join(path, pattern)); err == nil && !overwrite {
-			return "", fmt.Errorf("%s already holds a run; choose another --out, or add --overwrite", path)
-		}
+	f.parts = f.places()[:1]
+	if allFolds {
+		f.parts = f.places()[1:]
 	}
-	return path, os.MkdirAll(path, 0o755)
+	if err := f.claim(); err != nil {
+		f.Release()
+		return nil, err
+	}
+	return f, nil
 }
 
-func fresh(name string) (string, error) {
-	if err := os.MkdirAll("runs", 0o755); err != nil {
-		return "", err
-	}
-	for number := 1; ; number++ {
-		path := filepath.Join("runs", fmt.Sprint(name, "-", number))
-		if err := os.Mkdir(path, 0o755); !errors.Is(err, fs.ErrExist) {
-			return path, err
-		}
-	}
-}
-
-// Save writes a trained model into a folder.
-func Save(folder string, m *model.Model) error {
-	if err := os.MkdirAll(folder, 0o755); err != nil {
+func (f *Folder) claim() error {
+	if err := f.hold(f.Path); err != nil {
 		return err
 	}
-	return m.Save(filepath.Join(folder, model.FileName))
+	if f.mode == Refuse && len(f.holding(checkpointName)) > 0 {
+		return fmt.Errorf("%s holds an unfinished run; add --resume or --overwrite, or choose another --out", f.Path)
+	}
+	if f.mode == Refuse && len(f.holding(model.FileName)) > 0 {
+		return fmt.Errorf("%s already holds a run; choose another --out, or add --overwrite", f.Path)
+	}
+	// A fold's folder could be another run's --out.
+	for _, fold := range f.places()[1:] {
+		if slices.Contains(slices.Concat(f.parts, f.holding(checkpointName), f.holding(model.FileName)), fold) {
+			if err := f.hold(fold); err != nil {
+				return err
+			}
+		}
+	}
+	for _, part := range f.parts {
+		atomicfile.RemoveDrafts(filepath.Join(part, model.FileName))
+		atomicfile.RemoveDrafts(filepath.Join(part, checkpointName))
+	}
+	return nil
+}
+
+// number picks a folder under runs/, and makes it at once so that no other run picks the same. Any
+// failure to do so comes up again when the folder is locked.
+func (f *Folder) number(name string) string {
+	numbered := func(n int) string { return filepath.Join(parent, fmt.Sprint(name, "-", n)) }
+	last := 0
+	entries, _ := os.ReadDir(parent)
+	for _, entry := range entries {
+		if suffix, ok := strings.CutPrefix(entry.Name(), name+"-"); ok {
+			n, _ := strconv.ParseUint(suffix, 10, 30)
+			last = max(last, int(n))
+		}
+	}
+	if f.mode == Resume && last > 0 {
+		return numbered(last)
+	}
+	_ = f.makeAll(parent)
+	for os.IsExist(f.make(numbered(last + 1))) {
+		last++
+	}
+	return numbered(last + 1)
+}
+
+// places lists where a run of either shape keeps files: the folder, then each fold's.
+func (f *Folder) places() []string {
+	places := []string{f.Path}
+	for fold := 1; fold <= data.Folds; fold++ {
+		places = append(places, filepath.Join(f.Path, fmt.Sprint("fold", fold)))
+	}
+	return places
+}
+
+// holding lists the places that have a file of this name.
+func (f *Folder) holding(name string) []string {
+	return slices.DeleteFunc(f.places(), func(place string) bool {
+		_, err := os.Lstat(filepath.Join(place, name))
+		return err != nil
+	})
+}
+
+// Part is the folder of the run's i-th part.
+func (f *Folder) Part(i int) string { return f.parts[i] }
+
+// Save writes a part's model. Until then, any model that it replaces stays usable.
+func (f *Folder) Save(part int, m *model.Model) error {
+	return m.Save(filepath.Join(f.parts[part], model.FileName))
+}
+
+// Finish follows the last Save. It removes what is left of a replaced run, and then the checkpoints.
+func (f *Folder) Finish() error {
+	for _, place := range f.holding(model.FileName) {
+		if !slices.Contains(f.parts, place) {
+			if err := f.remove(place, model.FileName); err != nil {
+				return err
+			}
+		}
+	}
+	return f.removeCheckpoints()
+}
+
+func (f *Folder) removeCheckpoints() error {
+	for _, place := range f.holding(checkpointName) {
+		if err := f.remove(place, checkpointName); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *Folder) remove(place, name string) error {
+	if place != f.Path {
+		f.made = append(f.made, place) // so that it goes if this leaves it empty
+	}
+	return os.Remove(filepath.Join(place, name))
 }

@@ -6,15 +6,16 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
-	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"slices"
 	"strconv"
 
-	"github.com/moby/sys/atomicwriter"
 	"github.com/nlpodyssey/safetensors"
+
+	"cldkt-gpu/internal/atomicfile"
 )
 
 // Format is a kind of file, and the newest version of it that this program knows.
@@ -31,6 +32,9 @@ type Matrix struct {
 
 // The metadata that every file has.
 const kindKey, versionKey, checksumKey = "kind", "format_version", "sha256"
+
+// maxHeader is the most bytes of header that safetensors readers take.
+const maxHeader = 100_000_000
 
 // Write replaces path with a complete, synced file, or leaves it as it was.
 func (f Format) Write(path string, records map[string]any, matrices map[string]Matrix) error {
@@ -54,13 +58,13 @@ func (f Format) Write(path string, records map[string]any, matrices map[string]M
 	}
 	metadata[checksumKey] = checksum(metadata, tensors)
 	content, err := safetensors.Serialize(tensors, metadata)
-	if err == nil {
-		err = atomicwriter.WriteFile(path, content, 0o644)
-	}
 	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
+		return fmt.Errorf("encoding %s: %w", path, err)
 	}
-	return nil
+	if binary.LittleEndian.Uint64(content) > maxHeader {
+		return fmt.Errorf("cannot write %s: its names and records pass safetensors' limit of %d MB", path, maxHeader/1_000_000)
+	}
+	return atomicfile.Write(path, content)
 }
 
 // File is the checked content of a file.
@@ -76,14 +80,9 @@ func (f Format) Read(path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, header, headerErr := safetensors.ReadMetadata(content)
-	all, err := safetensors.Deserialize(content)
-	if errors.Join(headerErr, err) != nil {
-		return nil, fmt.Errorf("%s is cut short, damaged or not a %s (%w)", path, f.Kind, err)
-	}
-	file := &File{metadata: header.Metadata(), tensors: map[string]safetensors.TensorView{}}
-	for _, tensor := range all.Tensors() {
-		file.tensors[tensor.Name] = tensor.TensorView
+	file, err := parse(content)
+	if err != nil {
+		return nil, fmt.Errorf("%s is cut short, damaged or not a %s", path, f.Kind)
 	}
 	file.Version, err = strconv.Atoi(file.metadata[versionKey])
 	switch {
@@ -93,6 +92,24 @@ func (f Format) Read(path string) (*File, error) {
 		return nil, fmt.Errorf("%s has format version %d and this program reads up to %d: upgrade cldkt-gpu", path, file.Version, f.Version)
 	case file.metadata[checksumKey] != checksum(file.metadata, file.tensors):
 		return nil, fmt.Errorf("%s is damaged: its checksum does not match", path)
+	}
+	return file, nil
+}
+
+func parse(content []byte) (*File, error) {
+	size, header, err := safetensors.ReadMetadata(content)
+	if err != nil {
+		return nil, err
+	}
+	file, buffer := &File{metadata: header.Metadata(), tensors: map[string]safetensors.TensorView{}}, content[8+size:]
+	for name, info := range header.Tensors() {
+		begin, end := info.DataOffsets[0], info.DataOffsets[1]
+		if end > uint64(len(buffer)) {
+			return nil, io.ErrUnexpectedEOF
+		}
+		if file.tensors[name], err = safetensors.NewTensorView(info.DType, info.Shape, buffer[begin:end]); err != nil {
+			return nil, err
+		}
 	}
 	return file, nil
 }

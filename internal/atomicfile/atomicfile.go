@@ -1,0 +1,95 @@
+// Package atomicfile writes files that are whole or absent, even after a power cut. It stands in for
+// libraries that each lack one of Windows, the umask and syncing the folder.
+package atomicfile
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+// Write replaces path with a complete, synced file, or leaves it as it was. A new file follows the
+// umask, and a replaced one keeps its permissions.
+func Write(path string, content []byte) error {
+	err := write(path, content)
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot write %s: %w", path, Cause(err))
+}
+
+// Cause strips the system call and the file's name from an error, for a message that has its own.
+func Cause(err error) error {
+	if cause := errors.Unwrap(err); cause != nil {
+		return cause
+	}
+	return err
+}
+
+func write(path string, content []byte) error {
+	old, err := os.Stat(path)
+	if err == nil && !old.Mode().IsRegular() {
+		return os.WriteFile(path, content, 0) // a pipe or a device must not be replaced
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	draft := filepath.Join(filepath.Dir(path), draftPrefix(path)+rand.Text()[:8])
+	if err := writeDraft(draft, content, old); err != nil {
+		os.Remove(draft)
+		return err
+	}
+	if err := os.Rename(draft, path); err != nil {
+		os.Remove(draft)
+		return err
+	}
+	return SyncFolder(filepath.Dir(path))
+}
+
+func draftPrefix(path string) string { return "." + filepath.Base(path) + ".draft-" }
+
+func writeDraft(path string, content []byte, old fs.FileInfo) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if old != nil {
+		_ = file.Chmod(old.Mode().Perm()) // not every file system has permissions
+	}
+	if _, err := file.Write(content); err != nil {
+		return err
+	}
+	if err := file.Sync(); err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+// SyncFolder makes the names in a folder survive a power cut. Windows has no such call.
+func SyncFolder(path string) error {
+	if runtime.GOOS == "windows" {
+		return nil
+	}
+	folder, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	return folder.Sync()
+}
+
+// RemoveDrafts deletes what a killed Write of path left behind. Nothing else may be writing to path.
+func RemoveDrafts(path string) {
+	entries, _ := os.ReadDir(filepath.Dir(path))
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), draftPrefix(path)) {
+			os.Remove(filepath.Join(filepath.Dir(path), entry.Name()))
+		}
+	}
+}
