@@ -99,10 +99,7 @@ func (k *memoryScan) step(row, frame, next int) {
 	hidden, z := k.hidden.At(frame, 0), k.gates.At(frame, 0)
 	k.WeightedWrite(n, d, hidden, read, memory, w, e, a)
 	k.Product(n, ops.Gates*d, d, z, k.in(gatesIn).Repeat(row), hidden, k.recurrent.Mat)
-	candidate := z.At(0, 3*d)
-	k.Sigmoid(n, 3*d, z, z)
-	k.Tanh(n, d, candidate, candidate)
-	k.Cell(n, d, k.memory.At(next, 0), k.cell.At(next, 0), k.squashed.At(frame, 0), k.cell.At(frame, 0), z, z.At(0, d), z.At(0, 2*d), candidate)
+	k.cellStep(n, d, k.memory.At(next, 0), k.cell.At(next, 0), k.squashed.At(frame, 0), k.cell.At(frame, 0), z)
 }
 
 // backward takes the last window first, as its frames are the likeliest to be in cache.

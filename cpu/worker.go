@@ -37,6 +37,18 @@ func newKernel(at site) (kernel, error) {
 		return newResBlock(at, op), nil
 	case ops.MemoryScan:
 		return newMemoryScan(at, op), nil
+	case ops.LSTM:
+		return newLSTM(at, op), nil
+	case ops.Attention:
+		return newAttention(at, op), nil
+	case ops.LayerNorm:
+		return newLayerNorm(at, op), nil
+	case ops.Pool:
+		return newPooling(at, op), nil
+	case ops.Dot:
+		return dot{at}, nil
+	case ops.OneHot:
+		return oneHot{at, op}, nil
 	default:
 		return nil, fmt.Errorf("the CPU back end has no kernel for %T", op)
 	}

@@ -21,6 +21,8 @@ type Definition struct {
 	Features int
 	// Windowed marks a model that sees only the current window, and so has no live state.
 	Windowed bool
+	// Neighbours asks for the graph of items and skills, through PlaceColumns. It needs Windowed.
+	Neighbours bool
 	// Defaults gives the settings for a log of this size.
 	Defaults func(Size) Config
 	// Forward records the pass from the inputs to the logit of a right answer.

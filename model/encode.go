@@ -50,6 +50,7 @@ func (m *Model) newEncoder(log *data.Log) (*encoder, error) {
 	in.Columns[SkillColumn] = m.skillColumn(log)
 	in.Columns[ItemColumn] = m.itemColumn(log)
 	in.Columns[AnswerColumn] = ops.Column{Keys: make([]int32, log.Len())}
+	in.Columns = append(in.Columns, m.Neighbours.columns(in.Columns[SkillColumn])...)
 	in.Features = make([]int16, log.Len()*in.FeatureWidth)
 	return &encoder{m, log, in}, nil
 }

@@ -17,7 +17,7 @@ var format = tensorfile.Format{Kind: "cldkt-gpu model", Version: 1}
 
 func (m *Model) records() map[string]any {
 	return map[string]any{"config": &m.Config, "data": &m.Data, "skills": &m.Skills, "items": &m.Items,
-		"difficulties": &m.Difficulties, "range": &m.Range, "training": &m.Training}
+		"difficulties": &m.Difficulties, "range": &m.Range, "neighbours": &m.Neighbours, "training": &m.Training}
 }
 
 // memberPrefix starts the names of a member's tensors.

@@ -2,6 +2,7 @@ package model
 
 import (
 	"encoding/json"
+	"errors"
 
 	"cldkt-gpu/data"
 	"cldkt-gpu/data/features"
@@ -17,6 +18,8 @@ type Model struct {
 	// Difficulties is empty unless the model reads more than the forgetting features.
 	Difficulties features.Difficulties
 	Range        Range
+	// Neighbours is empty unless the definition asks for it.
+	Neighbours Neighbours
 	// Members holds the flat weights of each network. The model's logit is the mean of theirs.
 	Members [][]float32
 	// Training is the record of the run, in package train's form.
@@ -41,6 +44,9 @@ func New(config Config, log *data.Log, learners []int32) (*Model, error) {
 		}
 	}
 	m := &Model{Config: config, Data: log.Summary, Skills: newVocabulary(skills), Items: newVocabulary(items)}
+	if d, _ := Lookup(config.Model); d.Neighbours {
+		m.Neighbours = m.sampleNeighbours(log, learners)
+	}
 	return m, m.build()
 }
 
@@ -49,6 +55,9 @@ func (m *Model) build() (err error) {
 		return err
 	}
 	m.definition, err = Lookup(m.Config.Model)
+	if !m.Neighbours.fits(m) {
+		return errors.New("its graph of items and skills does not match its vocabularies")
+	}
 	net := m.newNet()
 	m.definition.Forward(net)
 	m.graph = net.Graph
@@ -56,7 +65,7 @@ func (m *Model) build() (err error) {
 }
 
 func (m *Model) newNet() *Net {
-	return &Net{Graph: &ops.Graph{}, Config: m.Config, Skills: len(m.Skills.Names) + 1, Items: len(m.Items.Names)}
+	return &Net{Graph: &ops.Graph{}, Config: m.Config, Skills: len(m.Skills.Names) + 1, Items: len(m.Items.Names), Places: m.Neighbours.Places}
 }
 
 // Graph is the recorded forward pass, which all members share.

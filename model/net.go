@@ -22,6 +22,7 @@ type Net struct {
 	*ops.Graph
 	Config
 	Skills, Items int // the ids in each column
+	Places        int // the pairs of PlaceColumns
 
 	probe *slotProbe // nil except in a SlotReader
 }

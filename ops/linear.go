@@ -1,5 +1,7 @@
 package ops
 
+import "slices"
+
 // Activation is applied to each element of a Linear's result.
 type Activation int
 
@@ -32,6 +34,16 @@ func (g *Graph) Linear(op Linear, in ...*Node) *Node {
 		op.Bias.requireShape(1, op.Weight.Cols)
 	}
 	return g.record(op, op.Weight.Cols, 0, in...)
+}
+
+// Again records the same layer as a Linear node, weights and all, on other inputs of the same widths.
+func (g *Graph) Again(layer *Node, in ...*Node) *Node {
+	op, linear := layer.Op.(Linear)
+	require(linear && slices.EqualFunc(in, layer.In, func(a, b *Node) bool { return a.Width == b.Width }), "cannot repeat node %d", layer.ID)
+	for _, p := range op.Params() {
+		p.used = false
+	}
+	return g.Linear(op, in...)
 }
 
 // TotalWidth is the width of nodes set side by side.

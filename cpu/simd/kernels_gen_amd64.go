@@ -24,6 +24,15 @@ func weightedWriteAVX2(rows, cols int, y, read, m, w, e, a Mat)
 func weightedWriteBackAVX2(rows, cols int, dy, dread, m, w, e, a, dw, de, da Mat)
 func cellAVX2(rows, cols int, h, c, squashed, before, in, forget, out, candidate Mat)
 func cellBackAVX2(rows, cols int, dh, dc, squashed, before, in, forget, out, candidate Mat)
+func divAVX2(rows, cols int, y, a, b Mat)
+func visibleMaxAVX2(rows, cols int, top, x, visible Mat)
+func visibleExpAVX2(rows, cols int, y, total, x, top, visible Mat)
+func softmaxBackAVX2(rows, cols int, dx, y, dy, mean Mat)
+func fadeAVX2(rows, cols int, y, kept, exponent, later, x, share, gap, slope Mat)
+func fadeBackAVX2(rows, cols int, dy, dshare, dlater, dlog, y, kept, exponent, gap, slope Mat)
+func centreAVX2(rows, cols int, y, squares, x, mean Mat)
+func normaliseAVX2(rows, cols int, y, x, scale, gain, bias Mat)
+func normaliseBackAVX2(rows, cols int, dx, dy, x, mean, along, scale Mat)
 func adamAVX2(rows, cols int, w, m, v, g, rate, keep, c2 Mat)
 func tile1x64AVX2(c, a, b, start *float32, cStride, aStride, aStep, bStride, startStride, depth, rowTiles, colTiles int)
 func tile1x32AVX2(c, a, b, start *float32, cStride, aStride, aStep, bStride, startStride, depth, rowTiles, colTiles int)
@@ -80,6 +89,15 @@ func weightedWriteAVX512(rows, cols int, y, read, m, w, e, a Mat)
 func weightedWriteBackAVX512(rows, cols int, dy, dread, m, w, e, a, dw, de, da Mat)
 func cellAVX512(rows, cols int, h, c, squashed, before, in, forget, out, candidate Mat)
 func cellBackAVX512(rows, cols int, dh, dc, squashed, before, in, forget, out, candidate Mat)
+func divAVX512(rows, cols int, y, a, b Mat)
+func visibleMaxAVX512(rows, cols int, top, x, visible Mat)
+func visibleExpAVX512(rows, cols int, y, total, x, top, visible Mat)
+func softmaxBackAVX512(rows, cols int, dx, y, dy, mean Mat)
+func fadeAVX512(rows, cols int, y, kept, exponent, later, x, share, gap, slope Mat)
+func fadeBackAVX512(rows, cols int, dy, dshare, dlater, dlog, y, kept, exponent, gap, slope Mat)
+func centreAVX512(rows, cols int, y, squares, x, mean Mat)
+func normaliseAVX512(rows, cols int, y, x, scale, gain, bias Mat)
+func normaliseBackAVX512(rows, cols int, dx, dy, x, mean, along, scale Mat)
 func adamAVX512(rows, cols int, w, m, v, g, rate, keep, c2 Mat)
 func tile1x128AVX512(c, a, b, start *float32, cStride, aStride, aStep, bStride, startStride, depth, rowTiles, colTiles int)
 func tile1x64AVX512(c, a, b, start *float32, cStride, aStride, aStep, bStride, startStride, depth, rowTiles, colTiles int)
@@ -154,6 +172,15 @@ var setAVX2 = Set{
 	weightedWriteBack: weightedWriteBackAVX2,
 	cell:              cellAVX2,
 	cellBack:          cellBackAVX2,
+	div:               divAVX2,
+	visibleMax:        visibleMaxAVX2,
+	visibleExp:        visibleExpAVX2,
+	softmaxBack:       softmaxBackAVX2,
+	fade:              fadeAVX2,
+	fadeBack:          fadeBackAVX2,
+	centre:            centreAVX2,
+	normalise:         normaliseAVX2,
+	normaliseBack:     normaliseBackAVX2,
 	adam:              adamAVX2,
 	tiles: []tileFamily{
 		{64, true, []tile{tile1x64AVX2}},
@@ -189,6 +216,15 @@ var setAVX512 = Set{
 	weightedWriteBack: weightedWriteBackAVX512,
 	cell:              cellAVX512,
 	cellBack:          cellBackAVX512,
+	div:               divAVX512,
+	visibleMax:        visibleMaxAVX512,
+	visibleExp:        visibleExpAVX512,
+	softmaxBack:       softmaxBackAVX512,
+	fade:              fadeAVX512,
+	fadeBack:          fadeBackAVX512,
+	centre:            centreAVX512,
+	normalise:         normaliseAVX512,
+	normaliseBack:     normaliseBackAVX512,
 	adam:              adamAVX512,
 	tiles: []tileFamily{
 		{128, true, []tile{tile1x128AVX512}},

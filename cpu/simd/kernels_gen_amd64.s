@@ -2174,6 +2174,964 @@ next:
 	VZEROUPPER
 	RET
 
+// func divAVX2(words [14]int)
+// Requires: AVX
+TEXT ·divAVX2(SB), NOSPLIT, $8-112
+	MOVQ rows+0(FP), AX
+	LEAQ ·constants+0(SB), DX
+	MOVQ y_Data_base+16(FP), SI
+	MOVQ a_Data_base+48(FP), DI
+	MOVQ b_Data_base+80(FP), R8
+
+row:
+	MOVQ cols+8(FP), BX
+	MOVQ $+0, CX
+	CMPQ BX, $+8
+	JLT  skip8
+
+loop8:
+	VMOVUPS (DI)(CX*1), Y0
+	VMOVUPS (R8)(CX*1), Y1
+	VDIVPS  Y1, Y0, Y1
+	VMOVUPS Y1, (SI)(CX*1)
+	ADDQ    $+32, CX
+	ADDQ    $-8, BX
+	CMPQ    BX, $+8
+	JGE     loop8
+	CMPQ    BX, $+1
+	JLT     next
+
+skip8:
+	CMPQ BX, $+4
+	JLT  skip4
+
+loop4:
+	VMOVUPS (DI)(CX*1), X0
+	VMOVUPS (R8)(CX*1), X1
+	VDIVPS  X1, X0, X1
+	VMOVUPS X1, (SI)(CX*1)
+	ADDQ    $+16, CX
+	ADDQ    $-4, BX
+	CMPQ    BX, $+4
+	JGE     loop4
+	CMPQ    BX, $+1
+	JLT     next
+
+skip4:
+	CMPQ BX, $+1
+	JLT  skip1
+
+loop1:
+	VMOVSS (DI)(CX*1), X0
+	VMOVSS (R8)(CX*1), X1
+	VDIVPS X1, X0, X1
+	VMOVSS X1, (SI)(CX*1)
+	ADDQ   $+4, CX
+	ADDQ   $-1, BX
+	CMPQ   BX, $+1
+	JGE    loop1
+
+skip1:
+next:
+	MOVQ y_Stride+40(FP), BP
+	LEAQ (SI)(BP*4), SI
+	MOVQ a_Stride+72(FP), BP
+	LEAQ (DI)(BP*4), DI
+	MOVQ b_Stride+104(FP), BP
+	LEAQ (R8)(BP*4), R8
+	DECQ AX
+	JNE  row
+	VZEROUPPER
+	RET
+
+// func visibleMaxAVX2(words [14]int)
+// Requires: AVX, FMA3
+TEXT ·visibleMaxAVX2(SB), NOSPLIT, $8-112
+	MOVQ         rows+0(FP), AX
+	LEAQ         ·constants+0(SB), DX
+	MOVQ         top_Data_base+16(FP), SI
+	MOVQ         x_Data_base+48(FP), DI
+	MOVQ         visible_Data_base+80(FP), R8
+	VBROADCASTSS 44(DX), Y0
+	VBROADCASTSS 132(DX), Y1
+
+row:
+	MOVQ cols+8(FP), BX
+	MOVQ $+0, CX
+	CMPQ BX, $+8
+	JLT  skip8
+
+loop8:
+	VMOVUPS     (R8)(CX*1), Y2
+	VMOVUPS     (DI)(CX*1), Y3
+	VSUBPS      Y0, Y2, Y4
+	VMULPS      Y1, Y4, Y4
+	VFMADD231PS Y3, Y2, Y4
+	VMOVUPS     (SI)(CX*1), Y2
+	VMAXPS      Y4, Y2, Y2
+	VMOVUPS     Y2, (SI)(CX*1)
+	ADDQ        $+32, CX
+	ADDQ        $-8, BX
+	CMPQ        BX, $+8
+	JGE         loop8
+	CMPQ        BX, $+1
+	JLT         next
+
+skip8:
+	CMPQ BX, $+4
+	JLT  skip4
+
+loop4:
+	VMOVUPS     (R8)(CX*1), X2
+	VMOVUPS     (DI)(CX*1), X3
+	VSUBPS      X0, X2, X4
+	VMULPS      X1, X4, X4
+	VFMADD231PS X3, X2, X4
+	VMOVUPS     (SI)(CX*1), X2
+	VMAXPS      X4, X2, X2
+	VMOVUPS     X2, (SI)(CX*1)
+	ADDQ        $+16, CX
+	ADDQ        $-4, BX
+	CMPQ        BX, $+4
+	JGE         loop4
+	CMPQ        BX, $+1
+	JLT         next
+
+skip4:
+	CMPQ BX, $+1
+	JLT  skip1
+
+loop1:
+	VMOVSS      (R8)(CX*1), X2
+	VMOVSS      (DI)(CX*1), X3
+	VSUBPS      X0, X2, X4
+	VMULPS      X1, X4, X4
+	VFMADD231PS X3, X2, X4
+	VMOVSS      (SI)(CX*1), X2
+	VMAXPS      X4, X2, X2
+	VMOVSS      X2, (SI)(CX*1)
+	ADDQ        $+4, CX
+	ADDQ        $-1, BX
+	CMPQ        BX, $+1
+	JGE         loop1
+
+skip1:
+next:
+	MOVQ top_Stride+40(FP), BP
+	LEAQ (SI)(BP*4), SI
+	MOVQ x_Stride+72(FP), BP
+	LEAQ (DI)(BP*4), DI
+	MOVQ visible_Stride+104(FP), BP
+	LEAQ (R8)(BP*4), R8
+	DECQ AX
+	JNE  row
+	VZEROUPPER
+	RET
+
+// func visibleExpAVX2(words [22]int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·visibleExpAVX2(SB), NOSPLIT, $8-176
+	MOVQ         rows+0(FP), AX
+	LEAQ         ·constants+0(SB), DX
+	MOVQ         y_Data_base+16(FP), SI
+	MOVQ         total_Data_base+48(FP), DI
+	MOVQ         x_Data_base+80(FP), R8
+	MOVQ         top_Data_base+112(FP), R9
+	MOVQ         visible_Data_base+144(FP), R10
+	VBROADCASTSS 92(DX), Y0
+	VBROADCASTSS 96(DX), Y1
+	VBROADCASTSS 100(DX), Y2
+	VBROADCASTSS 100(DX), Y2
+	VBROADCASTSS 104(DX), Y3
+	VBROADCASTSS 108(DX), Y4
+	VBROADCASTSS 112(DX), Y5
+	VBROADCASTSS 116(DX), Y6
+	VBROADCASTSS 120(DX), Y7
+	VBROADCASTSS 124(DX), Y8
+	VBROADCASTSS 88(DX), Y9
+	VBROADCASTSS 44(DX), Y10
+	VBROADCASTSS 44(DX), Y10
+
+row:
+	MOVQ cols+8(FP), BX
+	MOVQ $+0, CX
+	CMPQ BX, $+8
+	JLT  skip8
+
+loop8:
+	VMOVUPS     (R10)(CX*1), Y11
+	VMOVUPS     (R8)(CX*1), Y12
+	VMOVUPS     (R9)(CX*1), Y13
+	VSUBPS      Y13, Y12, Y13
+	VMULPS      Y11, Y13, Y13
+	VMAXPS      Y13, Y0, Y13
+	VMOVAPS     Y2, Y12
+	VFMADD231PS Y13, Y1, Y12
+	VSUBPS      Y2, Y12, Y14
+	VFMADD231PS Y14, Y4, Y13
+	VFMADD231PS Y14, Y3, Y13
+	VMOVAPS     Y6, Y14
+	VFMADD231PS Y5, Y13, Y14
+	VFMADD213PS Y7, Y13, Y14
+	VFMADD213PS Y8, Y13, Y14
+	VFMADD213PS Y9, Y13, Y14
+	VFMADD213PS Y10, Y13, Y14
+	VFMADD213PS Y10, Y14, Y13
+	VPSLLD      $0x17, Y12, Y12
+	VMULPS      Y12, Y13, Y12
+	VMULPS      Y11, Y12, Y11
+	VMOVUPS     Y11, (SI)(CX*1)
+	VMOVUPS     (DI)(CX*1), Y12
+	VADDPS      Y11, Y12, Y11
+	VMOVUPS     Y11, (DI)(CX*1)
+	ADDQ        $+32, CX
+	ADDQ        $-8, BX
+	CMPQ        BX, $+8
+	JGE         loop8
+	CMPQ        BX, $+1
+	JLT         next
+
+skip8:
+	CMPQ BX, $+4
+	JLT  skip4
+
+loop4:
+	VMOVUPS     (R10)(CX*1), X11
+	VMOVUPS     (R8)(CX*1), X12
+	VMOVUPS     (R9)(CX*1), X13
+	VSUBPS      X13, X12, X13
+	VMULPS      X11, X13, X13
+	VMAXPS      X13, X0, X13
+	VMOVAPS     X2, X12
+	VFMADD231PS X13, X1, X12
+	VSUBPS      X2, X12, X14
+	VFMADD231PS X14, X4, X13
+	VFMADD231PS X14, X3, X13
+	VMOVAPS     X6, X14
+	VFMADD231PS X5, X13, X14
+	VFMADD213PS X7, X13, X14
+	VFMADD213PS X8, X13, X14
+	VFMADD213PS X9, X13, X14
+	VFMADD213PS X10, X13, X14
+	VFMADD213PS X10, X14, X13
+	VPSLLD      $0x17, X12, X12
+	VMULPS      X12, X13, X12
+	VMULPS      X11, X12, X11
+	VMOVUPS     X11, (SI)(CX*1)
+	VMOVUPS     (DI)(CX*1), X12
+	VADDPS      X11, X12, X11
+	VMOVUPS     X11, (DI)(CX*1)
+	ADDQ        $+16, CX
+	ADDQ        $-4, BX
+	CMPQ        BX, $+4
+	JGE         loop4
+	CMPQ        BX, $+1
+	JLT         next
+
+skip4:
+	CMPQ BX, $+1
+	JLT  skip1
+
+loop1:
+	VMOVSS      (R10)(CX*1), X11
+	VMOVSS      (R8)(CX*1), X12
+	VMOVSS      (R9)(CX*1), X13
+	VSUBPS      X13, X12, X13
+	VMULPS      X11, X13, X13
+	VMAXPS      X13, X0, X13
+	VMOVAPS     X2, X12
+	VFMADD231PS X13, X1, X12
+	VSUBPS      X2, X12, X14
+	VFMADD231PS X14, X4, X13
+	VFMADD231PS X14, X3, X13
+	VMOVAPS     X6, X14
+	VFMADD231PS X5, X13, X14
+	VFMADD213PS X7, X13, X14
+	VFMADD213PS X8, X13, X14
+	VFMADD213PS X9, X13, X14
+	VFMADD213PS X10, X13, X14
+	VFMADD213PS X10, X14, X13
+	VPSLLD      $0x17, X12, X12
+	VMULPS      X12, X13, X12
+	VMULPS      X11, X12, X11
+	VMOVSS      X11, (SI)(CX*1)
+	VMOVSS      (DI)(CX*1), X12
+	VADDPS      X11, X12, X11
+	VMOVSS      X11, (DI)(CX*1)
+	ADDQ        $+4, CX
+	ADDQ        $-1, BX
+	CMPQ        BX, $+1
+	JGE         loop1
+
+skip1:
+next:
+	MOVQ y_Stride+40(FP), BP
+	LEAQ (SI)(BP*4), SI
+	MOVQ total_Stride+72(FP), BP
+	LEAQ (DI)(BP*4), DI
+	MOVQ x_Stride+104(FP), BP
+	LEAQ (R8)(BP*4), R8
+	MOVQ top_Stride+136(FP), BP
+	LEAQ (R9)(BP*4), R9
+	MOVQ visible_Stride+168(FP), BP
+	LEAQ (R10)(BP*4), R10
+	DECQ AX
+	JNE  row
+	VZEROUPPER
+	RET
+
+// func softmaxBackAVX2(words [18]int)
+// Requires: AVX, FMA3
+TEXT ·softmaxBackAVX2(SB), NOSPLIT, $8-144
+	MOVQ rows+0(FP), AX
+	LEAQ ·constants+0(SB), DX
+	MOVQ dx_Data_base+16(FP), SI
+	MOVQ y_Data_base+48(FP), DI
+	MOVQ dy_Data_base+80(FP), R8
+	MOVQ mean_Data_base+112(FP), R9
+
+row:
+	MOVQ cols+8(FP), BX
+	MOVQ $+0, CX
+	CMPQ BX, $+8
+	JLT  skip8
+
+loop8:
+	VMOVUPS     (DI)(CX*1), Y0
+	VMOVUPS     (R8)(CX*1), Y1
+	VMOVUPS     (R9)(CX*1), Y2
+	VSUBPS      Y2, Y1, Y2
+	VMOVUPS     (SI)(CX*1), Y1
+	VFMADD231PS Y0, Y2, Y1
+	VMOVUPS     Y1, (SI)(CX*1)
+	ADDQ        $+32, CX
+	ADDQ        $-8, BX
+	CMPQ        BX, $+8
+	JGE         loop8
+	CMPQ        BX, $+1
+	JLT         next
+
+skip8:
+	CMPQ BX, $+4
+	JLT  skip4
+
+loop4:
+	VMOVUPS     (DI)(CX*1), X0
+	VMOVUPS     (R8)(CX*1), X1
+	VMOVUPS     (R9)(CX*1), X2
+	VSUBPS      X2, X1, X2
+	VMOVUPS     (SI)(CX*1), X1
+	VFMADD231PS X0, X2, X1
+	VMOVUPS     X1, (SI)(CX*1)
+	ADDQ        $+16, CX
+	ADDQ        $-4, BX
+	CMPQ        BX, $+4
+	JGE         loop4
+	CMPQ        BX, $+1
+	JLT         next
+
+skip4:
+	CMPQ BX, $+1
+	JLT  skip1
+
+loop1:
+	VMOVSS      (DI)(CX*1), X0
+	VMOVSS      (R8)(CX*1), X1
+	VMOVSS      (R9)(CX*1), X2
+	VSUBPS      X2, X1, X2
+	VMOVSS      (SI)(CX*1), X1
+	VFMADD231PS X0, X2, X1
+	VMOVSS      X1, (SI)(CX*1)
+	ADDQ        $+4, CX
+	ADDQ        $-1, BX
+	CMPQ        BX, $+1
+	JGE         loop1
+
+skip1:
+next:
+	MOVQ dx_Stride+40(FP), BP
+	LEAQ (SI)(BP*4), SI
+	MOVQ y_Stride+72(FP), BP
+	LEAQ (DI)(BP*4), DI
+	MOVQ dy_Stride+104(FP), BP
+	LEAQ (R8)(BP*4), R8
+	MOVQ mean_Stride+136(FP), BP
+	LEAQ (R9)(BP*4), R9
+	DECQ AX
+	JNE  row
+	VZEROUPPER
+	RET
+
+// func fadeAVX2(words [34]int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·fadeAVX2(SB), NOSPLIT, $8-272
+	MOVQ         rows+0(FP), AX
+	LEAQ         ·constants+0(SB), DX
+	MOVQ         y_Data_base+16(FP), SI
+	MOVQ         kept_Data_base+48(FP), DI
+	MOVQ         exponent_Data_base+80(FP), R8
+	MOVQ         later_Data_base+112(FP), R9
+	MOVQ         x_Data_base+144(FP), R10
+	MOVQ         share_Data_base+176(FP), R11
+	MOVQ         gap_Data_base+208(FP), R12
+	MOVQ         slope_Data_base+240(FP), R13
+	VBROADCASTSS (DX), Y1
+	VBROADCASTSS 92(DX), Y2
+	VBROADCASTSS 96(DX), Y3
+	VBROADCASTSS 100(DX), Y4
+	VBROADCASTSS 100(DX), Y4
+	VBROADCASTSS 104(DX), Y5
+	VBROADCASTSS 108(DX), Y6
+	VBROADCASTSS 112(DX), Y7
+	VBROADCASTSS 116(DX), Y8
+	VBROADCASTSS 120(DX), Y9
+	VBROADCASTSS 124(DX), Y10
+	VBROADCASTSS 88(DX), Y11
+	VBROADCASTSS 44(DX), Y12
+	VBROADCASTSS 44(DX), Y12
+
+row:
+	MOVQ         cols+8(FP), BX
+	MOVQ         $+0, CX
+	VBROADCASTSS (R13), Y0
+	CMPQ         BX, $+8
+	JLT          skip8
+
+loop8:
+	VMOVUPS     (R9)(CX*1), Y13
+	VMOVUPS     (R11)(CX*1), Y14
+	VSUBPS      Y14, Y13, Y14
+	VMOVUPS     Y14, (R9)(CX*1)
+	VMOVUPS     (R12)(CX*1), Y13
+	VMULPS      Y13, Y0, Y13
+	VMAXPS      Y14, Y1, Y14
+	VMULPS      Y14, Y13, Y14
+	VMOVUPS     Y14, (R8)(CX*1)
+	VMAXPS      Y14, Y2, Y14
+	VMOVAPS     Y4, Y13
+	VFMADD231PS Y14, Y3, Y13
+	VSUBPS      Y4, Y13, Y15
+	VFMADD231PS Y15, Y6, Y14
+	VFMADD231PS Y15, Y5, Y14
+	VMOVAPS     Y8, Y15
+	VFMADD231PS Y7, Y14, Y15
+	VFMADD213PS Y9, Y14, Y15
+	VFMADD213PS Y10, Y14, Y15
+	VFMADD213PS Y11, Y14, Y15
+	VFMADD213PS Y12, Y14, Y15
+	VFMADD213PS Y12, Y15, Y14
+	VPSLLD      $0x17, Y13, Y13
+	VMULPS      Y13, Y14, Y13
+	VMOVUPS     Y13, (DI)(CX*1)
+	VMOVUPS     (R10)(CX*1), Y14
+	VMULPS      Y13, Y14, Y13
+	VMOVUPS     Y13, (SI)(CX*1)
+	ADDQ        $+32, CX
+	ADDQ        $-8, BX
+	CMPQ        BX, $+8
+	JGE         loop8
+	CMPQ        BX, $+1
+	JLT         next
+
+skip8:
+	CMPQ BX, $+4
+	JLT  skip4
+
+loop4:
+	VMOVUPS     (R9)(CX*1), X13
+	VMOVUPS     (R11)(CX*1), X14
+	VSUBPS      X14, X13, X14
+	VMOVUPS     X14, (R9)(CX*1)
+	VMOVUPS     (R12)(CX*1), X13
+	VMULPS      X13, X0, X13
+	VMAXPS      X14, X1, X14
+	VMULPS      X14, X13, X14
+	VMOVUPS     X14, (R8)(CX*1)
+	VMAXPS      X14, X2, X14
+	VMOVAPS     X4, X13
+	VFMADD231PS X14, X3, X13
+	VSUBPS      X4, X13, X15
+	VFMADD231PS X15, X6, X14
+	VFMADD231PS X15, X5, X14
+	VMOVAPS     X8, X15
+	VFMADD231PS X7, X14, X15
+	VFMADD213PS X9, X14, X15
+	VFMADD213PS X10, X14, X15
+	VFMADD213PS X11, X14, X15
+	VFMADD213PS X12, X14, X15
+	VFMADD213PS X12, X15, X14
+	VPSLLD      $0x17, X13, X13
+	VMULPS      X13, X14, X13
+	VMOVUPS     X13, (DI)(CX*1)
+	VMOVUPS     (R10)(CX*1), X14
+	VMULPS      X13, X14, X13
+	VMOVUPS     X13, (SI)(CX*1)
+	ADDQ        $+16, CX
+	ADDQ        $-4, BX
+	CMPQ        BX, $+4
+	JGE         loop4
+	CMPQ        BX, $+1
+	JLT         next
+
+skip4:
+	CMPQ BX, $+1
+	JLT  skip1
+
+loop1:
+	VMOVSS      (R9)(CX*1), X13
+	VMOVSS      (R11)(CX*1), X14
+	VSUBPS      X14, X13, X14
+	VMOVSS      X14, (R9)(CX*1)
+	VMOVSS      (R12)(CX*1), X13
+	VMULPS      X13, X0, X13
+	VMAXPS      X14, X1, X14
+	VMULPS      X14, X13, X14
+	VMOVSS      X14, (R8)(CX*1)
+	VMAXPS      X14, X2, X14
+	VMOVAPS     X4, X13
+	VFMADD231PS X14, X3, X13
+	VSUBPS      X4, X13, X15
+	VFMADD231PS X15, X6, X14
+	VFMADD231PS X15, X5, X14
+	VMOVAPS     X8, X15
+	VFMADD231PS X7, X14, X15
+	VFMADD213PS X9, X14, X15
+	VFMADD213PS X10, X14, X15
+	VFMADD213PS X11, X14, X15
+	VFMADD213PS X12, X14, X15
+	VFMADD213PS X12, X15, X14
+	VPSLLD      $0x17, X13, X13
+	VMULPS      X13, X14, X13
+	VMOVSS      X13, (DI)(CX*1)
+	VMOVSS      (R10)(CX*1), X14
+	VMULPS      X13, X14, X13
+	VMOVSS      X13, (SI)(CX*1)
+	ADDQ        $+4, CX
+	ADDQ        $-1, BX
+	CMPQ        BX, $+1
+	JGE         loop1
+
+skip1:
+next:
+	MOVQ y_Stride+40(FP), BP
+	LEAQ (SI)(BP*4), SI
+	MOVQ kept_Stride+72(FP), BP
+	LEAQ (DI)(BP*4), DI
+	MOVQ exponent_Stride+104(FP), BP
+	LEAQ (R8)(BP*4), R8
+	MOVQ later_Stride+136(FP), BP
+	LEAQ (R9)(BP*4), R9
+	MOVQ x_Stride+168(FP), BP
+	LEAQ (R10)(BP*4), R10
+	MOVQ share_Stride+200(FP), BP
+	LEAQ (R11)(BP*4), R11
+	MOVQ gap_Stride+232(FP), BP
+	LEAQ (R12)(BP*4), R12
+	MOVQ slope_Stride+264(FP), BP
+	LEAQ (R13)(BP*4), R13
+	DECQ AX
+	JNE  row
+	VZEROUPPER
+	RET
+
+// func fadeBackAVX2(words [38]int)
+// Requires: AVX, FMA3
+TEXT ·fadeBackAVX2(SB), NOSPLIT, $8-304
+	MOVQ rows+0(FP), AX
+	LEAQ ·constants+0(SB), DX
+	MOVQ dy_Data_base+16(FP), SI
+	MOVQ dshare_Data_base+48(FP), DI
+	MOVQ dlater_Data_base+80(FP), R8
+	MOVQ dlog_Data_base+112(FP), R9
+	MOVQ y_Data_base+144(FP), R10
+	MOVQ kept_Data_base+176(FP), R11
+	MOVQ exponent_Data_base+208(FP), R12
+	MOVQ gap_Data_base+240(FP), R13
+	MOVQ slope_Data_base+272(FP), R14
+
+row:
+	MOVQ         cols+8(FP), BX
+	MOVQ         $+0, CX
+	VBROADCASTSS (R14), Y0
+	CMPQ         BX, $+8
+	JLT          skip8
+
+loop8:
+	VMOVUPS     (SI)(CX*1), Y1
+	VMOVUPS     (R8)(CX*1), Y2
+	VMOVUPS     (R10)(CX*1), Y3
+	VMULPS      Y3, Y1, Y3
+	VMOVUPS     Y2, (DI)(CX*1)
+	VMOVUPS     (R13)(CX*1), Y4
+	VMULPS      Y4, Y0, Y4
+	VFMADD231PS Y3, Y4, Y2
+	VMOVUPS     Y2, (R8)(CX*1)
+	VMOVUPS     (R12)(CX*1), Y2
+	VMOVUPS     (R9)(CX*1), Y4
+	VFMADD231PS Y3, Y2, Y4
+	VMOVUPS     Y4, (R9)(CX*1)
+	VMOVUPS     (R11)(CX*1), Y4
+	VMULPS      Y4, Y1, Y4
+	VMOVUPS     Y4, (SI)(CX*1)
+	ADDQ        $+32, CX
+	ADDQ        $-8, BX
+	CMPQ        BX, $+8
+	JGE         loop8
+	CMPQ        BX, $+1
+	JLT         next
+
+skip8:
+	CMPQ BX, $+4
+	JLT  skip4
+
+loop4:
+	VMOVUPS     (SI)(CX*1), X1
+	VMOVUPS     (R8)(CX*1), X2
+	VMOVUPS     (R10)(CX*1), X3
+	VMULPS      X3, X1, X3
+	VMOVUPS     X2, (DI)(CX*1)
+	VMOVUPS     (R13)(CX*1), X4
+	VMULPS      X4, X0, X4
+	VFMADD231PS X3, X4, X2
+	VMOVUPS     X2, (R8)(CX*1)
+	VMOVUPS     (R12)(CX*1), X2
+	VMOVUPS     (R9)(CX*1), X4
+	VFMADD231PS X3, X2, X4
+	VMOVUPS     X4, (R9)(CX*1)
+	VMOVUPS     (R11)(CX*1), X4
+	VMULPS      X4, X1, X4
+	VMOVUPS     X4, (SI)(CX*1)
+	ADDQ        $+16, CX
+	ADDQ        $-4, BX
+	CMPQ        BX, $+4
+	JGE         loop4
+	CMPQ        BX, $+1
+	JLT         next
+
+skip4:
+	CMPQ BX, $+1
+	JLT  skip1
+
+loop1:
+	VMOVSS      (SI)(CX*1), X1
+	VMOVSS      (R8)(CX*1), X2
+	VMOVSS      (R10)(CX*1), X3
+	VMULPS      X3, X1, X3
+	VMOVSS      X2, (DI)(CX*1)
+	VMOVSS      (R13)(CX*1), X4
+	VMULPS      X4, X0, X4
+	VFMADD231PS X3, X4, X2
+	VMOVSS      X2, (R8)(CX*1)
+	VMOVSS      (R12)(CX*1), X2
+	VMOVSS      (R9)(CX*1), X4
+	VFMADD231PS X3, X2, X4
+	VMOVSS      X4, (R9)(CX*1)
+	VMOVSS      (R11)(CX*1), X4
+	VMULPS      X4, X1, X4
+	VMOVSS      X4, (SI)(CX*1)
+	ADDQ        $+4, CX
+	ADDQ        $-1, BX
+	CMPQ        BX, $+1
+	JGE         loop1
+
+skip1:
+next:
+	MOVQ dy_Stride+40(FP), BP
+	LEAQ (SI)(BP*4), SI
+	MOVQ dshare_Stride+72(FP), BP
+	LEAQ (DI)(BP*4), DI
+	MOVQ dlater_Stride+104(FP), BP
+	LEAQ (R8)(BP*4), R8
+	MOVQ dlog_Stride+136(FP), BP
+	LEAQ (R9)(BP*4), R9
+	MOVQ y_Stride+168(FP), BP
+	LEAQ (R10)(BP*4), R10
+	MOVQ kept_Stride+200(FP), BP
+	LEAQ (R11)(BP*4), R11
+	MOVQ exponent_Stride+232(FP), BP
+	LEAQ (R12)(BP*4), R12
+	MOVQ gap_Stride+264(FP), BP
+	LEAQ (R13)(BP*4), R13
+	MOVQ slope_Stride+296(FP), BP
+	LEAQ (R14)(BP*4), R14
+	DECQ AX
+	JNE  row
+	VZEROUPPER
+	RET
+
+// func centreAVX2(words [18]int)
+// Requires: AVX
+TEXT ·centreAVX2(SB), NOSPLIT, $8-144
+	MOVQ rows+0(FP), AX
+	LEAQ ·constants+0(SB), DX
+	MOVQ y_Data_base+16(FP), SI
+	MOVQ squares_Data_base+48(FP), DI
+	MOVQ x_Data_base+80(FP), R8
+	MOVQ mean_Data_base+112(FP), R9
+
+row:
+	MOVQ         cols+8(FP), BX
+	MOVQ         $+0, CX
+	VBROADCASTSS (R9), Y0
+	CMPQ         BX, $+8
+	JLT          skip8
+	VXORPS       X1, X1, X1
+
+loop8:
+	VMOVUPS      (R8)(CX*1), Y2
+	VSUBPS       Y0, Y2, Y2
+	VMOVUPS      Y2, (SI)(CX*1)
+	VMULPS       Y2, Y2, Y2
+	VADDPS       Y2, Y1, Y1
+	ADDQ         $+32, CX
+	ADDQ         $-8, BX
+	CMPQ         BX, $+8
+	JGE          loop8
+	VEXTRACTF128 $0x01, Y1, X2
+	VADDPS       X2, X1, X1
+	VMOVHLPS     X1, X1, X2
+	VADDPS       X2, X1, X1
+	VMOVSHDUP    X1, X2
+	VADDPS       X2, X1, X1
+	VADDSS       (DI), X1, X1
+	VMOVSS       X1, (DI)
+	CMPQ         BX, $+1
+	JLT          next
+
+skip8:
+	CMPQ   BX, $+4
+	JLT    skip4
+	VXORPS X1, X1, X1
+
+loop4:
+	VMOVUPS   (R8)(CX*1), X2
+	VSUBPS    X0, X2, X2
+	VMOVUPS   X2, (SI)(CX*1)
+	VMULPS    X2, X2, X2
+	VADDPS    X2, X1, X1
+	ADDQ      $+16, CX
+	ADDQ      $-4, BX
+	CMPQ      BX, $+4
+	JGE       loop4
+	VMOVHLPS  X1, X1, X2
+	VADDPS    X2, X1, X1
+	VMOVSHDUP X1, X2
+	VADDPS    X2, X1, X1
+	VADDSS    (DI), X1, X1
+	VMOVSS    X1, (DI)
+	CMPQ      BX, $+1
+	JLT       next
+
+skip4:
+	CMPQ   BX, $+1
+	JLT    skip1
+	VXORPS X1, X1, X1
+
+loop1:
+	VMOVSS (R8)(CX*1), X2
+	VSUBPS X0, X2, X2
+	VMOVSS X2, (SI)(CX*1)
+	VMULPS X2, X2, X2
+	VADDPS X2, X1, X1
+	ADDQ   $+4, CX
+	ADDQ   $-1, BX
+	CMPQ   BX, $+1
+	JGE    loop1
+	VADDSS (DI), X1, X1
+	VMOVSS X1, (DI)
+
+skip1:
+next:
+	MOVQ y_Stride+40(FP), BP
+	LEAQ (SI)(BP*4), SI
+	MOVQ squares_Stride+72(FP), BP
+	LEAQ (DI)(BP*4), DI
+	MOVQ x_Stride+104(FP), BP
+	LEAQ (R8)(BP*4), R8
+	MOVQ mean_Stride+136(FP), BP
+	LEAQ (R9)(BP*4), R9
+	DECQ AX
+	JNE  row
+	VZEROUPPER
+	RET
+
+// func normaliseAVX2(words [22]int)
+// Requires: AVX, FMA3
+TEXT ·normaliseAVX2(SB), NOSPLIT, $8-176
+	MOVQ rows+0(FP), AX
+	LEAQ ·constants+0(SB), DX
+	MOVQ y_Data_base+16(FP), SI
+	MOVQ x_Data_base+48(FP), DI
+	MOVQ scale_Data_base+80(FP), R8
+	MOVQ gain_Data_base+112(FP), R9
+	MOVQ bias_Data_base+144(FP), R10
+
+row:
+	MOVQ         cols+8(FP), BX
+	MOVQ         $+0, CX
+	VBROADCASTSS (R8), Y0
+	CMPQ         BX, $+8
+	JLT          skip8
+
+loop8:
+	VMOVUPS     (DI)(CX*1), Y1
+	VMULPS      Y0, Y1, Y1
+	VMOVUPS     Y1, (DI)(CX*1)
+	VMOVUPS     (R9)(CX*1), Y2
+	VMOVUPS     (R10)(CX*1), Y3
+	VFMADD231PS Y1, Y2, Y3
+	VMOVUPS     Y3, (SI)(CX*1)
+	ADDQ        $+32, CX
+	ADDQ        $-8, BX
+	CMPQ        BX, $+8
+	JGE         loop8
+	CMPQ        BX, $+1
+	JLT         next
+
+skip8:
+	CMPQ BX, $+4
+	JLT  skip4
+
+loop4:
+	VMOVUPS     (DI)(CX*1), X1
+	VMULPS      X0, X1, X1
+	VMOVUPS     X1, (DI)(CX*1)
+	VMOVUPS     (R9)(CX*1), X2
+	VMOVUPS     (R10)(CX*1), X3
+	VFMADD231PS X1, X2, X3
+	VMOVUPS     X3, (SI)(CX*1)
+	ADDQ        $+16, CX
+	ADDQ        $-4, BX
+	CMPQ        BX, $+4
+	JGE         loop4
+	CMPQ        BX, $+1
+	JLT         next
+
+skip4:
+	CMPQ BX, $+1
+	JLT  skip1
+
+loop1:
+	VMOVSS      (DI)(CX*1), X1
+	VMULPS      X0, X1, X1
+	VMOVSS      X1, (DI)(CX*1)
+	VMOVSS      (R9)(CX*1), X2
+	VMOVSS      (R10)(CX*1), X3
+	VFMADD231PS X1, X2, X3
+	VMOVSS      X3, (SI)(CX*1)
+	ADDQ        $+4, CX
+	ADDQ        $-1, BX
+	CMPQ        BX, $+1
+	JGE         loop1
+
+skip1:
+next:
+	MOVQ y_Stride+40(FP), BP
+	LEAQ (SI)(BP*4), SI
+	MOVQ x_Stride+72(FP), BP
+	LEAQ (DI)(BP*4), DI
+	MOVQ scale_Stride+104(FP), BP
+	LEAQ (R8)(BP*4), R8
+	MOVQ gain_Stride+136(FP), BP
+	LEAQ (R9)(BP*4), R9
+	MOVQ bias_Stride+168(FP), BP
+	LEAQ (R10)(BP*4), R10
+	DECQ AX
+	JNE  row
+	VZEROUPPER
+	RET
+
+// func normaliseBackAVX2(words [26]int)
+// Requires: AVX, FMA3
+TEXT ·normaliseBackAVX2(SB), NOSPLIT, $8-208
+	MOVQ rows+0(FP), AX
+	LEAQ ·constants+0(SB), DX
+	MOVQ dx_Data_base+16(FP), SI
+	MOVQ dy_Data_base+48(FP), DI
+	MOVQ x_Data_base+80(FP), R8
+	MOVQ mean_Data_base+112(FP), R9
+	MOVQ along_Data_base+144(FP), R10
+	MOVQ scale_Data_base+176(FP), R11
+
+row:
+	MOVQ         cols+8(FP), BX
+	MOVQ         $+0, CX
+	VBROADCASTSS (R10), Y0
+	VBROADCASTSS (R9), Y1
+	VBROADCASTSS (R11), Y2
+	CMPQ         BX, $+8
+	JLT          skip8
+
+loop8:
+	VMOVUPS     (DI)(CX*1), Y3
+	VMOVUPS     (R8)(CX*1), Y4
+	VFMADD213PS Y1, Y0, Y4
+	VSUBPS      Y4, Y3, Y4
+	VMOVUPS     (SI)(CX*1), Y3
+	VFMADD231PS Y4, Y2, Y3
+	VMOVUPS     Y3, (SI)(CX*1)
+	ADDQ        $+32, CX
+	ADDQ        $-8, BX
+	CMPQ        BX, $+8
+	JGE         loop8
+	CMPQ        BX, $+1
+	JLT         next
+
+skip8:
+	CMPQ BX, $+4
+	JLT  skip4
+
+loop4:
+	VMOVUPS     (DI)(CX*1), X3
+	VMOVUPS     (R8)(CX*1), X4
+	VFMADD213PS X1, X0, X4
+	VSUBPS      X4, X3, X4
+	VMOVUPS     (SI)(CX*1), X3
+	VFMADD231PS X4, X2, X3
+	VMOVUPS     X3, (SI)(CX*1)
+	ADDQ        $+16, CX
+	ADDQ        $-4, BX
+	CMPQ        BX, $+4
+	JGE         loop4
+	CMPQ        BX, $+1
+	JLT         next
+
+skip4:
+	CMPQ BX, $+1
+	JLT  skip1
+
+loop1:
+	VMOVSS      (DI)(CX*1), X3
+	VMOVSS      (R8)(CX*1), X4
+	VFMADD213PS X1, X0, X4
+	VSUBPS      X4, X3, X4
+	VMOVSS      (SI)(CX*1), X3
+	VFMADD231PS X4, X2, X3
+	VMOVSS      X3, (SI)(CX*1)
+	ADDQ        $+4, CX
+	ADDQ        $-1, BX
+	CMPQ        BX, $+1
+	JGE         loop1
+
+skip1:
+next:
+	MOVQ dx_Stride+40(FP), BP
+	LEAQ (SI)(BP*4), SI
+	MOVQ dy_Stride+72(FP), BP
+	LEAQ (DI)(BP*4), DI
+	MOVQ x_Stride+104(FP), BP
+	LEAQ (R8)(BP*4), R8
+	MOVQ mean_Stride+136(FP), BP
+	LEAQ (R9)(BP*4), R9
+	MOVQ along_Stride+168(FP), BP
+	LEAQ (R10)(BP*4), R10
+	MOVQ scale_Stride+200(FP), BP
+	LEAQ (R11)(BP*4), R11
+	DECQ AX
+	JNE  row
+	VZEROUPPER
+	RET
+
 // func adamAVX2(words [30]int)
 // Requires: AVX, FMA3
 TEXT ·adamAVX2(SB), NOSPLIT, $8-240
@@ -2186,12 +3144,12 @@ TEXT ·adamAVX2(SB), NOSPLIT, $8-240
 	MOVQ         rate_Data_base+144(FP), R10
 	MOVQ         keep_Data_base+176(FP), R11
 	MOVQ         c2_Data_base+208(FP), R12
-	VBROADCASTSS 132(DX), Y0
-	VBROADCASTSS 136(DX), Y1
-	VBROADCASTSS 140(DX), Y2
-	VBROADCASTSS 144(DX), Y3
+	VBROADCASTSS 136(DX), Y0
+	VBROADCASTSS 140(DX), Y1
+	VBROADCASTSS 144(DX), Y2
+	VBROADCASTSS 148(DX), Y3
 	VBROADCASTSS (DX), Y4
-	VBROADCASTSS 148(DX), Y6
+	VBROADCASTSS 152(DX), Y6
 
 row:
 	MOVQ         cols+8(FP), BX
@@ -7713,6 +8671,1190 @@ next:
 	VZEROUPPER
 	RET
 
+// func divAVX512(words [14]int)
+// Requires: AVX, AVX512F
+TEXT ·divAVX512(SB), NOSPLIT, $8-112
+	MOVQ rows+0(FP), AX
+	LEAQ ·constants+0(SB), DX
+	MOVQ y_Data_base+16(FP), SI
+	MOVQ a_Data_base+48(FP), DI
+	MOVQ b_Data_base+80(FP), R8
+
+row:
+	MOVQ cols+8(FP), BX
+	MOVQ $+0, CX
+	CMPQ BX, $+16
+	JLT  skip16
+
+loop16:
+	VMOVUPS (DI)(CX*1), Z0
+	VMOVUPS (R8)(CX*1), Z1
+	VDIVPS  Z1, Z0, Z1
+	VMOVUPS Z1, (SI)(CX*1)
+	ADDQ    $+64, CX
+	ADDQ    $-16, BX
+	CMPQ    BX, $+16
+	JGE     loop16
+	CMPQ    BX, $+1
+	JLT     next
+
+skip16:
+	CMPQ BX, $+8
+	JLT  skip8
+
+loop8:
+	VMOVUPS (DI)(CX*1), Y0
+	VMOVUPS (R8)(CX*1), Y1
+	VDIVPS  Y1, Y0, Y1
+	VMOVUPS Y1, (SI)(CX*1)
+	ADDQ    $+32, CX
+	ADDQ    $-8, BX
+	CMPQ    BX, $+8
+	JGE     loop8
+	CMPQ    BX, $+1
+	JLT     next
+
+skip8:
+	CMPQ BX, $+4
+	JLT  skip4
+
+loop4:
+	VMOVUPS (DI)(CX*1), X0
+	VMOVUPS (R8)(CX*1), X1
+	VDIVPS  X1, X0, X1
+	VMOVUPS X1, (SI)(CX*1)
+	ADDQ    $+16, CX
+	ADDQ    $-4, BX
+	CMPQ    BX, $+4
+	JGE     loop4
+	CMPQ    BX, $+1
+	JLT     next
+
+skip4:
+	CMPQ BX, $+1
+	JLT  skip1
+
+loop1:
+	VMOVSS (DI)(CX*1), X0
+	VMOVSS (R8)(CX*1), X1
+	VDIVPS X1, X0, X1
+	VMOVSS X1, (SI)(CX*1)
+	ADDQ   $+4, CX
+	ADDQ   $-1, BX
+	CMPQ   BX, $+1
+	JGE    loop1
+
+skip1:
+next:
+	MOVQ y_Stride+40(FP), BP
+	LEAQ (SI)(BP*4), SI
+	MOVQ a_Stride+72(FP), BP
+	LEAQ (DI)(BP*4), DI
+	MOVQ b_Stride+104(FP), BP
+	LEAQ (R8)(BP*4), R8
+	DECQ AX
+	JNE  row
+	VZEROUPPER
+	RET
+
+// func visibleMaxAVX512(words [14]int)
+// Requires: AVX, AVX512F, FMA3
+TEXT ·visibleMaxAVX512(SB), NOSPLIT, $8-112
+	MOVQ         rows+0(FP), AX
+	LEAQ         ·constants+0(SB), DX
+	MOVQ         top_Data_base+16(FP), SI
+	MOVQ         x_Data_base+48(FP), DI
+	MOVQ         visible_Data_base+80(FP), R8
+	VBROADCASTSS 44(DX), Z0
+	VBROADCASTSS 132(DX), Z1
+
+row:
+	MOVQ cols+8(FP), BX
+	MOVQ $+0, CX
+	CMPQ BX, $+16
+	JLT  skip16
+
+loop16:
+	VMOVUPS     (R8)(CX*1), Z2
+	VMOVUPS     (DI)(CX*1), Z3
+	VSUBPS      Z0, Z2, Z4
+	VMULPS      Z1, Z4, Z4
+	VFMADD231PS Z3, Z2, Z4
+	VMOVUPS     (SI)(CX*1), Z2
+	VMAXPS      Z4, Z2, Z2
+	VMOVUPS     Z2, (SI)(CX*1)
+	ADDQ        $+64, CX
+	ADDQ        $-16, BX
+	CMPQ        BX, $+16
+	JGE         loop16
+	CMPQ        BX, $+1
+	JLT         next
+
+skip16:
+	CMPQ BX, $+8
+	JLT  skip8
+
+loop8:
+	VMOVUPS     (R8)(CX*1), Y2
+	VMOVUPS     (DI)(CX*1), Y3
+	VSUBPS      Y0, Y2, Y4
+	VMULPS      Y1, Y4, Y4
+	VFMADD231PS Y3, Y2, Y4
+	VMOVUPS     (SI)(CX*1), Y2
+	VMAXPS      Y4, Y2, Y2
+	VMOVUPS     Y2, (SI)(CX*1)
+	ADDQ        $+32, CX
+	ADDQ        $-8, BX
+	CMPQ        BX, $+8
+	JGE         loop8
+	CMPQ        BX, $+1
+	JLT         next
+
+skip8:
+	CMPQ BX, $+4
+	JLT  skip4
+
+loop4:
+	VMOVUPS     (R8)(CX*1), X2
+	VMOVUPS     (DI)(CX*1), X3
+	VSUBPS      X0, X2, X4
+	VMULPS      X1, X4, X4
+	VFMADD231PS X3, X2, X4
+	VMOVUPS     (SI)(CX*1), X2
+	VMAXPS      X4, X2, X2
+	VMOVUPS     X2, (SI)(CX*1)
+	ADDQ        $+16, CX
+	ADDQ        $-4, BX
+	CMPQ        BX, $+4
+	JGE         loop4
+	CMPQ        BX, $+1
+	JLT         next
+
+skip4:
+	CMPQ BX, $+1
+	JLT  skip1
+
+loop1:
+	VMOVSS      (R8)(CX*1), X2
+	VMOVSS      (DI)(CX*1), X3
+	VSUBPS      X0, X2, X4
+	VMULPS      X1, X4, X4
+	VFMADD231PS X3, X2, X4
+	VMOVSS      (SI)(CX*1), X2
+	VMAXPS      X4, X2, X2
+	VMOVSS      X2, (SI)(CX*1)
+	ADDQ        $+4, CX
+	ADDQ        $-1, BX
+	CMPQ        BX, $+1
+	JGE         loop1
+
+skip1:
+next:
+	MOVQ top_Stride+40(FP), BP
+	LEAQ (SI)(BP*4), SI
+	MOVQ x_Stride+72(FP), BP
+	LEAQ (DI)(BP*4), DI
+	MOVQ visible_Stride+104(FP), BP
+	LEAQ (R8)(BP*4), R8
+	DECQ AX
+	JNE  row
+	VZEROUPPER
+	RET
+
+// func visibleExpAVX512(words [22]int)
+// Requires: AVX, AVX2, AVX512F, FMA3
+TEXT ·visibleExpAVX512(SB), NOSPLIT, $8-176
+	MOVQ         rows+0(FP), AX
+	LEAQ         ·constants+0(SB), DX
+	MOVQ         y_Data_base+16(FP), SI
+	MOVQ         total_Data_base+48(FP), DI
+	MOVQ         x_Data_base+80(FP), R8
+	MOVQ         top_Data_base+112(FP), R9
+	MOVQ         visible_Data_base+144(FP), R10
+	VBROADCASTSS 92(DX), Z0
+	VBROADCASTSS 96(DX), Z1
+	VBROADCASTSS 100(DX), Z2
+	VBROADCASTSS 100(DX), Z2
+	VBROADCASTSS 104(DX), Z3
+	VBROADCASTSS 108(DX), Z4
+	VBROADCASTSS 112(DX), Z5
+	VBROADCASTSS 116(DX), Z6
+	VBROADCASTSS 120(DX), Z7
+	VBROADCASTSS 124(DX), Z8
+	VBROADCASTSS 88(DX), Z9
+	VBROADCASTSS 44(DX), Z10
+	VBROADCASTSS 44(DX), Z10
+
+row:
+	MOVQ cols+8(FP), BX
+	MOVQ $+0, CX
+	CMPQ BX, $+16
+	JLT  skip16
+
+loop16:
+	VMOVUPS     (R10)(CX*1), Z11
+	VMOVUPS     (R8)(CX*1), Z12
+	VMOVUPS     (R9)(CX*1), Z13
+	VSUBPS      Z13, Z12, Z13
+	VMULPS      Z11, Z13, Z13
+	VMAXPS      Z13, Z0, Z13
+	VMOVAPS     Z2, Z12
+	VFMADD231PS Z13, Z1, Z12
+	VSUBPS      Z2, Z12, Z14
+	VFMADD231PS Z14, Z4, Z13
+	VFMADD231PS Z14, Z3, Z13
+	VMOVAPS     Z6, Z14
+	VFMADD231PS Z5, Z13, Z14
+	VFMADD213PS Z7, Z13, Z14
+	VFMADD213PS Z8, Z13, Z14
+	VFMADD213PS Z9, Z13, Z14
+	VFMADD213PS Z10, Z13, Z14
+	VFMADD213PS Z10, Z14, Z13
+	VPSLLD      $0x17, Z12, Z12
+	VMULPS      Z12, Z13, Z12
+	VMULPS      Z11, Z12, Z11
+	VMOVUPS     Z11, (SI)(CX*1)
+	VMOVUPS     (DI)(CX*1), Z12
+	VADDPS      Z11, Z12, Z11
+	VMOVUPS     Z11, (DI)(CX*1)
+	ADDQ        $+64, CX
+	ADDQ        $-16, BX
+	CMPQ        BX, $+16
+	JGE         loop16
+	CMPQ        BX, $+1
+	JLT         next
+
+skip16:
+	CMPQ BX, $+8
+	JLT  skip8
+
+loop8:
+	VMOVUPS     (R10)(CX*1), Y11
+	VMOVUPS     (R8)(CX*1), Y12
+	VMOVUPS     (R9)(CX*1), Y13
+	VSUBPS      Y13, Y12, Y13
+	VMULPS      Y11, Y13, Y13
+	VMAXPS      Y13, Y0, Y13
+	VMOVAPS     Y2, Y12
+	VFMADD231PS Y13, Y1, Y12
+	VSUBPS      Y2, Y12, Y14
+	VFMADD231PS Y14, Y4, Y13
+	VFMADD231PS Y14, Y3, Y13
+	VMOVAPS     Y6, Y14
+	VFMADD231PS Y5, Y13, Y14
+	VFMADD213PS Y7, Y13, Y14
+	VFMADD213PS Y8, Y13, Y14
+	VFMADD213PS Y9, Y13, Y14
+	VFMADD213PS Y10, Y13, Y14
+	VFMADD213PS Y10, Y14, Y13
+	VPSLLD      $0x17, Y12, Y12
+	VMULPS      Y12, Y13, Y12
+	VMULPS      Y11, Y12, Y11
+	VMOVUPS     Y11, (SI)(CX*1)
+	VMOVUPS     (DI)(CX*1), Y12
+	VADDPS      Y11, Y12, Y11
+	VMOVUPS     Y11, (DI)(CX*1)
+	ADDQ        $+32, CX
+	ADDQ        $-8, BX
+	CMPQ        BX, $+8
+	JGE         loop8
+	CMPQ        BX, $+1
+	JLT         next
+
+skip8:
+	CMPQ BX, $+4
+	JLT  skip4
+
+loop4:
+	VMOVUPS     (R10)(CX*1), X11
+	VMOVUPS     (R8)(CX*1), X12
+	VMOVUPS     (R9)(CX*1), X13
+	VSUBPS      X13, X12, X13
+	VMULPS      X11, X13, X13
+	VMAXPS      X13, X0, X13
+	VMOVAPS     X2, X12
+	VFMADD231PS X13, X1, X12
+	VSUBPS      X2, X12, X14
+	VFMADD231PS X14, X4, X13
+	VFMADD231PS X14, X3, X13
+	VMOVAPS     X6, X14
+	VFMADD231PS X5, X13, X14
+	VFMADD213PS X7, X13, X14
+	VFMADD213PS X8, X13, X14
+	VFMADD213PS X9, X13, X14
+	VFMADD213PS X10, X13, X14
+	VFMADD213PS X10, X14, X13
+	VPSLLD      $0x17, X12, X12
+	VMULPS      X12, X13, X12
+	VMULPS      X11, X12, X11
+	VMOVUPS     X11, (SI)(CX*1)
+	VMOVUPS     (DI)(CX*1), X12
+	VADDPS      X11, X12, X11
+	VMOVUPS     X11, (DI)(CX*1)
+	ADDQ        $+16, CX
+	ADDQ        $-4, BX
+	CMPQ        BX, $+4
+	JGE         loop4
+	CMPQ        BX, $+1
+	JLT         next
+
+skip4:
+	CMPQ BX, $+1
+	JLT  skip1
+
+loop1:
+	VMOVSS      (R10)(CX*1), X11
+	VMOVSS      (R8)(CX*1), X12
+	VMOVSS      (R9)(CX*1), X13
+	VSUBPS      X13, X12, X13
+	VMULPS      X11, X13, X13
+	VMAXPS      X13, X0, X13
+	VMOVAPS     X2, X12
+	VFMADD231PS X13, X1, X12
+	VSUBPS      X2, X12, X14
+	VFMADD231PS X14, X4, X13
+	VFMADD231PS X14, X3, X13
+	VMOVAPS     X6, X14
+	VFMADD231PS X5, X13, X14
+	VFMADD213PS X7, X13, X14
+	VFMADD213PS X8, X13, X14
+	VFMADD213PS X9, X13, X14
+	VFMADD213PS X10, X13, X14
+	VFMADD213PS X10, X14, X13
+	VPSLLD      $0x17, X12, X12
+	VMULPS      X12, X13, X12
+	VMULPS      X11, X12, X11
+	VMOVSS      X11, (SI)(CX*1)
+	VMOVSS      (DI)(CX*1), X12
+	VADDPS      X11, X12, X11
+	VMOVSS      X11, (DI)(CX*1)
+	ADDQ        $+4, CX
+	ADDQ        $-1, BX
+	CMPQ        BX, $+1
+	JGE         loop1
+
+skip1:
+next:
+	MOVQ y_Stride+40(FP), BP
+	LEAQ (SI)(BP*4), SI
+	MOVQ total_Stride+72(FP), BP
+	LEAQ (DI)(BP*4), DI
+	MOVQ x_Stride+104(FP), BP
+	LEAQ (R8)(BP*4), R8
+	MOVQ top_Stride+136(FP), BP
+	LEAQ (R9)(BP*4), R9
+	MOVQ visible_Stride+168(FP), BP
+	LEAQ (R10)(BP*4), R10
+	DECQ AX
+	JNE  row
+	VZEROUPPER
+	RET
+
+// func softmaxBackAVX512(words [18]int)
+// Requires: AVX, AVX512F, FMA3
+TEXT ·softmaxBackAVX512(SB), NOSPLIT, $8-144
+	MOVQ rows+0(FP), AX
+	LEAQ ·constants+0(SB), DX
+	MOVQ dx_Data_base+16(FP), SI
+	MOVQ y_Data_base+48(FP), DI
+	MOVQ dy_Data_base+80(FP), R8
+	MOVQ mean_Data_base+112(FP), R9
+
+row:
+	MOVQ cols+8(FP), BX
+	MOVQ $+0, CX
+	CMPQ BX, $+16
+	JLT  skip16
+
+loop16:
+	VMOVUPS     (DI)(CX*1), Z0
+	VMOVUPS     (R8)(CX*1), Z1
+	VMOVUPS     (R9)(CX*1), Z2
+	VSUBPS      Z2, Z1, Z2
+	VMOVUPS     (SI)(CX*1), Z1
+	VFMADD231PS Z0, Z2, Z1
+	VMOVUPS     Z1, (SI)(CX*1)
+	ADDQ        $+64, CX
+	ADDQ        $-16, BX
+	CMPQ        BX, $+16
+	JGE         loop16
+	CMPQ        BX, $+1
+	JLT         next
+
+skip16:
+	CMPQ BX, $+8
+	JLT  skip8
+
+loop8:
+	VMOVUPS     (DI)(CX*1), Y0
+	VMOVUPS     (R8)(CX*1), Y1
+	VMOVUPS     (R9)(CX*1), Y2
+	VSUBPS      Y2, Y1, Y2
+	VMOVUPS     (SI)(CX*1), Y1
+	VFMADD231PS Y0, Y2, Y1
+	VMOVUPS     Y1, (SI)(CX*1)
+	ADDQ        $+32, CX
+	ADDQ        $-8, BX
+	CMPQ        BX, $+8
+	JGE         loop8
+	CMPQ        BX, $+1
+	JLT         next
+
+skip8:
+	CMPQ BX, $+4
+	JLT  skip4
+
+loop4:
+	VMOVUPS     (DI)(CX*1), X0
+	VMOVUPS     (R8)(CX*1), X1
+	VMOVUPS     (R9)(CX*1), X2
+	VSUBPS      X2, X1, X2
+	VMOVUPS     (SI)(CX*1), X1
+	VFMADD231PS X0, X2, X1
+	VMOVUPS     X1, (SI)(CX*1)
+	ADDQ        $+16, CX
+	ADDQ        $-4, BX
+	CMPQ        BX, $+4
+	JGE         loop4
+	CMPQ        BX, $+1
+	JLT         next
+
+skip4:
+	CMPQ BX, $+1
+	JLT  skip1
+
+loop1:
+	VMOVSS      (DI)(CX*1), X0
+	VMOVSS      (R8)(CX*1), X1
+	VMOVSS      (R9)(CX*1), X2
+	VSUBPS      X2, X1, X2
+	VMOVSS      (SI)(CX*1), X1
+	VFMADD231PS X0, X2, X1
+	VMOVSS      X1, (SI)(CX*1)
+	ADDQ        $+4, CX
+	ADDQ        $-1, BX
+	CMPQ        BX, $+1
+	JGE         loop1
+
+skip1:
+next:
+	MOVQ dx_Stride+40(FP), BP
+	LEAQ (SI)(BP*4), SI
+	MOVQ y_Stride+72(FP), BP
+	LEAQ (DI)(BP*4), DI
+	MOVQ dy_Stride+104(FP), BP
+	LEAQ (R8)(BP*4), R8
+	MOVQ mean_Stride+136(FP), BP
+	LEAQ (R9)(BP*4), R9
+	DECQ AX
+	JNE  row
+	VZEROUPPER
+	RET
+
+// func fadeAVX512(words [34]int)
+// Requires: AVX, AVX2, AVX512F, FMA3
+TEXT ·fadeAVX512(SB), NOSPLIT, $8-272
+	MOVQ         rows+0(FP), AX
+	LEAQ         ·constants+0(SB), DX
+	MOVQ         y_Data_base+16(FP), SI
+	MOVQ         kept_Data_base+48(FP), DI
+	MOVQ         exponent_Data_base+80(FP), R8
+	MOVQ         later_Data_base+112(FP), R9
+	MOVQ         x_Data_base+144(FP), R10
+	MOVQ         share_Data_base+176(FP), R11
+	MOVQ         gap_Data_base+208(FP), R12
+	MOVQ         slope_Data_base+240(FP), R13
+	VBROADCASTSS (DX), Z1
+	VBROADCASTSS 92(DX), Z2
+	VBROADCASTSS 96(DX), Z3
+	VBROADCASTSS 100(DX), Z4
+	VBROADCASTSS 100(DX), Z4
+	VBROADCASTSS 104(DX), Z5
+	VBROADCASTSS 108(DX), Z6
+	VBROADCASTSS 112(DX), Z7
+	VBROADCASTSS 116(DX), Z8
+	VBROADCASTSS 120(DX), Z9
+	VBROADCASTSS 124(DX), Z10
+	VBROADCASTSS 88(DX), Z11
+	VBROADCASTSS 44(DX), Z12
+	VBROADCASTSS 44(DX), Z12
+
+row:
+	MOVQ         cols+8(FP), BX
+	MOVQ         $+0, CX
+	VBROADCASTSS (R13), Z0
+	CMPQ         BX, $+16
+	JLT          skip16
+
+loop16:
+	VMOVUPS     (R9)(CX*1), Z13
+	VMOVUPS     (R11)(CX*1), Z14
+	VSUBPS      Z14, Z13, Z14
+	VMOVUPS     Z14, (R9)(CX*1)
+	VMOVUPS     (R12)(CX*1), Z13
+	VMULPS      Z13, Z0, Z13
+	VMAXPS      Z14, Z1, Z14
+	VMULPS      Z14, Z13, Z14
+	VMOVUPS     Z14, (R8)(CX*1)
+	VMAXPS      Z14, Z2, Z14
+	VMOVAPS     Z4, Z13
+	VFMADD231PS Z14, Z3, Z13
+	VSUBPS      Z4, Z13, Z15
+	VFMADD231PS Z15, Z6, Z14
+	VFMADD231PS Z15, Z5, Z14
+	VMOVAPS     Z8, Z15
+	VFMADD231PS Z7, Z14, Z15
+	VFMADD213PS Z9, Z14, Z15
+	VFMADD213PS Z10, Z14, Z15
+	VFMADD213PS Z11, Z14, Z15
+	VFMADD213PS Z12, Z14, Z15
+	VFMADD213PS Z12, Z15, Z14
+	VPSLLD      $0x17, Z13, Z13
+	VMULPS      Z13, Z14, Z13
+	VMOVUPS     Z13, (DI)(CX*1)
+	VMOVUPS     (R10)(CX*1), Z14
+	VMULPS      Z13, Z14, Z13
+	VMOVUPS     Z13, (SI)(CX*1)
+	ADDQ        $+64, CX
+	ADDQ        $-16, BX
+	CMPQ        BX, $+16
+	JGE         loop16
+	CMPQ        BX, $+1
+	JLT         next
+
+skip16:
+	CMPQ BX, $+8
+	JLT  skip8
+
+loop8:
+	VMOVUPS     (R9)(CX*1), Y13
+	VMOVUPS     (R11)(CX*1), Y14
+	VSUBPS      Y14, Y13, Y14
+	VMOVUPS     Y14, (R9)(CX*1)
+	VMOVUPS     (R12)(CX*1), Y13
+	VMULPS      Y13, Y0, Y13
+	VMAXPS      Y14, Y1, Y14
+	VMULPS      Y14, Y13, Y14
+	VMOVUPS     Y14, (R8)(CX*1)
+	VMAXPS      Y14, Y2, Y14
+	VMOVAPS     Y4, Y13
+	VFMADD231PS Y14, Y3, Y13
+	VSUBPS      Y4, Y13, Y15
+	VFMADD231PS Y15, Y6, Y14
+	VFMADD231PS Y15, Y5, Y14
+	VMOVAPS     Y8, Y15
+	VFMADD231PS Y7, Y14, Y15
+	VFMADD213PS Y9, Y14, Y15
+	VFMADD213PS Y10, Y14, Y15
+	VFMADD213PS Y11, Y14, Y15
+	VFMADD213PS Y12, Y14, Y15
+	VFMADD213PS Y12, Y15, Y14
+	VPSLLD      $0x17, Y13, Y13
+	VMULPS      Y13, Y14, Y13
+	VMOVUPS     Y13, (DI)(CX*1)
+	VMOVUPS     (R10)(CX*1), Y14
+	VMULPS      Y13, Y14, Y13
+	VMOVUPS     Y13, (SI)(CX*1)
+	ADDQ        $+32, CX
+	ADDQ        $-8, BX
+	CMPQ        BX, $+8
+	JGE         loop8
+	CMPQ        BX, $+1
+	JLT         next
+
+skip8:
+	CMPQ BX, $+4
+	JLT  skip4
+
+loop4:
+	VMOVUPS     (R9)(CX*1), X13
+	VMOVUPS     (R11)(CX*1), X14
+	VSUBPS      X14, X13, X14
+	VMOVUPS     X14, (R9)(CX*1)
+	VMOVUPS     (R12)(CX*1), X13
+	VMULPS      X13, X0, X13
+	VMAXPS      X14, X1, X14
+	VMULPS      X14, X13, X14
+	VMOVUPS     X14, (R8)(CX*1)
+	VMAXPS      X14, X2, X14
+	VMOVAPS     X4, X13
+	VFMADD231PS X14, X3, X13
+	VSUBPS      X4, X13, X15
+	VFMADD231PS X15, X6, X14
+	VFMADD231PS X15, X5, X14
+	VMOVAPS     X8, X15
+	VFMADD231PS X7, X14, X15
+	VFMADD213PS X9, X14, X15
+	VFMADD213PS X10, X14, X15
+	VFMADD213PS X11, X14, X15
+	VFMADD213PS X12, X14, X15
+	VFMADD213PS X12, X15, X14
+	VPSLLD      $0x17, X13, X13
+	VMULPS      X13, X14, X13
+	VMOVUPS     X13, (DI)(CX*1)
+	VMOVUPS     (R10)(CX*1), X14
+	VMULPS      X13, X14, X13
+	VMOVUPS     X13, (SI)(CX*1)
+	ADDQ        $+16, CX
+	ADDQ        $-4, BX
+	CMPQ        BX, $+4
+	JGE         loop4
+	CMPQ        BX, $+1
+	JLT         next
+
+skip4:
+	CMPQ BX, $+1
+	JLT  skip1
+
+loop1:
+	VMOVSS      (R9)(CX*1), X13
+	VMOVSS      (R11)(CX*1), X14
+	VSUBPS      X14, X13, X14
+	VMOVSS      X14, (R9)(CX*1)
+	VMOVSS      (R12)(CX*1), X13
+	VMULPS      X13, X0, X13
+	VMAXPS      X14, X1, X14
+	VMULPS      X14, X13, X14
+	VMOVSS      X14, (R8)(CX*1)
+	VMAXPS      X14, X2, X14
+	VMOVAPS     X4, X13
+	VFMADD231PS X14, X3, X13
+	VSUBPS      X4, X13, X15
+	VFMADD231PS X15, X6, X14
+	VFMADD231PS X15, X5, X14
+	VMOVAPS     X8, X15
+	VFMADD231PS X7, X14, X15
+	VFMADD213PS X9, X14, X15
+	VFMADD213PS X10, X14, X15
+	VFMADD213PS X11, X14, X15
+	VFMADD213PS X12, X14, X15
+	VFMADD213PS X12, X15, X14
+	VPSLLD      $0x17, X13, X13
+	VMULPS      X13, X14, X13
+	VMOVSS      X13, (DI)(CX*1)
+	VMOVSS      (R10)(CX*1), X14
+	VMULPS      X13, X14, X13
+	VMOVSS      X13, (SI)(CX*1)
+	ADDQ        $+4, CX
+	ADDQ        $-1, BX
+	CMPQ        BX, $+1
+	JGE         loop1
+
+skip1:
+next:
+	MOVQ y_Stride+40(FP), BP
+	LEAQ (SI)(BP*4), SI
+	MOVQ kept_Stride+72(FP), BP
+	LEAQ (DI)(BP*4), DI
+	MOVQ exponent_Stride+104(FP), BP
+	LEAQ (R8)(BP*4), R8
+	MOVQ later_Stride+136(FP), BP
+	LEAQ (R9)(BP*4), R9
+	MOVQ x_Stride+168(FP), BP
+	LEAQ (R10)(BP*4), R10
+	MOVQ share_Stride+200(FP), BP
+	LEAQ (R11)(BP*4), R11
+	MOVQ gap_Stride+232(FP), BP
+	LEAQ (R12)(BP*4), R12
+	MOVQ slope_Stride+264(FP), BP
+	LEAQ (R13)(BP*4), R13
+	DECQ AX
+	JNE  row
+	VZEROUPPER
+	RET
+
+// func fadeBackAVX512(words [38]int)
+// Requires: AVX, AVX512F, FMA3
+TEXT ·fadeBackAVX512(SB), NOSPLIT, $8-304
+	MOVQ rows+0(FP), AX
+	LEAQ ·constants+0(SB), DX
+	MOVQ dy_Data_base+16(FP), SI
+	MOVQ dshare_Data_base+48(FP), DI
+	MOVQ dlater_Data_base+80(FP), R8
+	MOVQ dlog_Data_base+112(FP), R9
+	MOVQ y_Data_base+144(FP), R10
+	MOVQ kept_Data_base+176(FP), R11
+	MOVQ exponent_Data_base+208(FP), R12
+	MOVQ gap_Data_base+240(FP), R13
+	MOVQ slope_Data_base+272(FP), R14
+
+row:
+	MOVQ         cols+8(FP), BX
+	MOVQ         $+0, CX
+	VBROADCASTSS (R14), Z0
+	CMPQ         BX, $+16
+	JLT          skip16
+
+loop16:
+	VMOVUPS     (SI)(CX*1), Z1
+	VMOVUPS     (R8)(CX*1), Z2
+	VMOVUPS     (R10)(CX*1), Z3
+	VMULPS      Z3, Z1, Z3
+	VMOVUPS     Z2, (DI)(CX*1)
+	VMOVUPS     (R13)(CX*1), Z4
+	VMULPS      Z4, Z0, Z4
+	VFMADD231PS Z3, Z4, Z2
+	VMOVUPS     Z2, (R8)(CX*1)
+	VMOVUPS     (R12)(CX*1), Z2
+	VMOVUPS     (R9)(CX*1), Z4
+	VFMADD231PS Z3, Z2, Z4
+	VMOVUPS     Z4, (R9)(CX*1)
+	VMOVUPS     (R11)(CX*1), Z4
+	VMULPS      Z4, Z1, Z4
+	VMOVUPS     Z4, (SI)(CX*1)
+	ADDQ        $+64, CX
+	ADDQ        $-16, BX
+	CMPQ        BX, $+16
+	JGE         loop16
+	CMPQ        BX, $+1
+	JLT         next
+
+skip16:
+	CMPQ BX, $+8
+	JLT  skip8
+
+loop8:
+	VMOVUPS     (SI)(CX*1), Y1
+	VMOVUPS     (R8)(CX*1), Y2
+	VMOVUPS     (R10)(CX*1), Y3
+	VMULPS      Y3, Y1, Y3
+	VMOVUPS     Y2, (DI)(CX*1)
+	VMOVUPS     (R13)(CX*1), Y4
+	VMULPS      Y4, Y0, Y4
+	VFMADD231PS Y3, Y4, Y2
+	VMOVUPS     Y2, (R8)(CX*1)
+	VMOVUPS     (R12)(CX*1), Y2
+	VMOVUPS     (R9)(CX*1), Y4
+	VFMADD231PS Y3, Y2, Y4
+	VMOVUPS     Y4, (R9)(CX*1)
+	VMOVUPS     (R11)(CX*1), Y4
+	VMULPS      Y4, Y1, Y4
+	VMOVUPS     Y4, (SI)(CX*1)
+	ADDQ        $+32, CX
+	ADDQ        $-8, BX
+	CMPQ        BX, $+8
+	JGE         loop8
+	CMPQ        BX, $+1
+	JLT         next
+
+skip8:
+	CMPQ BX, $+4
+	JLT  skip4
+
+loop4:
+	VMOVUPS     (SI)(CX*1), X1
+	VMOVUPS     (R8)(CX*1), X2
+	VMOVUPS     (R10)(CX*1), X3
+	VMULPS      X3, X1, X3
+	VMOVUPS     X2, (DI)(CX*1)
+	VMOVUPS     (R13)(CX*1), X4
+	VMULPS      X4, X0, X4
+	VFMADD231PS X3, X4, X2
+	VMOVUPS     X2, (R8)(CX*1)
+	VMOVUPS     (R12)(CX*1), X2
+	VMOVUPS     (R9)(CX*1), X4
+	VFMADD231PS X3, X2, X4
+	VMOVUPS     X4, (R9)(CX*1)
+	VMOVUPS     (R11)(CX*1), X4
+	VMULPS      X4, X1, X4
+	VMOVUPS     X4, (SI)(CX*1)
+	ADDQ        $+16, CX
+	ADDQ        $-4, BX
+	CMPQ        BX, $+4
+	JGE         loop4
+	CMPQ        BX, $+1
+	JLT         next
+
+skip4:
+	CMPQ BX, $+1
+	JLT  skip1
+
+loop1:
+	VMOVSS      (SI)(CX*1), X1
+	VMOVSS      (R8)(CX*1), X2
+	VMOVSS      (R10)(CX*1), X3
+	VMULPS      X3, X1, X3
+	VMOVSS      X2, (DI)(CX*1)
+	VMOVSS      (R13)(CX*1), X4
+	VMULPS      X4, X0, X4
+	VFMADD231PS X3, X4, X2
+	VMOVSS      X2, (R8)(CX*1)
+	VMOVSS      (R12)(CX*1), X2
+	VMOVSS      (R9)(CX*1), X4
+	VFMADD231PS X3, X2, X4
+	VMOVSS      X4, (R9)(CX*1)
+	VMOVSS      (R11)(CX*1), X4
+	VMULPS      X4, X1, X4
+	VMOVSS      X4, (SI)(CX*1)
+	ADDQ        $+4, CX
+	ADDQ        $-1, BX
+	CMPQ        BX, $+1
+	JGE         loop1
+
+skip1:
+next:
+	MOVQ dy_Stride+40(FP), BP
+	LEAQ (SI)(BP*4), SI
+	MOVQ dshare_Stride+72(FP), BP
+	LEAQ (DI)(BP*4), DI
+	MOVQ dlater_Stride+104(FP), BP
+	LEAQ (R8)(BP*4), R8
+	MOVQ dlog_Stride+136(FP), BP
+	LEAQ (R9)(BP*4), R9
+	MOVQ y_Stride+168(FP), BP
+	LEAQ (R10)(BP*4), R10
+	MOVQ kept_Stride+200(FP), BP
+	LEAQ (R11)(BP*4), R11
+	MOVQ exponent_Stride+232(FP), BP
+	LEAQ (R12)(BP*4), R12
+	MOVQ gap_Stride+264(FP), BP
+	LEAQ (R13)(BP*4), R13
+	MOVQ slope_Stride+296(FP), BP
+	LEAQ (R14)(BP*4), R14
+	DECQ AX
+	JNE  row
+	VZEROUPPER
+	RET
+
+// func centreAVX512(words [18]int)
+// Requires: AVX, AVX512F
+TEXT ·centreAVX512(SB), NOSPLIT, $8-144
+	MOVQ rows+0(FP), AX
+	LEAQ ·constants+0(SB), DX
+	MOVQ y_Data_base+16(FP), SI
+	MOVQ squares_Data_base+48(FP), DI
+	MOVQ x_Data_base+80(FP), R8
+	MOVQ mean_Data_base+112(FP), R9
+
+row:
+	MOVQ         cols+8(FP), BX
+	MOVQ         $+0, CX
+	VBROADCASTSS (R9), Z0
+	CMPQ         BX, $+16
+	JLT          skip16
+	VXORPS       X1, X1, X1
+
+loop16:
+	VMOVUPS       (R8)(CX*1), Z2
+	VSUBPS        Z0, Z2, Z2
+	VMOVUPS       Z2, (SI)(CX*1)
+	VMULPS        Z2, Z2, Z2
+	VADDPS        Z2, Z1, Z1
+	ADDQ          $+64, CX
+	ADDQ          $-16, BX
+	CMPQ          BX, $+16
+	JGE           loop16
+	VEXTRACTF64X4 $0x01, Z1, Y2
+	VADDPS        Y2, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X2
+	VADDPS        X2, X1, X1
+	VMOVHLPS      X1, X1, X2
+	VADDPS        X2, X1, X1
+	VMOVSHDUP     X1, X2
+	VADDPS        X2, X1, X1
+	VADDSS        (DI), X1, X1
+	VMOVSS        X1, (DI)
+	CMPQ          BX, $+1
+	JLT           next
+
+skip16:
+	CMPQ   BX, $+8
+	JLT    skip8
+	VXORPS X1, X1, X1
+
+loop8:
+	VMOVUPS      (R8)(CX*1), Y2
+	VSUBPS       Y0, Y2, Y2
+	VMOVUPS      Y2, (SI)(CX*1)
+	VMULPS       Y2, Y2, Y2
+	VADDPS       Y2, Y1, Y1
+	ADDQ         $+32, CX
+	ADDQ         $-8, BX
+	CMPQ         BX, $+8
+	JGE          loop8
+	VEXTRACTF128 $0x01, Y1, X2
+	VADDPS       X2, X1, X1
+	VMOVHLPS     X1, X1, X2
+	VADDPS       X2, X1, X1
+	VMOVSHDUP    X1, X2
+	VADDPS       X2, X1, X1
+	VADDSS       (DI), X1, X1
+	VMOVSS       X1, (DI)
+	CMPQ         BX, $+1
+	JLT          next
+
+skip8:
+	CMPQ   BX, $+4
+	JLT    skip4
+	VXORPS X1, X1, X1
+
+loop4:
+	VMOVUPS   (R8)(CX*1), X2
+	VSUBPS    X0, X2, X2
+	VMOVUPS   X2, (SI)(CX*1)
+	VMULPS    X2, X2, X2
+	VADDPS    X2, X1, X1
+	ADDQ      $+16, CX
+	ADDQ      $-4, BX
+	CMPQ      BX, $+4
+	JGE       loop4
+	VMOVHLPS  X1, X1, X2
+	VADDPS    X2, X1, X1
+	VMOVSHDUP X1, X2
+	VADDPS    X2, X1, X1
+	VADDSS    (DI), X1, X1
+	VMOVSS    X1, (DI)
+	CMPQ      BX, $+1
+	JLT       next
+
+skip4:
+	CMPQ   BX, $+1
+	JLT    skip1
+	VXORPS X1, X1, X1
+
+loop1:
+	VMOVSS (R8)(CX*1), X2
+	VSUBPS X0, X2, X2
+	VMOVSS X2, (SI)(CX*1)
+	VMULPS X2, X2, X2
+	VADDPS X2, X1, X1
+	ADDQ   $+4, CX
+	ADDQ   $-1, BX
+	CMPQ   BX, $+1
+	JGE    loop1
+	VADDSS (DI), X1, X1
+	VMOVSS X1, (DI)
+
+skip1:
+next:
+	MOVQ y_Stride+40(FP), BP
+	LEAQ (SI)(BP*4), SI
+	MOVQ squares_Stride+72(FP), BP
+	LEAQ (DI)(BP*4), DI
+	MOVQ x_Stride+104(FP), BP
+	LEAQ (R8)(BP*4), R8
+	MOVQ mean_Stride+136(FP), BP
+	LEAQ (R9)(BP*4), R9
+	DECQ AX
+	JNE  row
+	VZEROUPPER
+	RET
+
+// func normaliseAVX512(words [22]int)
+// Requires: AVX, AVX512F, FMA3
+TEXT ·normaliseAVX512(SB), NOSPLIT, $8-176
+	MOVQ rows+0(FP), AX
+	LEAQ ·constants+0(SB), DX
+	MOVQ y_Data_base+16(FP), SI
+	MOVQ x_Data_base+48(FP), DI
+	MOVQ scale_Data_base+80(FP), R8
+	MOVQ gain_Data_base+112(FP), R9
+	MOVQ bias_Data_base+144(FP), R10
+
+row:
+	MOVQ         cols+8(FP), BX
+	MOVQ         $+0, CX
+	VBROADCASTSS (R8), Z0
+	CMPQ         BX, $+16
+	JLT          skip16
+
+loop16:
+	VMOVUPS     (DI)(CX*1), Z1
+	VMULPS      Z0, Z1, Z1
+	VMOVUPS     Z1, (DI)(CX*1)
+	VMOVUPS     (R9)(CX*1), Z2
+	VMOVUPS     (R10)(CX*1), Z3
+	VFMADD231PS Z1, Z2, Z3
+	VMOVUPS     Z3, (SI)(CX*1)
+	ADDQ        $+64, CX
+	ADDQ        $-16, BX
+	CMPQ        BX, $+16
+	JGE         loop16
+	CMPQ        BX, $+1
+	JLT         next
+
+skip16:
+	CMPQ BX, $+8
+	JLT  skip8
+
+loop8:
+	VMOVUPS     (DI)(CX*1), Y1
+	VMULPS      Y0, Y1, Y1
+	VMOVUPS     Y1, (DI)(CX*1)
+	VMOVUPS     (R9)(CX*1), Y2
+	VMOVUPS     (R10)(CX*1), Y3
+	VFMADD231PS Y1, Y2, Y3
+	VMOVUPS     Y3, (SI)(CX*1)
+	ADDQ        $+32, CX
+	ADDQ        $-8, BX
+	CMPQ        BX, $+8
+	JGE         loop8
+	CMPQ        BX, $+1
+	JLT         next
+
+skip8:
+	CMPQ BX, $+4
+	JLT  skip4
+
+loop4:
+	VMOVUPS     (DI)(CX*1), X1
+	VMULPS      X0, X1, X1
+	VMOVUPS     X1, (DI)(CX*1)
+	VMOVUPS     (R9)(CX*1), X2
+	VMOVUPS     (R10)(CX*1), X3
+	VFMADD231PS X1, X2, X3
+	VMOVUPS     X3, (SI)(CX*1)
+	ADDQ        $+16, CX
+	ADDQ        $-4, BX
+	CMPQ        BX, $+4
+	JGE         loop4
+	CMPQ        BX, $+1
+	JLT         next
+
+skip4:
+	CMPQ BX, $+1
+	JLT  skip1
+
+loop1:
+	VMOVSS      (DI)(CX*1), X1
+	VMULPS      X0, X1, X1
+	VMOVSS      X1, (DI)(CX*1)
+	VMOVSS      (R9)(CX*1), X2
+	VMOVSS      (R10)(CX*1), X3
+	VFMADD231PS X1, X2, X3
+	VMOVSS      X3, (SI)(CX*1)
+	ADDQ        $+4, CX
+	ADDQ        $-1, BX
+	CMPQ        BX, $+1
+	JGE         loop1
+
+skip1:
+next:
+	MOVQ y_Stride+40(FP), BP
+	LEAQ (SI)(BP*4), SI
+	MOVQ x_Stride+72(FP), BP
+	LEAQ (DI)(BP*4), DI
+	MOVQ scale_Stride+104(FP), BP
+	LEAQ (R8)(BP*4), R8
+	MOVQ gain_Stride+136(FP), BP
+	LEAQ (R9)(BP*4), R9
+	MOVQ bias_Stride+168(FP), BP
+	LEAQ (R10)(BP*4), R10
+	DECQ AX
+	JNE  row
+	VZEROUPPER
+	RET
+
+// func normaliseBackAVX512(words [26]int)
+// Requires: AVX, AVX512F, FMA3
+TEXT ·normaliseBackAVX512(SB), NOSPLIT, $8-208
+	MOVQ rows+0(FP), AX
+	LEAQ ·constants+0(SB), DX
+	MOVQ dx_Data_base+16(FP), SI
+	MOVQ dy_Data_base+48(FP), DI
+	MOVQ x_Data_base+80(FP), R8
+	MOVQ mean_Data_base+112(FP), R9
+	MOVQ along_Data_base+144(FP), R10
+	MOVQ scale_Data_base+176(FP), R11
+
+row:
+	MOVQ         cols+8(FP), BX
+	MOVQ         $+0, CX
+	VBROADCASTSS (R10), Z0
+	VBROADCASTSS (R9), Z1
+	VBROADCASTSS (R11), Z2
+	CMPQ         BX, $+16
+	JLT          skip16
+
+loop16:
+	VMOVUPS     (DI)(CX*1), Z3
+	VMOVUPS     (R8)(CX*1), Z4
+	VFMADD213PS Z1, Z0, Z4
+	VSUBPS      Z4, Z3, Z4
+	VMOVUPS     (SI)(CX*1), Z3
+	VFMADD231PS Z4, Z2, Z3
+	VMOVUPS     Z3, (SI)(CX*1)
+	ADDQ        $+64, CX
+	ADDQ        $-16, BX
+	CMPQ        BX, $+16
+	JGE         loop16
+	CMPQ        BX, $+1
+	JLT         next
+
+skip16:
+	CMPQ BX, $+8
+	JLT  skip8
+
+loop8:
+	VMOVUPS     (DI)(CX*1), Y3
+	VMOVUPS     (R8)(CX*1), Y4
+	VFMADD213PS Y1, Y0, Y4
+	VSUBPS      Y4, Y3, Y4
+	VMOVUPS     (SI)(CX*1), Y3
+	VFMADD231PS Y4, Y2, Y3
+	VMOVUPS     Y3, (SI)(CX*1)
+	ADDQ        $+32, CX
+	ADDQ        $-8, BX
+	CMPQ        BX, $+8
+	JGE         loop8
+	CMPQ        BX, $+1
+	JLT         next
+
+skip8:
+	CMPQ BX, $+4
+	JLT  skip4
+
+loop4:
+	VMOVUPS     (DI)(CX*1), X3
+	VMOVUPS     (R8)(CX*1), X4
+	VFMADD213PS X1, X0, X4
+	VSUBPS      X4, X3, X4
+	VMOVUPS     (SI)(CX*1), X3
+	VFMADD231PS X4, X2, X3
+	VMOVUPS     X3, (SI)(CX*1)
+	ADDQ        $+16, CX
+	ADDQ        $-4, BX
+	CMPQ        BX, $+4
+	JGE         loop4
+	CMPQ        BX, $+1
+	JLT         next
+
+skip4:
+	CMPQ BX, $+1
+	JLT  skip1
+
+loop1:
+	VMOVSS      (DI)(CX*1), X3
+	VMOVSS      (R8)(CX*1), X4
+	VFMADD213PS X1, X0, X4
+	VSUBPS      X4, X3, X4
+	VMOVSS      (SI)(CX*1), X3
+	VFMADD231PS X4, X2, X3
+	VMOVSS      X3, (SI)(CX*1)
+	ADDQ        $+4, CX
+	ADDQ        $-1, BX
+	CMPQ        BX, $+1
+	JGE         loop1
+
+skip1:
+next:
+	MOVQ dx_Stride+40(FP), BP
+	LEAQ (SI)(BP*4), SI
+	MOVQ dy_Stride+72(FP), BP
+	LEAQ (DI)(BP*4), DI
+	MOVQ x_Stride+104(FP), BP
+	LEAQ (R8)(BP*4), R8
+	MOVQ mean_Stride+136(FP), BP
+	LEAQ (R9)(BP*4), R9
+	MOVQ along_Stride+168(FP), BP
+	LEAQ (R10)(BP*4), R10
+	MOVQ scale_Stride+200(FP), BP
+	LEAQ (R11)(BP*4), R11
+	DECQ AX
+	JNE  row
+	VZEROUPPER
+	RET
+
 // func adamAVX512(words [30]int)
 // Requires: AVX, AVX512F, FMA3
 TEXT ·adamAVX512(SB), NOSPLIT, $8-240
@@ -7725,12 +9867,12 @@ TEXT ·adamAVX512(SB), NOSPLIT, $8-240
 	MOVQ         rate_Data_base+144(FP), R10
 	MOVQ         keep_Data_base+176(FP), R11
 	MOVQ         c2_Data_base+208(FP), R12
-	VBROADCASTSS 132(DX), Z0
-	VBROADCASTSS 136(DX), Z1
-	VBROADCASTSS 140(DX), Z2
-	VBROADCASTSS 144(DX), Z3
+	VBROADCASTSS 136(DX), Z0
+	VBROADCASTSS 140(DX), Z1
+	VBROADCASTSS 144(DX), Z2
+	VBROADCASTSS 148(DX), Z3
 	VBROADCASTSS (DX), Z4
-	VBROADCASTSS 148(DX), Z6
+	VBROADCASTSS 152(DX), Z6
 
 row:
 	MOVQ         cols+8(FP), BX

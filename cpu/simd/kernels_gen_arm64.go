@@ -24,6 +24,15 @@ func weightedWriteNEON(rows, cols int, y, read, m, w, e, a Mat)
 func weightedWriteBackNEON(rows, cols int, dy, dread, m, w, e, a, dw, de, da Mat)
 func cellNEON(rows, cols int, h, c, squashed, before, in, forget, out, candidate Mat)
 func cellBackNEON(rows, cols int, dh, dc, squashed, before, in, forget, out, candidate Mat)
+func divNEON(rows, cols int, y, a, b Mat)
+func visibleMaxNEON(rows, cols int, top, x, visible Mat)
+func visibleExpNEON(rows, cols int, y, total, x, top, visible Mat)
+func softmaxBackNEON(rows, cols int, dx, y, dy, mean Mat)
+func fadeNEON(rows, cols int, y, kept, exponent, later, x, share, gap, slope Mat)
+func fadeBackNEON(rows, cols int, dy, dshare, dlater, dlog, y, kept, exponent, gap, slope Mat)
+func centreNEON(rows, cols int, y, squares, x, mean Mat)
+func normaliseNEON(rows, cols int, y, x, scale, gain, bias Mat)
+func normaliseBackNEON(rows, cols int, dx, dy, x, mean, along, scale Mat)
 func adamNEON(rows, cols int, w, m, v, g, rate, keep, c2 Mat)
 func tile1x32NEON(c, a, b, start *float32, cStride, aStride, aStep, bStride, startStride, depth, rowTiles, colTiles int)
 func tile1x16NEON(c, a, b, start *float32, cStride, aStride, aStep, bStride, startStride, depth, rowTiles, colTiles int)
@@ -81,6 +90,15 @@ var setNEON = Set{
 	weightedWriteBack: weightedWriteBackNEON,
 	cell:              cellNEON,
 	cellBack:          cellBackNEON,
+	div:               divNEON,
+	visibleMax:        visibleMaxNEON,
+	visibleExp:        visibleExpNEON,
+	softmaxBack:       softmaxBackNEON,
+	fade:              fadeNEON,
+	fadeBack:          fadeBackNEON,
+	centre:            centreNEON,
+	normalise:         normaliseNEON,
+	normaliseBack:     normaliseBackNEON,
 	adam:              adamNEON,
 	tiles: []tileFamily{
 		{32, true, []tile{tile1x32NEON}},

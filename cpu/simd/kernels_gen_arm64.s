@@ -1799,6 +1799,836 @@ next:
 	BNE row
 	RET
 
+TEXT ·divNEON(SB), NOSPLIT, $0-112
+	MOVD rows+0(FP), R0
+	MOVD $·constants(SB), R3
+	MOVD y_Data_base+16(FP), R4
+	MOVD a_Data_base+48(FP), R5
+	MOVD b_Data_base+80(FP), R6
+row:
+	MOVD cols+8(FP), R1
+	MOVD $0, R2
+	CMP $4, R1
+	BLT skip4
+loop4:
+	ADD R2<<0, R5, R14
+	FMOVQ 0(R14), F0
+	ADD R2<<0, R6, R14
+	FMOVQ 0(R14), F1
+	WORD $0x6e21fc01 // FDIV V1, V0, V1
+	ADD R2<<0, R4, R14
+	FMOVQ F1, 0(R14)
+	ADD $16, R2
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop4
+	CMP $1, R1
+	BLT next
+skip4:
+	CMP $1, R1
+	BLT skip1
+loop1:
+	ADD R2<<0, R5, R14
+	FMOVS 0(R14), F0
+	ADD R2<<0, R6, R14
+	FMOVS 0(R14), F1
+	WORD $0x6e21fc01 // FDIV V1, V0, V1
+	ADD R2<<0, R4, R14
+	FMOVS F1, 0(R14)
+	ADD $4, R2
+	SUB $1, R1
+	CMP $1, R1
+	BGE loop1
+skip1:
+next:
+	MOVD y_Stride+40(FP), R14
+	ADD R14<<2, R4
+	MOVD a_Stride+72(FP), R14
+	ADD R14<<2, R5
+	MOVD b_Stride+104(FP), R14
+	ADD R14<<2, R6
+	SUBS $1, R0
+	BNE row
+	RET
+
+TEXT ·visibleMaxNEON(SB), NOSPLIT, $0-112
+	MOVD rows+0(FP), R0
+	MOVD $·constants(SB), R3
+	MOVD top_Data_base+16(FP), R4
+	MOVD x_Data_base+48(FP), R5
+	MOVD visible_Data_base+80(FP), R6
+	ADD $44, R3, R14
+	VLD1R (R14), [V0.S4]
+	ADD $132, R3, R14
+	VLD1R (R14), [V1.S4]
+row:
+	MOVD cols+8(FP), R1
+	MOVD $0, R2
+	CMP $4, R1
+	BLT skip4
+loop4:
+	ADD R2<<0, R6, R14
+	FMOVQ 0(R14), F2
+	ADD R2<<0, R5, R14
+	FMOVQ 0(R14), F3
+	WORD $0x4ea0d444 // FSUB V0, V2, V4
+	WORD $0x6e21dc84 // FMUL V1, V4, V4
+	VFMLA V2.S4, V3.S4, V4.S4
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F2
+	WORD $0x4e22f482 // FMAX V2, V4, V2
+	ADD R2<<0, R4, R14
+	FMOVQ F2, 0(R14)
+	ADD $16, R2
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop4
+	CMP $1, R1
+	BLT next
+skip4:
+	CMP $1, R1
+	BLT skip1
+loop1:
+	ADD R2<<0, R6, R14
+	FMOVS 0(R14), F2
+	ADD R2<<0, R5, R14
+	FMOVS 0(R14), F3
+	WORD $0x4ea0d444 // FSUB V0, V2, V4
+	WORD $0x6e21dc84 // FMUL V1, V4, V4
+	VFMLA V2.S4, V3.S4, V4.S4
+	ADD R2<<0, R4, R14
+	FMOVS 0(R14), F2
+	WORD $0x4e22f482 // FMAX V2, V4, V2
+	ADD R2<<0, R4, R14
+	FMOVS F2, 0(R14)
+	ADD $4, R2
+	SUB $1, R1
+	CMP $1, R1
+	BGE loop1
+skip1:
+next:
+	MOVD top_Stride+40(FP), R14
+	ADD R14<<2, R4
+	MOVD x_Stride+72(FP), R14
+	ADD R14<<2, R5
+	MOVD visible_Stride+104(FP), R14
+	ADD R14<<2, R6
+	SUBS $1, R0
+	BNE row
+	RET
+
+TEXT ·visibleExpNEON(SB), NOSPLIT, $0-176
+	MOVD rows+0(FP), R0
+	MOVD $·constants(SB), R3
+	MOVD y_Data_base+16(FP), R4
+	MOVD total_Data_base+48(FP), R5
+	MOVD x_Data_base+80(FP), R6
+	MOVD top_Data_base+112(FP), R7
+	MOVD visible_Data_base+144(FP), R8
+	ADD $92, R3, R14
+	VLD1R (R14), [V0.S4]
+	ADD $96, R3, R14
+	VLD1R (R14), [V1.S4]
+	ADD $100, R3, R14
+	VLD1R (R14), [V2.S4]
+	ADD $100, R3, R14
+	VLD1R (R14), [V2.S4]
+	ADD $104, R3, R14
+	VLD1R (R14), [V3.S4]
+	ADD $108, R3, R14
+	VLD1R (R14), [V4.S4]
+	ADD $112, R3, R14
+	VLD1R (R14), [V5.S4]
+	ADD $116, R3, R14
+	VLD1R (R14), [V6.S4]
+	ADD $120, R3, R14
+	VLD1R (R14), [V7.S4]
+	ADD $124, R3, R14
+	VLD1R (R14), [V8.S4]
+	ADD $88, R3, R14
+	VLD1R (R14), [V9.S4]
+	ADD $44, R3, R14
+	VLD1R (R14), [V10.S4]
+	ADD $44, R3, R14
+	VLD1R (R14), [V10.S4]
+row:
+	MOVD cols+8(FP), R1
+	MOVD $0, R2
+	CMP $4, R1
+	BLT skip4
+loop4:
+	ADD R2<<0, R8, R14
+	FMOVQ 0(R14), F11
+	ADD R2<<0, R6, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F13
+	WORD $0x4eadd58d // FSUB V13, V12, V13
+	WORD $0x6e2bddad // FMUL V11, V13, V13
+	WORD $0x4e20f5ad // FMAX V0, V13, V13
+	VMOV V2.B16, V12.B16
+	VFMLA V1.S4, V13.S4, V12.S4
+	WORD $0x4ea2d58e // FSUB V2, V12, V14
+	VFMLA V4.S4, V14.S4, V13.S4
+	VFMLA V3.S4, V14.S4, V13.S4
+	VMOV V6.B16, V14.B16
+	VFMLA V13.S4, V5.S4, V14.S4
+	VMOV V7.B16, V31.B16
+	VFMLA V13.S4, V14.S4, V31.S4
+	VMOV V31.B16, V14.B16
+	VMOV V8.B16, V31.B16
+	VFMLA V13.S4, V14.S4, V31.S4
+	VMOV V31.B16, V14.B16
+	VMOV V9.B16, V31.B16
+	VFMLA V13.S4, V14.S4, V31.S4
+	VMOV V31.B16, V14.B16
+	VMOV V10.B16, V31.B16
+	VFMLA V13.S4, V14.S4, V31.S4
+	VMOV V31.B16, V14.B16
+	VMOV V10.B16, V31.B16
+	VFMLA V13.S4, V14.S4, V31.S4
+	VMOV V31.B16, V13.B16
+	VSHL $23, V12.S4, V12.S4
+	WORD $0x6e2cddac // FMUL V12, V13, V12
+	WORD $0x6e2bdd8b // FMUL V11, V12, V11
+	ADD R2<<0, R4, R14
+	FMOVQ F11, 0(R14)
+	ADD R2<<0, R5, R14
+	FMOVQ 0(R14), F12
+	WORD $0x4e2bd58b // FADD V11, V12, V11
+	ADD R2<<0, R5, R14
+	FMOVQ F11, 0(R14)
+	ADD $16, R2
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop4
+	CMP $1, R1
+	BLT next
+skip4:
+	CMP $1, R1
+	BLT skip1
+loop1:
+	ADD R2<<0, R8, R14
+	FMOVS 0(R14), F11
+	ADD R2<<0, R6, R14
+	FMOVS 0(R14), F12
+	ADD R2<<0, R7, R14
+	FMOVS 0(R14), F13
+	WORD $0x4eadd58d // FSUB V13, V12, V13
+	WORD $0x6e2bddad // FMUL V11, V13, V13
+	WORD $0x4e20f5ad // FMAX V0, V13, V13
+	VMOV V2.B16, V12.B16
+	VFMLA V1.S4, V13.S4, V12.S4
+	WORD $0x4ea2d58e // FSUB V2, V12, V14
+	VFMLA V4.S4, V14.S4, V13.S4
+	VFMLA V3.S4, V14.S4, V13.S4
+	VMOV V6.B16, V14.B16
+	VFMLA V13.S4, V5.S4, V14.S4
+	VMOV V7.B16, V31.B16
+	VFMLA V13.S4, V14.S4, V31.S4
+	VMOV V31.B16, V14.B16
+	VMOV V8.B16, V31.B16
+	VFMLA V13.S4, V14.S4, V31.S4
+	VMOV V31.B16, V14.B16
+	VMOV V9.B16, V31.B16
+	VFMLA V13.S4, V14.S4, V31.S4
+	VMOV V31.B16, V14.B16
+	VMOV V10.B16, V31.B16
+	VFMLA V13.S4, V14.S4, V31.S4
+	VMOV V31.B16, V14.B16
+	VMOV V10.B16, V31.B16
+	VFMLA V13.S4, V14.S4, V31.S4
+	VMOV V31.B16, V13.B16
+	VSHL $23, V12.S4, V12.S4
+	WORD $0x6e2cddac // FMUL V12, V13, V12
+	WORD $0x6e2bdd8b // FMUL V11, V12, V11
+	ADD R2<<0, R4, R14
+	FMOVS F11, 0(R14)
+	ADD R2<<0, R5, R14
+	FMOVS 0(R14), F12
+	WORD $0x4e2bd58b // FADD V11, V12, V11
+	ADD R2<<0, R5, R14
+	FMOVS F11, 0(R14)
+	ADD $4, R2
+	SUB $1, R1
+	CMP $1, R1
+	BGE loop1
+skip1:
+next:
+	MOVD y_Stride+40(FP), R14
+	ADD R14<<2, R4
+	MOVD total_Stride+72(FP), R14
+	ADD R14<<2, R5
+	MOVD x_Stride+104(FP), R14
+	ADD R14<<2, R6
+	MOVD top_Stride+136(FP), R14
+	ADD R14<<2, R7
+	MOVD visible_Stride+168(FP), R14
+	ADD R14<<2, R8
+	SUBS $1, R0
+	BNE row
+	RET
+
+TEXT ·softmaxBackNEON(SB), NOSPLIT, $0-144
+	MOVD rows+0(FP), R0
+	MOVD $·constants(SB), R3
+	MOVD dx_Data_base+16(FP), R4
+	MOVD y_Data_base+48(FP), R5
+	MOVD dy_Data_base+80(FP), R6
+	MOVD mean_Data_base+112(FP), R7
+row:
+	MOVD cols+8(FP), R1
+	MOVD $0, R2
+	CMP $4, R1
+	BLT skip4
+loop4:
+	ADD R2<<0, R5, R14
+	FMOVQ 0(R14), F0
+	ADD R2<<0, R6, R14
+	FMOVQ 0(R14), F1
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F2
+	WORD $0x4ea2d422 // FSUB V2, V1, V2
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F1
+	VFMLA V2.S4, V0.S4, V1.S4
+	ADD R2<<0, R4, R14
+	FMOVQ F1, 0(R14)
+	ADD $16, R2
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop4
+	CMP $1, R1
+	BLT next
+skip4:
+	CMP $1, R1
+	BLT skip1
+loop1:
+	ADD R2<<0, R5, R14
+	FMOVS 0(R14), F0
+	ADD R2<<0, R6, R14
+	FMOVS 0(R14), F1
+	ADD R2<<0, R7, R14
+	FMOVS 0(R14), F2
+	WORD $0x4ea2d422 // FSUB V2, V1, V2
+	ADD R2<<0, R4, R14
+	FMOVS 0(R14), F1
+	VFMLA V2.S4, V0.S4, V1.S4
+	ADD R2<<0, R4, R14
+	FMOVS F1, 0(R14)
+	ADD $4, R2
+	SUB $1, R1
+	CMP $1, R1
+	BGE loop1
+skip1:
+next:
+	MOVD dx_Stride+40(FP), R14
+	ADD R14<<2, R4
+	MOVD y_Stride+72(FP), R14
+	ADD R14<<2, R5
+	MOVD dy_Stride+104(FP), R14
+	ADD R14<<2, R6
+	MOVD mean_Stride+136(FP), R14
+	ADD R14<<2, R7
+	SUBS $1, R0
+	BNE row
+	RET
+
+TEXT ·fadeNEON(SB), NOSPLIT, $0-272
+	MOVD rows+0(FP), R0
+	MOVD $·constants(SB), R3
+	MOVD y_Data_base+16(FP), R4
+	MOVD kept_Data_base+48(FP), R5
+	MOVD exponent_Data_base+80(FP), R6
+	MOVD later_Data_base+112(FP), R7
+	MOVD x_Data_base+144(FP), R8
+	MOVD share_Data_base+176(FP), R9
+	MOVD gap_Data_base+208(FP), R10
+	MOVD slope_Data_base+240(FP), R11
+	VLD1R (R3), [V1.S4]
+	ADD $92, R3, R14
+	VLD1R (R14), [V2.S4]
+	ADD $96, R3, R14
+	VLD1R (R14), [V3.S4]
+	ADD $100, R3, R14
+	VLD1R (R14), [V4.S4]
+	ADD $100, R3, R14
+	VLD1R (R14), [V4.S4]
+	ADD $104, R3, R14
+	VLD1R (R14), [V5.S4]
+	ADD $108, R3, R14
+	VLD1R (R14), [V6.S4]
+	ADD $112, R3, R14
+	VLD1R (R14), [V7.S4]
+	ADD $116, R3, R14
+	VLD1R (R14), [V8.S4]
+	ADD $120, R3, R14
+	VLD1R (R14), [V9.S4]
+	ADD $124, R3, R14
+	VLD1R (R14), [V10.S4]
+	ADD $88, R3, R14
+	VLD1R (R14), [V11.S4]
+	ADD $44, R3, R14
+	VLD1R (R14), [V12.S4]
+	ADD $44, R3, R14
+	VLD1R (R14), [V12.S4]
+row:
+	MOVD cols+8(FP), R1
+	MOVD $0, R2
+	VLD1R (R11), [V0.S4]
+	CMP $4, R1
+	BLT skip4
+loop4:
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F13
+	ADD R2<<0, R9, R14
+	FMOVQ 0(R14), F14
+	WORD $0x4eaed5ae // FSUB V14, V13, V14
+	ADD R2<<0, R7, R14
+	FMOVQ F14, 0(R14)
+	ADD R2<<0, R10, R14
+	FMOVQ 0(R14), F13
+	WORD $0x6e2ddc0d // FMUL V13, V0, V13
+	WORD $0x4e21f5ce // FMAX V1, V14, V14
+	WORD $0x6e2eddae // FMUL V14, V13, V14
+	ADD R2<<0, R6, R14
+	FMOVQ F14, 0(R14)
+	WORD $0x4e22f5ce // FMAX V2, V14, V14
+	VMOV V4.B16, V13.B16
+	VFMLA V3.S4, V14.S4, V13.S4
+	WORD $0x4ea4d5af // FSUB V4, V13, V15
+	VFMLA V6.S4, V15.S4, V14.S4
+	VFMLA V5.S4, V15.S4, V14.S4
+	VMOV V8.B16, V15.B16
+	VFMLA V14.S4, V7.S4, V15.S4
+	VMOV V9.B16, V31.B16
+	VFMLA V14.S4, V15.S4, V31.S4
+	VMOV V31.B16, V15.B16
+	VMOV V10.B16, V31.B16
+	VFMLA V14.S4, V15.S4, V31.S4
+	VMOV V31.B16, V15.B16
+	VMOV V11.B16, V31.B16
+	VFMLA V14.S4, V15.S4, V31.S4
+	VMOV V31.B16, V15.B16
+	VMOV V12.B16, V31.B16
+	VFMLA V14.S4, V15.S4, V31.S4
+	VMOV V31.B16, V15.B16
+	VMOV V12.B16, V31.B16
+	VFMLA V14.S4, V15.S4, V31.S4
+	VMOV V31.B16, V14.B16
+	VSHL $23, V13.S4, V13.S4
+	WORD $0x6e2dddcd // FMUL V13, V14, V13
+	ADD R2<<0, R5, R14
+	FMOVQ F13, 0(R14)
+	ADD R2<<0, R8, R14
+	FMOVQ 0(R14), F14
+	WORD $0x6e2dddcd // FMUL V13, V14, V13
+	ADD R2<<0, R4, R14
+	FMOVQ F13, 0(R14)
+	ADD $16, R2
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop4
+	CMP $1, R1
+	BLT next
+skip4:
+	CMP $1, R1
+	BLT skip1
+loop1:
+	ADD R2<<0, R7, R14
+	FMOVS 0(R14), F13
+	ADD R2<<0, R9, R14
+	FMOVS 0(R14), F14
+	WORD $0x4eaed5ae // FSUB V14, V13, V14
+	ADD R2<<0, R7, R14
+	FMOVS F14, 0(R14)
+	ADD R2<<0, R10, R14
+	FMOVS 0(R14), F13
+	WORD $0x6e2ddc0d // FMUL V13, V0, V13
+	WORD $0x4e21f5ce // FMAX V1, V14, V14
+	WORD $0x6e2eddae // FMUL V14, V13, V14
+	ADD R2<<0, R6, R14
+	FMOVS F14, 0(R14)
+	WORD $0x4e22f5ce // FMAX V2, V14, V14
+	VMOV V4.B16, V13.B16
+	VFMLA V3.S4, V14.S4, V13.S4
+	WORD $0x4ea4d5af // FSUB V4, V13, V15
+	VFMLA V6.S4, V15.S4, V14.S4
+	VFMLA V5.S4, V15.S4, V14.S4
+	VMOV V8.B16, V15.B16
+	VFMLA V14.S4, V7.S4, V15.S4
+	VMOV V9.B16, V31.B16
+	VFMLA V14.S4, V15.S4, V31.S4
+	VMOV V31.B16, V15.B16
+	VMOV V10.B16, V31.B16
+	VFMLA V14.S4, V15.S4, V31.S4
+	VMOV V31.B16, V15.B16
+	VMOV V11.B16, V31.B16
+	VFMLA V14.S4, V15.S4, V31.S4
+	VMOV V31.B16, V15.B16
+	VMOV V12.B16, V31.B16
+	VFMLA V14.S4, V15.S4, V31.S4
+	VMOV V31.B16, V15.B16
+	VMOV V12.B16, V31.B16
+	VFMLA V14.S4, V15.S4, V31.S4
+	VMOV V31.B16, V14.B16
+	VSHL $23, V13.S4, V13.S4
+	WORD $0x6e2dddcd // FMUL V13, V14, V13
+	ADD R2<<0, R5, R14
+	FMOVS F13, 0(R14)
+	ADD R2<<0, R8, R14
+	FMOVS 0(R14), F14
+	WORD $0x6e2dddcd // FMUL V13, V14, V13
+	ADD R2<<0, R4, R14
+	FMOVS F13, 0(R14)
+	ADD $4, R2
+	SUB $1, R1
+	CMP $1, R1
+	BGE loop1
+skip1:
+next:
+	MOVD y_Stride+40(FP), R14
+	ADD R14<<2, R4
+	MOVD kept_Stride+72(FP), R14
+	ADD R14<<2, R5
+	MOVD exponent_Stride+104(FP), R14
+	ADD R14<<2, R6
+	MOVD later_Stride+136(FP), R14
+	ADD R14<<2, R7
+	MOVD x_Stride+168(FP), R14
+	ADD R14<<2, R8
+	MOVD share_Stride+200(FP), R14
+	ADD R14<<2, R9
+	MOVD gap_Stride+232(FP), R14
+	ADD R14<<2, R10
+	MOVD slope_Stride+264(FP), R14
+	ADD R14<<2, R11
+	SUBS $1, R0
+	BNE row
+	RET
+
+TEXT ·fadeBackNEON(SB), NOSPLIT, $0-304
+	MOVD rows+0(FP), R0
+	MOVD $·constants(SB), R3
+	MOVD dy_Data_base+16(FP), R4
+	MOVD dshare_Data_base+48(FP), R5
+	MOVD dlater_Data_base+80(FP), R6
+	MOVD dlog_Data_base+112(FP), R7
+	MOVD y_Data_base+144(FP), R8
+	MOVD kept_Data_base+176(FP), R9
+	MOVD exponent_Data_base+208(FP), R10
+	MOVD gap_Data_base+240(FP), R11
+	MOVD slope_Data_base+272(FP), R12
+row:
+	MOVD cols+8(FP), R1
+	MOVD $0, R2
+	VLD1R (R12), [V0.S4]
+	CMP $4, R1
+	BLT skip4
+loop4:
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F1
+	ADD R2<<0, R6, R14
+	FMOVQ 0(R14), F2
+	ADD R2<<0, R8, R14
+	FMOVQ 0(R14), F3
+	WORD $0x6e23dc23 // FMUL V3, V1, V3
+	ADD R2<<0, R5, R14
+	FMOVQ F2, 0(R14)
+	ADD R2<<0, R11, R14
+	FMOVQ 0(R14), F4
+	WORD $0x6e24dc04 // FMUL V4, V0, V4
+	VFMLA V4.S4, V3.S4, V2.S4
+	ADD R2<<0, R6, R14
+	FMOVQ F2, 0(R14)
+	ADD R2<<0, R10, R14
+	FMOVQ 0(R14), F2
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F4
+	VFMLA V2.S4, V3.S4, V4.S4
+	ADD R2<<0, R7, R14
+	FMOVQ F4, 0(R14)
+	ADD R2<<0, R9, R14
+	FMOVQ 0(R14), F4
+	WORD $0x6e24dc24 // FMUL V4, V1, V4
+	ADD R2<<0, R4, R14
+	FMOVQ F4, 0(R14)
+	ADD $16, R2
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop4
+	CMP $1, R1
+	BLT next
+skip4:
+	CMP $1, R1
+	BLT skip1
+loop1:
+	ADD R2<<0, R4, R14
+	FMOVS 0(R14), F1
+	ADD R2<<0, R6, R14
+	FMOVS 0(R14), F2
+	ADD R2<<0, R8, R14
+	FMOVS 0(R14), F3
+	WORD $0x6e23dc23 // FMUL V3, V1, V3
+	ADD R2<<0, R5, R14
+	FMOVS F2, 0(R14)
+	ADD R2<<0, R11, R14
+	FMOVS 0(R14), F4
+	WORD $0x6e24dc04 // FMUL V4, V0, V4
+	VFMLA V4.S4, V3.S4, V2.S4
+	ADD R2<<0, R6, R14
+	FMOVS F2, 0(R14)
+	ADD R2<<0, R10, R14
+	FMOVS 0(R14), F2
+	ADD R2<<0, R7, R14
+	FMOVS 0(R14), F4
+	VFMLA V2.S4, V3.S4, V4.S4
+	ADD R2<<0, R7, R14
+	FMOVS F4, 0(R14)
+	ADD R2<<0, R9, R14
+	FMOVS 0(R14), F4
+	WORD $0x6e24dc24 // FMUL V4, V1, V4
+	ADD R2<<0, R4, R14
+	FMOVS F4, 0(R14)
+	ADD $4, R2
+	SUB $1, R1
+	CMP $1, R1
+	BGE loop1
+skip1:
+next:
+	MOVD dy_Stride+40(FP), R14
+	ADD R14<<2, R4
+	MOVD dshare_Stride+72(FP), R14
+	ADD R14<<2, R5
+	MOVD dlater_Stride+104(FP), R14
+	ADD R14<<2, R6
+	MOVD dlog_Stride+136(FP), R14
+	ADD R14<<2, R7
+	MOVD y_Stride+168(FP), R14
+	ADD R14<<2, R8
+	MOVD kept_Stride+200(FP), R14
+	ADD R14<<2, R9
+	MOVD exponent_Stride+232(FP), R14
+	ADD R14<<2, R10
+	MOVD gap_Stride+264(FP), R14
+	ADD R14<<2, R11
+	MOVD slope_Stride+296(FP), R14
+	ADD R14<<2, R12
+	SUBS $1, R0
+	BNE row
+	RET
+
+TEXT ·centreNEON(SB), NOSPLIT, $0-144
+	MOVD rows+0(FP), R0
+	MOVD $·constants(SB), R3
+	MOVD y_Data_base+16(FP), R4
+	MOVD squares_Data_base+48(FP), R5
+	MOVD x_Data_base+80(FP), R6
+	MOVD mean_Data_base+112(FP), R7
+row:
+	MOVD cols+8(FP), R1
+	MOVD $0, R2
+	VLD1R (R7), [V0.S4]
+	CMP $4, R1
+	BLT skip4
+	VEOR V1.B16, V1.B16, V1.B16
+loop4:
+	ADD R2<<0, R6, R14
+	FMOVQ 0(R14), F2
+	WORD $0x4ea0d442 // FSUB V0, V2, V2
+	ADD R2<<0, R4, R14
+	FMOVQ F2, 0(R14)
+	WORD $0x6e22dc42 // FMUL V2, V2, V2
+	WORD $0x4e22d421 // FADD V2, V1, V1
+	ADD $16, R2
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop4
+	WORD $0x6e21d421 // FADDP V1, V1, V1
+	WORD $0x6e21d421 // FADDP V1, V1, V1
+	FMOVS 0(R5), F2
+	WORD $0x4e22d421 // FADD V2, V1, V1
+	FMOVS F1, 0(R5)
+	CMP $1, R1
+	BLT next
+skip4:
+	CMP $1, R1
+	BLT skip1
+	VEOR V1.B16, V1.B16, V1.B16
+loop1:
+	ADD R2<<0, R6, R14
+	FMOVS 0(R14), F2
+	WORD $0x4ea0d442 // FSUB V0, V2, V2
+	ADD R2<<0, R4, R14
+	FMOVS F2, 0(R14)
+	WORD $0x6e22dc42 // FMUL V2, V2, V2
+	WORD $0x4e22d421 // FADD V2, V1, V1
+	ADD $4, R2
+	SUB $1, R1
+	CMP $1, R1
+	BGE loop1
+	FMOVS 0(R5), F2
+	WORD $0x4e22d421 // FADD V2, V1, V1
+	FMOVS F1, 0(R5)
+skip1:
+next:
+	MOVD y_Stride+40(FP), R14
+	ADD R14<<2, R4
+	MOVD squares_Stride+72(FP), R14
+	ADD R14<<2, R5
+	MOVD x_Stride+104(FP), R14
+	ADD R14<<2, R6
+	MOVD mean_Stride+136(FP), R14
+	ADD R14<<2, R7
+	SUBS $1, R0
+	BNE row
+	RET
+
+TEXT ·normaliseNEON(SB), NOSPLIT, $0-176
+	MOVD rows+0(FP), R0
+	MOVD $·constants(SB), R3
+	MOVD y_Data_base+16(FP), R4
+	MOVD x_Data_base+48(FP), R5
+	MOVD scale_Data_base+80(FP), R6
+	MOVD gain_Data_base+112(FP), R7
+	MOVD bias_Data_base+144(FP), R8
+row:
+	MOVD cols+8(FP), R1
+	MOVD $0, R2
+	VLD1R (R6), [V0.S4]
+	CMP $4, R1
+	BLT skip4
+loop4:
+	ADD R2<<0, R5, R14
+	FMOVQ 0(R14), F1
+	WORD $0x6e20dc21 // FMUL V0, V1, V1
+	ADD R2<<0, R5, R14
+	FMOVQ F1, 0(R14)
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F2
+	ADD R2<<0, R8, R14
+	FMOVQ 0(R14), F3
+	VFMLA V2.S4, V1.S4, V3.S4
+	ADD R2<<0, R4, R14
+	FMOVQ F3, 0(R14)
+	ADD $16, R2
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop4
+	CMP $1, R1
+	BLT next
+skip4:
+	CMP $1, R1
+	BLT skip1
+loop1:
+	ADD R2<<0, R5, R14
+	FMOVS 0(R14), F1
+	WORD $0x6e20dc21 // FMUL V0, V1, V1
+	ADD R2<<0, R5, R14
+	FMOVS F1, 0(R14)
+	ADD R2<<0, R7, R14
+	FMOVS 0(R14), F2
+	ADD R2<<0, R8, R14
+	FMOVS 0(R14), F3
+	VFMLA V2.S4, V1.S4, V3.S4
+	ADD R2<<0, R4, R14
+	FMOVS F3, 0(R14)
+	ADD $4, R2
+	SUB $1, R1
+	CMP $1, R1
+	BGE loop1
+skip1:
+next:
+	MOVD y_Stride+40(FP), R14
+	ADD R14<<2, R4
+	MOVD x_Stride+72(FP), R14
+	ADD R14<<2, R5
+	MOVD scale_Stride+104(FP), R14
+	ADD R14<<2, R6
+	MOVD gain_Stride+136(FP), R14
+	ADD R14<<2, R7
+	MOVD bias_Stride+168(FP), R14
+	ADD R14<<2, R8
+	SUBS $1, R0
+	BNE row
+	RET
+
+TEXT ·normaliseBackNEON(SB), NOSPLIT, $0-208
+	MOVD rows+0(FP), R0
+	MOVD $·constants(SB), R3
+	MOVD dx_Data_base+16(FP), R4
+	MOVD dy_Data_base+48(FP), R5
+	MOVD x_Data_base+80(FP), R6
+	MOVD mean_Data_base+112(FP), R7
+	MOVD along_Data_base+144(FP), R8
+	MOVD scale_Data_base+176(FP), R9
+row:
+	MOVD cols+8(FP), R1
+	MOVD $0, R2
+	VLD1R (R8), [V0.S4]
+	VLD1R (R7), [V1.S4]
+	VLD1R (R9), [V2.S4]
+	CMP $4, R1
+	BLT skip4
+loop4:
+	ADD R2<<0, R5, R14
+	FMOVQ 0(R14), F3
+	ADD R2<<0, R6, R14
+	FMOVQ 0(R14), F4
+	VMOV V1.B16, V31.B16
+	VFMLA V0.S4, V4.S4, V31.S4
+	VMOV V31.B16, V4.B16
+	WORD $0x4ea4d464 // FSUB V4, V3, V4
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F3
+	VFMLA V2.S4, V4.S4, V3.S4
+	ADD R2<<0, R4, R14
+	FMOVQ F3, 0(R14)
+	ADD $16, R2
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop4
+	CMP $1, R1
+	BLT next
+skip4:
+	CMP $1, R1
+	BLT skip1
+loop1:
+	ADD R2<<0, R5, R14
+	FMOVS 0(R14), F3
+	ADD R2<<0, R6, R14
+	FMOVS 0(R14), F4
+	VMOV V1.B16, V31.B16
+	VFMLA V0.S4, V4.S4, V31.S4
+	VMOV V31.B16, V4.B16
+	WORD $0x4ea4d464 // FSUB V4, V3, V4
+	ADD R2<<0, R4, R14
+	FMOVS 0(R14), F3
+	VFMLA V2.S4, V4.S4, V3.S4
+	ADD R2<<0, R4, R14
+	FMOVS F3, 0(R14)
+	ADD $4, R2
+	SUB $1, R1
+	CMP $1, R1
+	BGE loop1
+skip1:
+next:
+	MOVD dx_Stride+40(FP), R14
+	ADD R14<<2, R4
+	MOVD dy_Stride+72(FP), R14
+	ADD R14<<2, R5
+	MOVD x_Stride+104(FP), R14
+	ADD R14<<2, R6
+	MOVD mean_Stride+136(FP), R14
+	ADD R14<<2, R7
+	MOVD along_Stride+168(FP), R14
+	ADD R14<<2, R8
+	MOVD scale_Stride+200(FP), R14
+	ADD R14<<2, R9
+	SUBS $1, R0
+	BNE row
+	RET
+
 TEXT ·adamNEON(SB), NOSPLIT, $0-240
 	MOVD rows+0(FP), R0
 	MOVD $·constants(SB), R3
@@ -1809,16 +2639,16 @@ TEXT ·adamNEON(SB), NOSPLIT, $0-240
 	MOVD rate_Data_base+144(FP), R8
 	MOVD keep_Data_base+176(FP), R9
 	MOVD c2_Data_base+208(FP), R10
-	ADD $132, R3, R14
-	VLD1R (R14), [V0.S4]
 	ADD $136, R3, R14
-	VLD1R (R14), [V1.S4]
+	VLD1R (R14), [V0.S4]
 	ADD $140, R3, R14
-	VLD1R (R14), [V2.S4]
+	VLD1R (R14), [V1.S4]
 	ADD $144, R3, R14
+	VLD1R (R14), [V2.S4]
+	ADD $148, R3, R14
 	VLD1R (R14), [V3.S4]
 	VLD1R (R3), [V4.S4]
-	ADD $148, R3, R14
+	ADD $152, R3, R14
 	VLD1R (R14), [V6.S4]
 row:
 	MOVD cols+8(FP), R1

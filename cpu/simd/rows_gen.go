@@ -5,7 +5,7 @@ package simd
 import "math"
 
 // The assembly reads its numbers from here.
-var constants = [...]float32{0, -7.9, 7.9, -6.2633214e-09, 7.2291205e-06, 0.0027052106, 0.12720928, 0.9999998, 0.00019787971, 0.022887677, 0.46054104, 1, -15.8, 15.8, -6.116525e-12, 2.8238752e-08, 4.2268915e-05, 0.00795058, 0.24999996, 3.0918704e-06, 0.0014304798, 0.11513526, 0.5, -80, 1.442695, 1.2583039e+07, 0.00021219444, -0.6933594, 0.0013888889, 0.008333334, 0.041666668, 0.16666667, 1e+38, 0.9, 0.1, 0.999, 0.001, 1e-08}
+var constants = [...]float32{0, -7.9, 7.9, -6.2633214e-09, 7.2291205e-06, 0.0027052106, 0.12720928, 0.9999998, 0.00019787971, 0.022887677, 0.46054104, 1, -15.8, 15.8, -6.116525e-12, 2.8238752e-08, 4.2268915e-05, 0.00795058, 0.24999996, 3.0918704e-06, 0.0014304798, 0.11513526, 0.5, -80, 1.442695, 1.2583039e+07, 0.00021219444, -0.6933594, 0.0013888889, 0.008333334, 0.041666668, 0.16666667, 1e+38, 1e+30, 0.9, 0.1, 0.999, 0.001, 1e-08}
 
 // Set is one instruction set's kernels.
 type Set struct {
@@ -33,6 +33,15 @@ type Set struct {
 	weightedWriteBack func(rows, cols int, dy, dread, m, w, e, a, dw, de, da Mat)
 	cell              func(rows, cols int, h, c, squashed, before, in, forget, out, candidate Mat)
 	cellBack          func(rows, cols int, dh, dc, squashed, before, in, forget, out, candidate Mat)
+	div               func(rows, cols int, y, a, b Mat)
+	visibleMax        func(rows, cols int, top, x, visible Mat)
+	visibleExp        func(rows, cols int, y, total, x, top, visible Mat)
+	softmaxBack       func(rows, cols int, dx, y, dy, mean Mat)
+	fade              func(rows, cols int, y, kept, exponent, later, x, share, gap, slope Mat)
+	fadeBack          func(rows, cols int, dy, dshare, dlater, dlog, y, kept, exponent, gap, slope Mat)
+	centre            func(rows, cols int, y, squares, x, mean Mat)
+	normalise         func(rows, cols int, y, x, scale, gain, bias Mat)
+	normaliseBack     func(rows, cols int, dx, dy, x, mean, along, scale Mat)
 	adam              func(rows, cols int, w, m, v, g, rate, keep, c2 Mat)
 }
 
@@ -60,6 +69,15 @@ var setGo = Set{
 	weightedWriteBack: weightedWriteBackGo,
 	cell:              cellGo,
 	cellBack:          cellBackGo,
+	div:               divGo,
+	visibleMax:        visibleMaxGo,
+	visibleExp:        visibleExpGo,
+	softmaxBack:       softmaxBackGo,
+	fade:              fadeGo,
+	fadeBack:          fadeBackGo,
+	centre:            centreGo,
+	normalise:         normaliseGo,
+	normaliseBack:     normaliseBackGo,
 	adam:              adamGo,
 }
 
@@ -807,6 +825,353 @@ func cellBackGo(rows, cols int, dh, dc, squashed, before, in, forget, out, candi
 			forget[col] = t36
 			t38 := t9 * t11
 			dc[col] = t38
+		}
+	}
+}
+
+// Div sets y = a / b.
+func (set *Set) Div(rows, cols int, y, a, b Mat) {
+	if rows == 0 {
+		return
+	}
+	y.mustHold(rows, cols)
+	a.mustHold(rows, cols)
+	b.mustHold(rows, cols)
+	set.div(rows, cols, y, a, b)
+}
+
+func divGo(rows, cols int, y, a, b Mat) {
+	for row := range rows {
+		y := y.Row(row, cols)
+		a := a.Row(row, cols)
+		b := b.Row(row, cols)
+		for col := range cols {
+			t0 := a[col]
+			t1 := b[col]
+			t2 := t0 / t1
+			y[col] = t2
+		}
+	}
+}
+
+// VisibleMax raises top to x, where visible.
+func (set *Set) VisibleMax(rows, cols int, top, x, visible Mat) {
+	if rows == 0 {
+		return
+	}
+	top.mustHold(rows, cols)
+	x.mustHold(rows, cols)
+	visible.mustHold(rows, cols)
+	set.visibleMax(rows, cols, top, x, visible)
+}
+
+func visibleMaxGo(rows, cols int, top, x, visible Mat) {
+	for row := range rows {
+		top := top.Row(row, cols)
+		x := x.Row(row, cols)
+		visible := visible.Row(row, cols)
+		for col := range cols {
+			t0 := visible[col]
+			t1 := x[col]
+			t3 := t0 - float32(1)
+			t5 := t3 * float32(1e+30)
+			t6 := t1*t0 + t5
+			t7 := top[col]
+			t8 := max(t6, t7)
+			top[col] = t8
+		}
+	}
+}
+
+// VisibleExp sets y = exp(x - top) where visible and 0 elsewhere, and adds y to total.
+func (set *Set) VisibleExp(rows, cols int, y, total, x, top, visible Mat) {
+	if rows == 0 {
+		return
+	}
+	y.mustHold(rows, cols)
+	total.mustHold(rows, cols)
+	x.mustHold(rows, cols)
+	top.mustHold(rows, cols)
+	visible.mustHold(rows, cols)
+	set.visibleExp(rows, cols, y, total, x, top, visible)
+}
+
+func visibleExpGo(rows, cols int, y, total, x, top, visible Mat) {
+	for row := range rows {
+		y := y.Row(row, cols)
+		total := total.Row(row, cols)
+		x := x.Row(row, cols)
+		top := top.Row(row, cols)
+		visible := visible.Row(row, cols)
+		for col := range cols {
+			t0 := visible[col]
+			t1 := x[col]
+			t2 := top[col]
+			t3 := t1 - t2
+			t4 := t3 * t0
+			t6 := max(t4, float32(-80))
+			t9 := t6*float32(1.442695) + float32(1.2583039e+07)
+			t11 := t9 - float32(1.2583039e+07)
+			t14 := t11*float32(-0.6933594) + t6
+			t15 := t11*float32(0.00021219444) + t14
+			t18 := float32(0.0013888889)*t15 + float32(0.008333334)
+			t20 := t18*t15 + float32(0.041666668)
+			t22 := t20*t15 + float32(0.16666667)
+			t24 := t22*t15 + float32(0.5)
+			t26 := t24*t15 + float32(1)
+			t28 := t26*t15 + float32(1)
+			t29 := math.Float32frombits(math.Float32bits(t9) << 23)
+			t30 := t28 * t29
+			t31 := t30 * t0
+			y[col] = t31
+			t33 := total[col]
+			t34 := t33 + t31
+			total[col] = t34
+		}
+	}
+}
+
+// SoftmaxBack adds y (dy - mean) to dx.
+func (set *Set) SoftmaxBack(rows, cols int, dx, y, dy, mean Mat) {
+	if rows == 0 {
+		return
+	}
+	dx.mustHold(rows, cols)
+	y.mustHold(rows, cols)
+	dy.mustHold(rows, cols)
+	mean.mustHold(rows, cols)
+	set.softmaxBack(rows, cols, dx, y, dy, mean)
+}
+
+func softmaxBackGo(rows, cols int, dx, y, dy, mean Mat) {
+	for row := range rows {
+		dx := dx.Row(row, cols)
+		y := y.Row(row, cols)
+		dy := dy.Row(row, cols)
+		mean := mean.Row(row, cols)
+		for col := range cols {
+			t0 := y[col]
+			t1 := dy[col]
+			t2 := mean[col]
+			t3 := t1 - t2
+			t4 := dx[col]
+			t5 := t0*t3 + t4
+			dx[col] = t5
+		}
+	}
+}
+
+// Fade takes share from later, then sets exponent = slope gap later, kept = exp(exponent) and y = x kept.
+// slope has one column.
+func (set *Set) Fade(rows, cols int, y, kept, exponent, later, x, share, gap, slope Mat) {
+	if rows == 0 {
+		return
+	}
+	y.mustHold(rows, cols)
+	kept.mustHold(rows, cols)
+	exponent.mustHold(rows, cols)
+	later.mustHold(rows, cols)
+	x.mustHold(rows, cols)
+	share.mustHold(rows, cols)
+	gap.mustHold(rows, cols)
+	slope.mustHold(rows, 1)
+	set.fade(rows, cols, y, kept, exponent, later, x, share, gap, slope)
+}
+
+func fadeGo(rows, cols int, y, kept, exponent, later, x, share, gap, slope Mat) {
+	for row := range rows {
+		y := y.Row(row, cols)
+		kept := kept.Row(row, cols)
+		exponent := exponent.Row(row, cols)
+		later := later.Row(row, cols)
+		x := x.Row(row, cols)
+		share := share.Row(row, cols)
+		gap := gap.Row(row, cols)
+		slope := slope.Row(row, 1)
+		for col := range cols {
+			t0 := later[col]
+			t1 := share[col]
+			t2 := t0 - t1
+			later[col] = t2
+			t4 := slope[0]
+			t5 := gap[col]
+			t6 := t4 * t5
+			t8 := max(t2, float32(0))
+			t9 := t6 * t8
+			exponent[col] = t9
+			t12 := max(t9, float32(-80))
+			t15 := t12*float32(1.442695) + float32(1.2583039e+07)
+			t17 := t15 - float32(1.2583039e+07)
+			t20 := t17*float32(-0.6933594) + t12
+			t21 := t17*float32(0.00021219444) + t20
+			t24 := float32(0.0013888889)*t21 + float32(0.008333334)
+			t26 := t24*t21 + float32(0.041666668)
+			t28 := t26*t21 + float32(0.16666667)
+			t30 := t28*t21 + float32(0.5)
+			t32 := t30*t21 + float32(1)
+			t34 := t32*t21 + float32(1)
+			t35 := math.Float32frombits(math.Float32bits(t15) << 23)
+			t36 := t34 * t35
+			kept[col] = t36
+			t38 := x[col]
+			t39 := t38 * t36
+			y[col] = t39
+		}
+	}
+}
+
+// FadeBack replaces dy by the gradient of x, sets dshare, and adds to dlater and to dlog, the gradient of log(-slope).
+// slope has one column.
+func (set *Set) FadeBack(rows, cols int, dy, dshare, dlater, dlog, y, kept, exponent, gap, slope Mat) {
+	if rows == 0 {
+		return
+	}
+	dy.mustHold(rows, cols)
+	dshare.mustHold(rows, cols)
+	dlater.mustHold(rows, cols)
+	dlog.mustHold(rows, cols)
+	y.mustHold(rows, cols)
+	kept.mustHold(rows, cols)
+	exponent.mustHold(rows, cols)
+	gap.mustHold(rows, cols)
+	slope.mustHold(rows, 1)
+	set.fadeBack(rows, cols, dy, dshare, dlater, dlog, y, kept, exponent, gap, slope)
+}
+
+func fadeBackGo(rows, cols int, dy, dshare, dlater, dlog, y, kept, exponent, gap, slope Mat) {
+	for row := range rows {
+		dy := dy.Row(row, cols)
+		dshare := dshare.Row(row, cols)
+		dlater := dlater.Row(row, cols)
+		dlog := dlog.Row(row, cols)
+		y := y.Row(row, cols)
+		kept := kept.Row(row, cols)
+		exponent := exponent.Row(row, cols)
+		gap := gap.Row(row, cols)
+		slope := slope.Row(row, 1)
+		for col := range cols {
+			t0 := dy[col]
+			t1 := dlater[col]
+			t2 := y[col]
+			t3 := t0 * t2
+			dshare[col] = t1
+			t5 := slope[0]
+			t6 := gap[col]
+			t7 := t5 * t6
+			t8 := t3*t7 + t1
+			dlater[col] = t8
+			t10 := exponent[col]
+			t11 := dlog[col]
+			t12 := t3*t10 + t11
+			dlog[col] = t12
+			t14 := kept[col]
+			t15 := t0 * t14
+			dy[col] = t15
+		}
+	}
+}
+
+// Centre sets y = x - mean, and adds each row's sum of y y to squares.
+// squares has one column.
+// mean has one column.
+func (set *Set) Centre(rows, cols int, y, squares, x, mean Mat) {
+	if rows == 0 {
+		return
+	}
+	y.mustHold(rows, cols)
+	squares.mustHold(rows, 1)
+	x.mustHold(rows, cols)
+	mean.mustHold(rows, 1)
+	set.centre(rows, cols, y, squares, x, mean)
+}
+
+func centreGo(rows, cols int, y, squares, x, mean Mat) {
+	for row := range rows {
+		y := y.Row(row, cols)
+		squares := squares.Row(row, 1)
+		x := x.Row(row, cols)
+		mean := mean.Row(row, 1)
+		for col := range cols {
+			t0 := x[col]
+			t1 := mean[0]
+			t2 := t0 - t1
+			y[col] = t2
+			t4 := t2 * t2
+			squares[0] += t4
+		}
+	}
+}
+
+// Normalise multiplies x by scale, then sets y = x gain + bias.
+// scale has one column.
+func (set *Set) Normalise(rows, cols int, y, x, scale, gain, bias Mat) {
+	if rows == 0 {
+		return
+	}
+	y.mustHold(rows, cols)
+	x.mustHold(rows, cols)
+	scale.mustHold(rows, 1)
+	gain.mustHold(rows, cols)
+	bias.mustHold(rows, cols)
+	set.normalise(rows, cols, y, x, scale, gain, bias)
+}
+
+func normaliseGo(rows, cols int, y, x, scale, gain, bias Mat) {
+	for row := range rows {
+		y := y.Row(row, cols)
+		x := x.Row(row, cols)
+		scale := scale.Row(row, 1)
+		gain := gain.Row(row, cols)
+		bias := bias.Row(row, cols)
+		for col := range cols {
+			t0 := x[col]
+			t1 := scale[0]
+			t2 := t0 * t1
+			x[col] = t2
+			t4 := gain[col]
+			t5 := bias[col]
+			t6 := t2*t4 + t5
+			y[col] = t6
+		}
+	}
+}
+
+// NormaliseBack adds (dy - mean - x along) scale to dx.
+// mean has one column.
+// along has one column.
+// scale has one column.
+func (set *Set) NormaliseBack(rows, cols int, dx, dy, x, mean, along, scale Mat) {
+	if rows == 0 {
+		return
+	}
+	dx.mustHold(rows, cols)
+	dy.mustHold(rows, cols)
+	x.mustHold(rows, cols)
+	mean.mustHold(rows, 1)
+	along.mustHold(rows, 1)
+	scale.mustHold(rows, 1)
+	set.normaliseBack(rows, cols, dx, dy, x, mean, along, scale)
+}
+
+func normaliseBackGo(rows, cols int, dx, dy, x, mean, along, scale Mat) {
+	for row := range rows {
+		dx := dx.Row(row, cols)
+		dy := dy.Row(row, cols)
+		x := x.Row(row, cols)
+		mean := mean.Row(row, 1)
+		along := along.Row(row, 1)
+		scale := scale.Row(row, 1)
+		for col := range cols {
+			t0 := dy[col]
+			t1 := x[col]
+			t2 := along[0]
+			t3 := mean[0]
+			t4 := t1*t2 + t3
+			t5 := t0 - t4
+			t6 := scale[0]
+			t7 := dx[col]
+			t8 := t5*t6 + t7
+			dx[col] = t8
 		}
 	}
 }

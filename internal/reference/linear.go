@@ -25,10 +25,5 @@ func (p *pass) linear(op ops.Linear, in ...*matrix) *matrix {
 
 // relu has slope 0 at exactly zero, where gorgonia's Rectify has slope 1.
 func (p *pass) relu(x *matrix) *matrix {
-	return p.apply(product, x, constant(x.rows, x.cols, func(r, c int) float64 {
-		if x.row(r)[c] > 0 {
-			return 1
-		}
-		return 0
-	}))
+	return p.apply(product, x, indicator(x.rows, x.cols, func(r, c int) bool { return x.row(r)[c] > 0 }))
 }

@@ -26,3 +26,10 @@ func (p *pass) gather(op ops.Gather) *matrix {
 	}
 	return p.apply(matrixProduct, shares, p.param(op.Table))
 }
+
+func (p *pass) oneHot(op ops.OneHot, width int) *matrix {
+	inputs := p.session.inputs
+	return indicator(len(p.rows), width, func(r, c int) bool {
+		return op.Bin(inputs.Features[p.rows[r]*inputs.FeatureWidth+op.From+c/op.Bins]) == c%op.Bins
+	})
+}

@@ -38,10 +38,7 @@ func (p *pass) memoryScan(op ops.MemoryScan, in []*matrix, state carry) *matrix 
 		memory = p.apply(eraseAndAdd, memory, w, forEachSlot(in[1]), forEachSlot(in[2]))
 		if op.Recurrent != nil {
 			fed := p.apply(matrixProduct, p.apply(product, w, memory), p.param(op.Recurrent))
-			gates := p.apply(sum, forEachSlot(in[3]), fed)
-			gate := func(i int) *matrix { return p.colRange(gates, i*dim, dim) }
-			cell = p.apply(lstmCell, cell, gate(0), gate(1), gate(3))
-			memory = p.apply(lstmHidden, cell, gate(2))
+			memory, cell = p.lstmStep(p.apply(sum, forEachSlot(in[3]), fed), cell)
 		}
 	}
 	state.save(0, memory)

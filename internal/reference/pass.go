@@ -68,6 +68,18 @@ func (p *pass) run(node *ops.Node, in []*matrix) *matrix {
 		return p.eachWindow(node, in, func(in []*matrix, state carry) *matrix { return p.resBlock(op, in[0], state) })
 	case ops.MemoryScan:
 		return p.eachWindow(node, in, func(in []*matrix, state carry) *matrix { return p.memoryScan(op, in, state) })
+	case ops.LSTM:
+		return p.eachWindow(node, in, func(in []*matrix, state carry) *matrix { return p.lstm(op, in[0], state) })
+	case ops.Attention:
+		return p.eachWindow(node, in, func(in []*matrix, _ carry) *matrix { return p.attention(op, in) })
+	case ops.Pool:
+		return p.eachWindow(node, in, func(in []*matrix, state carry) *matrix { return p.pool(op, in, state.window) })
+	case ops.LayerNorm:
+		return p.layerNorm(op, in[0])
+	case ops.Dot:
+		return p.dot(in[0], in[1])
+	case ops.OneHot:
+		return p.oneHot(op, node.Width)
 	}
 	p.err = fmt.Errorf("the reference has no %T", node.Op)
 	return nil

@@ -16,8 +16,7 @@ var normalisedExp = elementwise(func(in G.Nodes) *G.Node {
 
 func (p *pass) softmax(x *matrix) *matrix {
 	shift := constant(x.rows, x.cols, func(r, _ int) float64 { return -slices.Max(x.row(r)) })
-	ones := constant(x.cols, x.cols, func(int, int) float64 { return 1 })
-	return p.apply(normalisedExp, p.apply(sum, x, shift), ones)
+	return p.apply(normalisedExp, p.apply(sum, x, shift), uniform(x.cols, x.cols, 1))
 }
 
 func (p *pass) dropout(op ops.Dropout, node int, x *matrix) *matrix {
@@ -30,4 +29,8 @@ func (p *pass) dropout(op ops.Dropout, node int, x *matrix) *matrix {
 		}
 		return float64(op.Scale())
 	}))
+}
+
+func (p *pass) dot(a, b *matrix) *matrix {
+	return p.apply(matrixProduct, p.apply(product, a, b), uniform(a.cols, 1, 1))
 }

@@ -24,6 +24,19 @@ func constant(rows, cols int, at func(r, c int) float64) *matrix {
 	return m
 }
 
+func uniform(rows, cols int, value float64) *matrix {
+	return constant(rows, cols, func(int, int) float64 { return value })
+}
+
+func indicator(rows, cols int, holds func(r, c int) bool) *matrix {
+	return constant(rows, cols, func(r, c int) float64 {
+		if holds(r, c) {
+			return 1
+		}
+		return 0
+	})
+}
+
 func (m *matrix) row(r int) []float64 { return m.data[r*m.cols:][:m.cols] }
 
 // tape applies the chain rule across formulas and rearrangements. It keeps the first error, so

@@ -13,6 +13,8 @@ func describeKernels() []*kernel {
 	describeArithmetic(define)
 	describeActivations(define)
 	describeRecurrences(define)
+	describeAttention(define)
+	describeLayerNorm(define)
 
 	define("Adam", "w m v g rate keep c2", "takes one step, with rate including the first moment's correction and keep the weight decay's factor, and clears g", func(k *kernel) {
 		g := k.load("g")

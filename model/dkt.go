@@ -1,0 +1,46 @@
+package model
+
+import (
+	"fmt"
+
+	"cldkt-gpu/data/features"
+	"cldkt-gpu/ops"
+)
+
+func init() {
+	Register(Definition{Name: "dkt", About: "an LSTM over skills and outcomes (Piech et al. 2015)", Defaults: dktDefaults, Forward: dkt})
+	Register(Definition{Name: "dkt-forget", About: "dkt with gaps and counts (Nagatani et al. 2019)",
+		Features: features.Forgetting, Defaults: dktDefaults, Forward: dktForget})
+}
+
+func dktDefaults(Size) Config {
+	return Config{Dim: 64, Slots: 1, Window: 200, Batch: 32, Rate: 0.005, Decay: 0.05, Dropout: 0.2, Average: 1, Epochs: 50, Patience: 3, Seed: 1}
+}
+
+func dkt(n *Net) {
+	v := n.EmbedAnswer("answer", n.Skills, n.Dim, SkillColumn)
+	askedSkill(n, n.Drop(n.Recur("lstm", true, v)))
+}
+
+// log2Bins codes a feature, which is a quarter of ln(1 + x), as the whole part of log2(1 + x). The
+// last bin starts at a year of minutes.
+var log2Bins = ops.OneHot{From: features.RepeatGap, Bins: 20, Step: 354}
+
+// dktForget joins a vector x to the codes c of a step's gaps and count as [x * (c C), c], both going
+// into the LSTM and coming out of it.
+func dktForget(n *Net) {
+	c := n.OneHot(log2Bins, features.Forgetting)
+	weights := n.Param("integration", c.Width, n.Dim, ops.Constant(1.0/features.Forgetting)) // so it starts as dkt
+	gate := n.Linear(ops.Linear{Weight: weights}, c)
+	v := n.EmbedAnswer("answer", n.Skills, n.Dim, SkillColumn)
+	h := n.Recur("lstm", true, n.Mul(v, gate), c)
+	askedSkill(n, n.Drop(n.Mul(h, gate)), n.Drop(c))
+}
+
+// askedSkill is a layer with an output for every skill, of which only the one asked is computed.
+func askedSkill(n *Net, in ...*ops.Node) {
+	logit := n.Embed("output.bias", n.Skills, 1, SkillColumn)
+	for i, x := range in {
+		logit = n.Add(logit, n.Dot(x, n.Embed(fmt.Sprint("output.weight", i), n.Skills, x.Width, SkillColumn)))
+	}
+}
