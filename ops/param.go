@@ -17,7 +17,7 @@ type Param struct {
 	Rows, Cols int
 	Offset     int
 	// Table marks an embedding table: any number of Gathers may read it, and a step updates only
-	// the rows that its batch read. Any other parameter belongs to one node, and its Agains.
+	// the rows that its batch read. Any other parameter belongs to one node, unless Again repeats it.
 	Table bool
 	// RateScale and DecayScale multiply the Update's Rate and Decay for this parameter.
 	RateScale, DecayScale float32
