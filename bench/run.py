@@ -15,7 +15,7 @@ from typing import Any
 
 HERE = Path(__file__).resolve().parent
 TOLERANCE = 1e-4
-SIZES = [(32, 8), (64, 20)]
+SIZES = ["32x8", "64x20"]
 CPU_FORMS = ["eager", "torchscript", "compiled"]
 CUDA_FORMS = ["eager", "eager+graphs", "compiled+graphs"]
 # Stops glibc from handing PyTorch's large temporaries back to the kernel after every step.
@@ -99,15 +99,16 @@ def parity(bench: Bench) -> bool:
     return passed
 
 
-def speed(bench: Bench, forms: list[str]) -> bool:
+def speed(bench: Bench, sizes: list[str], forms: list[str]) -> bool:
     """Print the table. It passes if predictions agree and each size has a PyTorch figure."""
     table = [["d x N", "cldkt-gpu", *forms, "vs eager", "vs best", "our peak memory"]]
     notes: list[str] = []
     passed, peer = True, "PyTorch"
-    for dim, slots in SIZES:
-        size = f"{dim} x {slots}"
+    for size in sizes:
+        dim, _, slots = size.partition("x")
         print(f"{size}: cldkt-gpu", file=sys.stderr)
-        run, megabytes = bench.train("--dim", dim, "--slots", slots, "--epochs", 5)
+        epochs = 5 if bench.device == "cpu" else 20
+        run, megabytes = bench.train("--dim", dim, "--slots", slots, "--epochs", epochs)
         agree, note = bench.check_parity()
         notes.append(f"{size}: {note}")
         speeds: dict[str, float] = {}
@@ -125,7 +126,7 @@ def speed(bench: Bench, forms: list[str]) -> bool:
         table.append([size, f"{ours:,.0f}", *cells, *ratios, f"{megabytes:.0f} MB"])
         passed &= agree and bool(speeds)
 
-    print(f"Training answers/s of cldkt on {bench.data.name}, fold 1, {bench.threads} threads; {peer}")
+    print(f"Training answers/s of cldkt on {bench.data.name}, fold 1, up to {bench.threads} threads; {peer}")
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for row in table:
         print("  ".join(map(str.rjust, row, widths)))
@@ -141,6 +142,7 @@ def main() -> bool:
     parser.add_argument("--device", default="cpu", help="cpu or cuda[:N]")
     parser.add_argument("--threads", type=int, default=cores, help="for both programs")
     parser.add_argument("--timeout", type=float, default=120, help="seconds for each PyTorch measurement")
+    parser.add_argument("--sizes", nargs="+", default=SIZES, metavar="DIMxSLOTS", help=f"default: {SIZES}")
     parser.add_argument("--forms", nargs="+", help=f"default: {CPU_FORMS}, or on cuda {CUDA_FORMS}")
     parser.add_argument("--parity-only", action="store_true", help="compare predictions and time nothing")
     args = parser.parse_args()
@@ -150,7 +152,7 @@ def main() -> bool:
         )
         if args.parity_only:
             return parity(bench)
-        return speed(bench, args.forms or (CPU_FORMS if args.device == "cpu" else CUDA_FORMS))
+        return speed(bench, args.sizes, args.forms or (CPU_FORMS if args.device == "cpu" else CUDA_FORMS))
 
 
 if __name__ == "__main__":

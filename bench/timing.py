@@ -5,6 +5,7 @@ import functools
 import json
 import math
 import time
+import timeit
 from collections.abc import Callable
 from pathlib import Path
 
@@ -48,21 +49,34 @@ def measure(model_path: Path, data: Path, form: str, device: torch.device) -> di
         model.loss(batch, recurrence).backward()
         optimiser.step()
 
-    def loss(recurrence: scan.Scan) -> float:
-        return model.loss(batches[len(batches) // 2], recurrence).item()
+    typical = batches[len(batches) // 2]
+    if device.type == "cpu":
+        use_fastest_thread_count(lambda: model.loss(typical, scan.eager).backward())
 
     steps: list[Step] = [functools.partial(train, batch) for batch in batches]
     if graphed:
         steps = capture(steps)
-    before = loss(scan.eager)
+    before = model.loss(typical, scan.eager).item()
     seconds = fastest_pass(steps, device)
-    after = loss(scan.eager)
-    if not (after < before and math.isclose(loss(recurrence), after, rel_tol=1e-3)):
-        raise SystemExit(f"the form does not train the same model: its loss went from {before} to {after}")
+    after, as_timed = (model.loss(typical, each).item() for each in (scan.eager, recurrence))
+    if not (after < before and math.isclose(as_timed, after, rel_tol=1e-3)):
+        raise SystemExit(f"the form trains wrongly: loss {before} became {as_timed}, or {after} run eagerly")
 
     answers = sum(batch.answers for batch in batches)
     name = torch.cuda.get_device_name(device) if device.type == "cuda" else "CPU"
     return {"answers_per_second": answers / seconds, "peer": f"PyTorch {torch.__version__} on {name}"}
+
+
+def use_fastest_thread_count(step: Step) -> None:
+    """The scan's tensors are small, so fewer threads than are allowed can be faster."""
+
+    def seconds(count: int) -> float:
+        torch.set_num_threads(count)
+        return min(timeit.repeat(step, number=1, repeat=4))
+
+    allowed = torch.get_num_threads()
+    counts = {min(2**power, allowed) for power in range(allowed.bit_length() + 1)}
+    torch.set_num_threads(min(counts, key=seconds))
 
 
 def capture(steps: list[Step]) -> list[Step]:
