@@ -17,12 +17,12 @@ type Comparison struct {
 
 // WriteComparison writes a page with the table, and the runs' training, ROC and calibration curves overlaid.
 func WriteComparison(path string, c Comparison) error {
-	label := c.Data.ProtocolLabel()
+	protocol, split := c.Data.ProtocolLabel(), ""
 	if c.Split != "" {
-		label = c.Split + ", " + label
+		split = ", " + c.Split
 	}
 	return writePage(path, "comparison.html", struct {
 		Comparison
 		Training, Tests []*figure
-	}{c, trainingFigures(c.Runs, label), testFigures(testsOf(c.Runs), "Test learners, "+label)})
+	}{c, trainingFigures(c.Runs, "Validation learners"+split, protocol), testFigures(testsOf(c.Runs), "Held-out test learners"+split, protocol)})
 }

@@ -30,9 +30,10 @@ const (
 
 // Frame is what every figure has. Its sizes are in points.
 type Frame struct {
-	Title, Subtitle string
-	X, Y            string // the axes' names
-	Width           vg.Length
+	Title    string
+	Subtitle []string // in lines
+	X, Y     string   // the axes' names
+	Width    vg.Length
 }
 
 var (
@@ -70,11 +71,8 @@ func (f Frame) render(p *plot.Plot, height vg.Length, key []entry) string {
 		entry
 		x, y vg.Length
 	}
-	style, top := lettering(9.5, ink), vg.Length(margin+lineHeight)
+	style, top := lettering(9.5, ink), vg.Length(margin+lineHeight*(1+len(f.Subtitle)))
 	style.YAlign = text.YCenter
-	if f.Subtitle != "" {
-		top += lineHeight
-	}
 	var places []placed
 	x := f.Width
 	for _, e := range key {
@@ -94,7 +92,9 @@ func (f Frame) render(p *plot.Plot, height vg.Length, key []entry) string {
 	heading := lettering(12, ink)
 	heading.Font.Weight = xfont.WeightBold
 	c.FillText(heading, vg.Point{X: margin, Y: c.Max.Y - margin - 12}, shorten(f.Title, int(f.Width/7)))
-	c.FillText(lettering(9.5, muted), vg.Point{X: margin, Y: c.Max.Y - margin - 11 - lineHeight}, Printable(f.Subtitle))
+	for i, line := range f.Subtitle {
+		c.FillText(lettering(9.5, muted), vg.Point{X: margin, Y: c.Max.Y - vg.Length(margin+11+lineHeight*(i+1))}, Printable(line))
+	}
 	for _, e := range places {
 		at := vg.Point{X: e.x, Y: c.Max.Y - e.y + 3}
 		box := draw.Canvas{Canvas: canvas, Rectangle: vg.Rectangle{Min: at.Add(vg.Point{Y: -4}), Max: at.Add(vg.Point{X: keyWidth, Y: 4})}}

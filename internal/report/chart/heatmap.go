@@ -13,15 +13,15 @@ import (
 // Mark is a sign on a cell of a heat map.
 type Mark uint8
 
-// The marks. Several stands for more than one answer in a cell.
+// The marks. Mixed stands for both outcomes in one cell.
 const (
 	Unmarked Mark = iota
 	Right
 	Wrong
-	Several
+	Mixed
 )
 
-var markNames = [...]string{Right: "right answer", Wrong: "wrong answer", Several: "several answers"}
+var markNames = [...]string{Right: "answered right", Wrong: "answered wrong", Mixed: "some right, some wrong"}
 
 // Cell is one value from 0 to 1.
 type Cell struct {
@@ -65,7 +65,7 @@ func (h HeatMap) SVG() string {
 			used[cell.Mark] = true
 		}
 	}
-	for mark := Right; mark <= Several; mark++ {
+	for mark := Right; mark <= Mixed; mark++ {
 		if used[mark] {
 			key = append(key, entry{markNames[mark], []plot.Thumbnailer{mark}})
 		}
@@ -132,7 +132,7 @@ func (m Mark) paint(c *draw.Canvas, box vg.Rectangle, colour color.Color) {
 	case Wrong:
 		c.StrokeLines(draw.LineStyle{Color: colour, Width: 1.2},
 			[]vg.Point{{X: at.X - r, Y: at.Y - r}, {X: at.X + r, Y: at.Y + r}}, []vg.Point{{X: at.X - r, Y: at.Y + r}, {X: at.X + r, Y: at.Y - r}})
-	case Several:
+	case Mixed:
 		c.DrawGlyph(draw.GlyphStyle{Color: colour, Radius: r, Shape: draw.SquareGlyph{}}, at)
 	}
 }

@@ -26,7 +26,7 @@ type Line struct {
 type Lines struct {
 	Frame
 	Lines []Line
-	// Unit fixes the vertical axis at 0 to 1. Diagonal fixes both, and draws y = x.
+	// Unit fixes the vertical axis at 0 to 100%. Diagonal fixes both at 0 to 1, and draws y = x.
 	Unit, Diagonal bool
 	// WholeX keeps the horizontal axis's marks to whole numbers.
 	WholeX bool
@@ -35,7 +35,7 @@ type Lines struct {
 // SVG draws the chart.
 func (l Lines) SVG() string {
 	p := l.newPlot()
-	p.X.Tick.Marker, p.Y.Tick.Marker = roundTicks{whole: l.WholeX}, roundTicks{}
+	p.X.Tick.Marker, p.Y.Tick.Marker = roundTicks{whole: l.WholeX}, roundTicks{percent: l.Unit}
 	p.Add(grid(true, true))
 	if l.Diagonal {
 		p.Add(&plotter.Line{XYs: []Point{{}, {X: 1, Y: 1}}, LineStyle: draw.LineStyle{Color: muted, Width: 0.6, Dashes: dashes[2]}})

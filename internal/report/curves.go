@@ -14,7 +14,7 @@ type Run struct {
 }
 
 // trainingFigures overlays the runs' curves, as the paper's Fig. 6 does.
-func trainingFigures(runs []Run, protocol string) []*figure {
+func trainingFigures(runs []Run, subtitle ...string) []*figure {
 	curves := func(name string, of func(train.Epoch) train.Figure) (lines []chart.Line) {
 		for _, run := range runs {
 			line := chart.Line{Name: run.Name}
@@ -32,7 +32,7 @@ func trainingFigures(runs []Run, protocol string) []*figure {
 		return lines
 	}
 	frame := func(title, y string) chart.Frame {
-		return chart.Frame{Title: title, Subtitle: protocol, X: "Epoch", Y: y, Width: chart.Half}
+		return chart.Frame{Title: title, Subtitle: subtitle, X: "Epoch", Y: y, Width: chart.Half}
 	}
 	auc := chart.Lines{Frame: frame("Validation AUC by epoch", "AUC"), WholeX: true,
 		Lines: curves("validation learners", func(e train.Epoch) train.Figure { return e.ValidAUC })}
@@ -64,7 +64,7 @@ func testsOf(runs []Run) (tests []tested) {
 }
 
 // testFigures overlays the ROC and calibration curves. The subtitle says whose answers they are.
-func testFigures(tests []tested, subtitle string) []*figure {
+func testFigures(tests []tested, subtitle ...string) []*figure {
 	if len(tests) == 0 {
 		return nil
 	}
@@ -74,7 +74,7 @@ func testFigures(tests []tested, subtitle string) []*figure {
 		X: "Predicted chance of a right answer", Y: "Share answered right", Width: chart.Half}}
 	for _, test := range tests {
 		curve := chart.Line{Name: fmt.Sprintf("%s, AUC %v", test.name, test.AUC)}
-		for i, x := range test.ROC.FalsePositive {
+		for i, x := range test.ROC.FalsePositive[:min(len(test.ROC.FalsePositive), len(test.ROC.TruePositive))] {
 			curve.Points = append(curve.Points, chart.Point{X: float64(x), Y: float64(test.ROC.TruePositive[i])})
 		}
 		bins := chart.Line{Name: fmt.Sprintf("%s, error %v", test.name, test.ECE)}

@@ -1,0 +1,101 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"cldkt-gpu/data"
+	"cldkt-gpu/internal/report"
+	"cldkt-gpu/model"
+)
+
+// learnerIDs collects a repeated flag. A slice flag would cut "Lovelace, Ada" at its comma.
+type learnerIDs []string
+
+func (ids *learnerIDs) String() string { return strings.Join(*ids, " ") }
+
+func (ids *learnerIDs) Set(id string) error {
+	*ids = append(*ids, id)
+	return nil
+}
+
+func reportCommand() *cli.Command {
+	var learners learnerIDs
+	return &cli.Command{
+		Name:        "report",
+		Usage:       "write one HTML page on a class, its learners and the model",
+		ArgsUsage:   "DIR [DATA...]",
+		Description: "With no DATA it reports on the built-in demo.",
+		Flags: slices.Concat([]cli.Flag{
+			&cli.StringFlag{Name: "out", Value: report.FileName, Usage: "write the page to this `FILE`"},
+			&cli.GenericFlag{Name: "learner", Value: &learners, Usage: "make sure that the page holds the learner with this `ID`; repeat for more"},
+		}, deviceFlags(), dataFlags()),
+		Action: func(c *cli.Context) error { return runReport(c, learners) },
+	}
+}
+
+func runReport(c *cli.Context, learners []string) error {
+	path := c.String("out")
+	if err := refuseToReplaceInput(path, append(c.Args().Slice(), filepath.Join(c.Args().First(), model.FileName))); err != nil {
+		return err
+	}
+	m, log, err := readModelAndData(c, false)
+	if err != nil {
+		return err
+	}
+	backends, err := chooseDevice(c)
+	if err != nil {
+		return err
+	}
+	r := report.Report{Model: m, Log: log, Source: sourceName(c.Args().Tail()), Limits: report.Thorough, Learners: learners, Backend: backends[0]}
+	if err := r.Write(c.Context, path); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(c.App.Writer, "saved", path)
+	return err
+}
+
+func refuseToReplaceInput(out string, inputs []string) error {
+	if existing, err := os.Stat(out); err == nil && !existing.IsDir() {
+		for _, path := range inputs {
+			if input, err := os.Stat(path); err == nil && os.SameFile(existing, input) {
+				return fmt.Errorf("--out would replace %s, which is being read", path)
+			}
+		}
+	}
+	return nil
+}
+
+// leaveReport writes the report of a finished run. The model is saved by then, so a failure only warns.
+func leaveReport(c *cli.Context, log *data.Log, results []foldResult, folder string) {
+	r := report.Report{Model: results[0].Trained, Log: log, Source: sourceName(c.Args().Slice()), Limits: report.Brief}
+	if len(results) > 1 {
+		for _, result := range results {
+			r.Folds = append(r.Folds, report.Run{Name: fmt.Sprint("fold ", result.Fold), Record: result.Record})
+		}
+	}
+	path := filepath.Join(folder, report.FileName)
+	if err := r.Write(c.Context, path); err != nil {
+		fmt.Fprintln(c.App.ErrWriter, "warning: no report:", err)
+		return
+	}
+	fmt.Fprintln(c.App.ErrWriter, "report:", path)
+}
+
+// sourceName names a log by its files. It leaves their folders out, since pages get passed around.
+func sourceName(paths []string) string {
+	switch {
+	case len(paths) == 0:
+		return data.DemoName
+	case len(paths) > 1:
+		return fmt.Sprintf("%s and %d more", sourceName(paths[:1]), len(paths)-1)
+	case paths[0] == "-":
+		return "standard input"
+	}
+	return filepath.Base(paths[0])
+}
