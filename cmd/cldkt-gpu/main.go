@@ -32,6 +32,7 @@ func commands() []*cli.Command {
 		trainCommand(),
 		inspectCommand(),
 		evalCommand(),
+		reportCommand(),
 	}
 }
 

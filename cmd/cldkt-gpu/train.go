@@ -80,14 +80,14 @@ func runTrain(c *cli.Context) error {
 	if err == nil {
 		err = folder.Finish()
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case len(folds) > 1:
-		return printFolds(c, log, results, folder.Path, time.Since(started))
-	default:
-		return printRun(c, log, results[0])
 	}
+	leaveReport(c, log, results, folder.Path)
+	if len(folds) > 1 {
+		return printFolds(c, log, results, folder.Path, time.Since(started))
+	}
+	return printRun(c, log, results[0])
 }
 
 func describeData(c *cli.Context, log *data.Log) {

@@ -1,9 +1,9 @@
 package report
 
 import (
-"fmt"
+	"fmt"
 
-"cldkt-gpu/train"
+	"cldkt-gpu/train"
 )
 
 // quality is how well the model predicts.

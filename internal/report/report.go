@@ -145,4 +145,3 @@ func plainName(kind, id string) string {
 	}
 	return id
 }
-
