@@ -2,6 +2,7 @@ package train
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -70,10 +71,13 @@ func (n *network) runEpoch(ctx context.Context, epoch int, report func(done floa
 	loss, err := n.session.TakeLoss()
 	loss /= float64(n.schedule.answers)
 	if err == nil && n.diverged(loss) {
-		err = fmt.Errorf("training diverged in epoch %d (loss %.3g): lower --rate from %g", epoch, loss, n.config.Rate)
+		err = fmt.Errorf("%w in epoch %d (loss %.3g): lower --rate from %g", ErrDiverged, epoch, loss, n.config.Rate)
 	}
 	return loss, err
 }
+
+// ErrDiverged ends a run whose loss or weights have blown up.
+var ErrDiverged = errors.New("training diverged")
 
 // diverged is true of a loss several times a coin's, which no working model has, and of weights that
 // are no longer numbers.

@@ -30,6 +30,8 @@ func main() {
 func commands() []*cli.Command {
 	return []*cli.Command{
 		trainCommand(),
+		compareCommand(),
+		sweepCommand(),
 		inspectCommand(),
 		evalCommand(),
 		reportCommand(),

@@ -23,11 +23,16 @@ func deviceFlags() []cli.Flag {
 	}
 }
 
-// chooseDevice says on stderr which device runs, and why.
 func chooseDevice(c *cli.Context) ([]ops.Backend, error) {
+	choice, err := describeDevice(c)
+	return choice.Backends, err
+}
+
+// describeDevice says on stderr which device runs, and why.
+func describeDevice(c *cli.Context) (device.Choice, error) {
 	threads := c.Int("threads")
 	if threads < 0 || threads > maxThreads {
-		return nil, fmt.Errorf("--threads must be from 1 to %d, not %d", maxThreads, threads)
+		return device.Choice{}, fmt.Errorf("--threads must be from 1 to %d, not %d", maxThreads, threads)
 	}
 	if threads > 0 {
 		runtime.GOMAXPROCS(threads)
@@ -36,7 +41,7 @@ func chooseDevice(c *cli.Context) ([]ops.Backend, error) {
 	if err == nil {
 		fmt.Fprintln(c.App.ErrWriter, "device:", choice.Reason)
 	}
-	return choice.Backends, err
+	return choice, err
 }
 
 func modelFlag() cli.Flag {

@@ -1,0 +1,123 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"cldkt-gpu/data"
+	"cldkt-gpu/internal/texttable"
+	"cldkt-gpu/model"
+	"cldkt-gpu/train"
+	"cldkt-gpu/train/study"
+)
+
+func compareCommand() *cli.Command {
+	split := splitFlags()
+	split[0].(*cli.IntFlag).DefaultText = "all five"
+	return &cli.Command{
+		Name:      "compare",
+		Usage:     "train models on the same folds, and print them side by side",
+		ArgsUsage: "[DATA...]",
+		Description: "A settings flag applies to every model alike. One model's own settings follow its name, as in\n" +
+			"--models dkvmn,cldkt,cldkt:dim=64:slots=20. With no DATA it runs on the built-in demo.",
+		Flags: slices.Concat([]cli.Flag{
+			&cli.StringFlag{Name: "models", Value: strings.Join(model.Names(), ","), Usage: "the `MODELS`, with commas between them"},
+			&cli.BoolFlag{Name: "cv", Hidden: true}, // all five folds are the default
+		}, studyFlags(), deviceFlags(), split, dataFlags(), settingFlags()),
+		Action: runCompare,
+	}
+}
+
+func runCompare(c *cli.Context) error {
+	shared := changedSettings(c)
+	specs, err := study.ParseSpecs(c.String("models"), shared)
+	if err != nil {
+		return err
+	}
+	// A model's own seed changes its weights, never its folds.
+	common, err := model.Configure(model.Default, model.Size{}, shared)
+	if err != nil {
+		return err
+	}
+	s, err := newStudyCommand(c)
+	if err != nil {
+		return err
+	}
+	d, err := s.readData(c.Bool("cv") || !slices.ContainsFunc([]string{"fold", "valid", "test"}, c.IsSet), uint64(common.Seed))
+	if err != nil {
+		return err
+	}
+	comparison, err := d.Compare(specs)
+	if err != nil {
+		return err
+	}
+	return s.do(comparison.Runs(), func() error {
+		standings := comparison.Standings()
+		switch {
+		case c.Bool("json"):
+			return printJSON(c, struct {
+				Protocol data.Protocol    `json:"protocol"`
+				Best     string           `json:"best"`
+				Models   []study.Standing `json:"models"`
+				Out      string           `json:"out"`
+			}{d.Log.Protocol, standings[0].Model, standings, s.Folder})
+		case s.format == "csv":
+			return s.printTable(standingsSheet(d, standings))
+		default:
+			return s.printTable(standingsTable(s, d, standings, study.Hardware(comparison.Runs())))
+		}
+	})
+}
+
+func standingsTable(s studyCommand, d *study.Data, standings []study.Standing, hardware string) texttable.Table {
+	t := texttable.Table{Header: []string{"model", "test AUC", "against the best [95%]", "accuracy", "log loss", "epochs", "seconds", "training"}}
+	for _, m := range standings {
+		gap := "best"
+		if m.AgainstBest != nil {
+			gap = m.AgainstBest.String()
+		}
+		t.Add(m.Model, m.AUC(), gap, m.Test.Accuracy.String(), m.Test.LogLoss.String(), fmt.Sprintf("%.0f", m.Epochs), fmt.Sprintf("%.1f", m.Seconds), m.Training)
+	}
+	over := s.describeSplit(d)
+	if len(d.Folds) > 1 {
+		over += ", as mean ± standard deviation"
+	}
+	t.Notes = []string{
+		fmt.Sprintf("Test learners of %s (%s).", over, d.Log.Summary.ProtocolLabel()),
+		fmt.Sprintf("Intervals are paired, from %d resamples of the test learners.", study.Resamples),
+		fmt.Sprintf("Seconds are for all folds, on %s.", hardware),
+	}
+	if slices.ContainsFunc(standings, func(m study.Standing) bool { return m.Training != standings[0].Training }) {
+		t.Notes = append(t.Notes, "The models differ in their training: --members 1 --refit 0 makes it the same for all.")
+	}
+	return t
+}
+
+// standingsSheet has one plain value in each cell.
+func standingsSheet(d *study.Data, standings []study.Standing) texttable.Table {
+	t := texttable.Table{Header: []string{"model", "protocol", "folds", "auc", "auc_std", "against_best", "against_best_low", "against_best_high",
+		"accuracy", "log_loss", "ece", "epochs", "seconds", "training"}}
+	for _, m := range standings {
+		gap := study.Difference{}
+		if m.AgainstBest != nil {
+			gap = *m.AgainstBest
+		}
+		row := []string{m.Model, string(d.Log.Protocol), fmt.Sprint(len(m.Folds))}
+		for _, figure := range []train.Figure{m.Test.AUC, m.Test.Deviation, gap.AUC, gap.Low, gap.High, m.Test.Accuracy, m.Test.LogLoss, m.Test.ECE} {
+			row = append(row, sheetCell(figure))
+		}
+		t.Add(append(row, fmt.Sprintf("%.1f", m.Epochs), fmt.Sprintf("%.2f", m.Seconds), m.Training)...)
+	}
+	return t
+}
+
+func sheetCell(figure train.Figure) string {
+	if math.IsNaN(float64(figure)) {
+		return ""
+	}
+	return fmt.Sprintf("%.6f", figure)
+}

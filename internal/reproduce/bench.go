@@ -1,0 +1,165 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"cldkt-gpu/data"
+	"cldkt-gpu/train/study"
+)
+
+// bench plans each cell of the tables once, and holds its runs.
+type bench struct {
+	study.Study
+	dataFolder string
+	allFolds   bool
+	epochs     int
+
+	data    map[reading]*study.Data
+	entries map[cell]*study.Entry
+}
+
+// reading is one way to read a set.
+type reading struct {
+	set
+	stepsAsSkills bool
+}
+
+type cell struct {
+	set
+	spec  string
+	folds int
+}
+
+func newBench(progress io.Writer) *bench {
+	return &bench{Study: study.Study{Progress: progress}, data: map[reading]*study.Data{}, entries: map[cell]*study.Entry{}}
+}
+
+func (b *bench) path(s set) string { return filepath.Join(b.dataFolder, s.file+".csv.gz") }
+
+func (b *bench) checkDataFolder() error {
+	for _, s := range everySet {
+		if _, err := os.Stat(b.path(s)); err == nil && b.dataFolder != "" {
+			return nil
+		}
+	}
+	return fmt.Errorf("DATA must be a folder with benchmark files such as assist2009.csv.gz, not %q", b.dataFolder)
+}
+
+func (b *bench) folds(g grid) int {
+	if g.allFolds || b.allFolds {
+		return data.Folds
+	}
+	return 1
+}
+
+func (b *bench) read(r reading) (*study.Data, error) {
+	if d := b.data[r]; d != nil {
+		return d, nil
+	}
+	options := data.Options{Protocol: r.protocol}
+	if r.stepsAsSkills {
+		options.Columns = map[string]string{"skill": "item_id", "item": "none"}
+	}
+	log, err := data.Read([]string{b.path(r.set)}, options)
+	if err != nil {
+		return nil, err
+	}
+	var folds []study.Fold
+	for number := 1; number <= data.Folds; number++ {
+		split, err := log.FoldSplit(number, 1)
+		if err != nil {
+			return nil, err
+		}
+		folds = append(folds, study.Fold{Number: number, Split: split})
+	}
+	b.data[r], err = study.NewData(log, folds)
+	return b.data[r], err
+}
+
+func (b *bench) entry(g grid, s set, text string) (*study.Entry, error) {
+	at := cell{s, text, b.folds(g)}
+	if entry := b.entries[at]; entry != nil {
+		return entry, nil
+	}
+	changes := map[string]float64{}
+	if b.epochs > 0 {
+		changes["epochs"] = float64(b.epochs)
+	}
+	spec, err := study.ParseSpec(text, changes)
+	if err != nil {
+		return nil, err
+	}
+	d, err := b.read(reading{s, s.file == statics.file && !readsItems[spec.Model]})
+	if err != nil {
+		return nil, err
+	}
+	entry, err := d.Enter(spec)
+	if err == nil {
+		entry.Runs = entry.Runs[:at.folds]
+		b.entries[at] = entry
+	}
+	return entry, err
+}
+
+// train completes the cells that the filter allows. All are planned first, so a missing file shows at once.
+func (b *bench) train(ctx context.Context, only filter) error {
+	var sets []set
+	runs, planned := map[set][]*study.Run{}, map[*study.Entry]bool{}
+	for _, g := range grids {
+		for _, s := range g.sets {
+			for _, spec := range g.models {
+				if !only.allows(g, s, spec) {
+					continue
+				}
+				entry, err := b.entry(g, s, spec)
+				if err != nil {
+					return err
+				}
+				if runs[s] == nil {
+					sets = append(sets, s)
+				}
+				if !planned[entry] {
+					planned[entry], runs[s] = true, append(runs[s], entry.Runs...)
+				}
+			}
+		}
+	}
+	if len(sets) == 0 {
+		return errors.New("no table has those models on those data sets")
+	}
+	for _, s := range sets {
+		fmt.Fprintf(b.Progress, "== %v\n", s)
+		if err := b.Complete(ctx, runs[s]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// stored returns a cell's entry if all its runs are done, or else nil.
+func (b *bench) stored(g grid, s set, spec string) *study.Entry {
+	if _, err := os.Stat(b.path(s)); err != nil {
+		return nil
+	}
+	entry, err := b.entry(g, s, spec)
+	if err != nil {
+		fmt.Fprintf(b.Progress, "%s on %v counts as not run: %v\n", spec, s, err)
+		return nil
+	}
+	if b.Load(entry.Runs); !entry.Done() {
+		return nil
+	}
+	return entry
+}
+
+func (b *bench) runs() (runs []*study.Run) {
+	for _, entry := range b.entries {
+		runs = append(runs, entry.Runs...)
+	}
+	return runs
+}
