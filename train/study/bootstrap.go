@@ -6,9 +6,9 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
-	"sync"
 
 	"cldkt-gpu/data"
+	"cldkt-gpu/internal/parallel"
 	"cldkt-gpu/train"
 )
 
@@ -44,36 +44,30 @@ func NewBootstrap(entries ...*Entry) Bootstrap {
 	tested = slices.Compact(tested) // the paper's split tests every fold on the same learners
 
 	b, rankings := Bootstrap{}, make([][]ranking, len(entries))
-	var wg sync.WaitGroup
-	for i, entry := range entries {
+	for _, entry := range entries {
 		b[entry] = make([]float64, Resamples)
-		wg.Go(func() {
-			for _, run := range entry.Runs {
-				rankings[i] = append(rankings[i], rank(log, run.Fold.Test, run.Result.TestScores))
-			}
-		})
 	}
-	wg.Wait()
-
+	parallel.Do(len(entries), func(i int) {
+		for _, run := range entries[i].Runs {
+			rankings[i] = append(rankings[i], rank(log, run.Fold.Test, run.Result.TestScores))
+		}
+	})
 	workers := runtime.GOMAXPROCS(0)
-	for worker := range workers {
-		wg.Go(func() {
-			weights, scratch := make([]int32, len(log.Learners)), make([]int64, log.Len()+1)
-			for resample := worker; resample < Resamples; resample += workers {
-				clear(weights)
-				rng := rand.New(rand.NewPCG(1, uint64(resample)))
-				for range tested {
-					weights[tested[rng.IntN(len(tested))]]++
-				}
-				for i, folds := range rankings {
-					for _, fold := range folds {
-						b[entries[i]][resample] += fold.auc(weights, scratch) / float64(len(folds))
-					}
+	parallel.Do(workers, func(worker int) {
+		weights, scratch := make([]int32, len(log.Learners)), make([]int64, mostWrong(rankings[0])+1)
+		for resample := worker; resample < Resamples; resample += workers {
+			clear(weights)
+			rng := rand.New(rand.NewPCG(1, uint64(resample)))
+			for range tested {
+				weights[tested[rng.IntN(len(tested))]]++
+			}
+			for i, folds := range rankings {
+				for _, fold := range folds {
+					b[entries[i]][resample] += fold.auc(weights, scratch) / float64(len(folds))
 				}
 			}
-		})
-	}
-	wg.Wait()
+		}
+	})
 	return b
 }
 
@@ -125,6 +119,13 @@ func rank(log *data.Log, learners []int32, scores []float32) (r ranking) {
 		r.right = append(r.right, rightAnswer{int32(answer), int32(below), int32(notAbove)})
 	}
 	return r
+}
+
+func mostWrong(folds []ranking) (most int) {
+	for _, fold := range folds {
+		most = max(most, len(fold.wrong))
+	}
+	return most
 }
 
 // auc counts each learner's answers as many times as their weight says.
