@@ -1,19 +1,24 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"cldkt-gpu/data"
+	"cldkt-gpu/internal/report"
 	"cldkt-gpu/internal/texttable"
 	"cldkt-gpu/model"
 	"cldkt-gpu/train"
 	"cldkt-gpu/train/study"
 )
+
+const comparisonPage = "comparison.html"
 
 func compareCommand() *cli.Command {
 	split := splitFlags()
@@ -22,10 +27,13 @@ func compareCommand() *cli.Command {
 		Name:      "compare",
 		Usage:     "train models on the same folds, and print them side by side",
 		ArgsUsage: "[DATA...]",
-		Description: "A settings flag applies to every model alike. One model's own settings follow its name, as in\n" +
-			"--models dkvmn,cldkt,cldkt:dim=64:slots=20. With no DATA it runs on the built-in demo.",
+		Description: "A settings flag applies to every model alike. A model's own settings follow its name.\n\n" + examples(
+			"cldkt-gpu compare", "compare every model on the built-in demo",
+			"cldkt-gpu compare log.csv --models dkt,akt,cldkt-plus", "compare three, on five folds",
+			"cldkt-gpu compare log.csv --models cldkt,cldkt:dim=64:slots=20 --fold 1", "compare two sizes of one"),
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "models", Value: strings.Join(model.Names(), ","), Usage: "the `MODELS`, with commas between them"},
+			&cli.StringFlag{Name: "report", Usage: "write the page of overlaid curves to this `FILE`", DefaultText: comparisonPage + " in --out", TakesFile: true},
 			&cli.BoolFlag{Name: "cv", Hidden: true}, // all five folds are the default
 		}, studyFlags(), deviceFlags(), split, dataFlags(), settingFlags()),
 		Action: runCompare,
@@ -57,6 +65,11 @@ func runCompare(c *cli.Context) error {
 	}
 	return s.do(comparison.Runs(), func() error {
 		standings := comparison.Standings()
+		t := standingsTable(s, d, standings, study.Hardware(comparison.Runs()))
+		page := cmp.Or(c.String("report"), filepath.Join(s.Folder, comparisonPage))
+		if err := writeComparisonPage(s, page, d, standings, t); err != nil {
+			return err
+		}
 		switch {
 		case c.Bool("json"):
 			return printJSON(c, struct {
@@ -64,13 +77,28 @@ func runCompare(c *cli.Context) error {
 				Best     string           `json:"best"`
 				Models   []study.Standing `json:"models"`
 				Out      string           `json:"out"`
-			}{d.Log.Protocol, standings[0].Model, standings, s.Folder})
+				Report   string           `json:"report"`
+			}{d.Log.Protocol, standings[0].Model, standings, s.Folder, page})
 		case s.format == "csv":
 			return s.printTable(standingsSheet(d, standings))
 		default:
-			return s.printTable(standingsTable(s, d, standings, study.Hardware(comparison.Runs())))
+			return s.printTable(t)
 		}
 	})
+}
+
+// writeComparisonPage draws the curves of the first fold.
+func writeComparisonPage(s studyCommand, path string, d *study.Data, standings []study.Standing, t texttable.Table) error {
+	page := report.Comparison{Source: cmp.Or(strings.Join(s.c.Args().Slice(), ", "), data.DemoName), Data: d.Log.Summary,
+		Table: report.Table{Header: t.Header, Rows: t.Rows}, Notes: t.Notes, Split: s.describeSplit(d.Folds[:1])}
+	for _, m := range standings {
+		page.Runs = append(page.Runs, report.Run{Name: m.Model, Record: m.Folds[0].Record})
+	}
+	err := report.WriteComparison(path, page)
+	if err == nil {
+		fmt.Fprintln(s.c.App.ErrWriter, "report:", path)
+	}
+	return err
 }
 
 func standingsTable(s studyCommand, d *study.Data, standings []study.Standing, hardware string) texttable.Table {
@@ -82,7 +110,7 @@ func standingsTable(s studyCommand, d *study.Data, standings []study.Standing, h
 		}
 		t.Add(m.Model, m.AUC(), gap, m.Test.Accuracy.String(), m.Test.LogLoss.String(), fmt.Sprintf("%.0f", m.Epochs), fmt.Sprintf("%.1f", m.Seconds), m.Training)
 	}
-	over := s.describeSplit(d)
+	over := s.describeSplit(d.Folds)
 	if len(d.Folds) > 1 {
 		over += ", as mean ± standard deviation"
 	}

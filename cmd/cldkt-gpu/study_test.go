@@ -62,6 +62,9 @@ func TestCompareInEveryFormat(t *testing.T) {
 			t.Errorf("%s:\n%s", format, out)
 		}
 	}
+	if page, err := os.ReadFile(filepath.Join(folder, comparisonPage)); err != nil || !strings.Contains(string(page), ">dkvmn:dim=4</text>") {
+		t.Errorf("the page has no curve for a model: %v", err)
+	}
 	rows, err := csv.NewReader(strings.NewReader(studyOutput(t, folder, line+"--table csv"))).ReadAll()
 	if err != nil || len(rows) != 3 || !slices.Equal(rows[1][:4], []string{result.Best, "answers", "5", fmt.Sprintf("%.6f", best.Test.AUC)}) {
 		t.Errorf("csv: %v, %v", rows, err)

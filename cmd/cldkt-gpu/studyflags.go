@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -14,7 +15,7 @@ import (
 
 // studyFlags are what compare and sweep share.
 func studyFlags() []cli.Flag {
-	const cluster = "Cluster"
+	const cluster = "Cluster:"
 	return []cli.Flag{
 		&cli.StringFlag{Name: "out", Value: filepath.Join("runs", "study"), Usage: "the `FOLDER` that keeps finished runs, so that none is done twice"},
 		&cli.BoolFlag{Name: "overwrite", Usage: "train again the runs that --out already holds"},
@@ -70,6 +71,11 @@ func (s studyCommand) readData(allFolds bool, seed uint64) (*study.Data, error) 
 
 // do gets the runs' results and then calls finish. A shard does only its share, and says so.
 func (s studyCommand) do(runs []*study.Run, finish func() error) (err error) {
+	defer func() {
+		if errors.Is(err, context.Canceled) {
+			err = interruption("interrupted; the same command goes on from the finished runs in " + s.Folder)
+		}
+	}()
 	switch {
 	case s.c.IsSet("shard"):
 		return s.doShard(runs)
@@ -102,14 +108,14 @@ func (s studyCommand) printTable(t texttable.Table) error {
 }
 
 // describeSplit names the folds for a table's notes.
-func (s studyCommand) describeSplit(d *study.Data) string {
-	text := fmt.Sprint("fold ", d.Folds[0].Number)
-	if len(d.Folds) > 1 {
-		text = fmt.Sprint(len(d.Folds), " folds")
-	} else if d.Folds[0].Number == 0 {
+func (s studyCommand) describeSplit(folds []study.Fold) string {
+	text := fmt.Sprint("fold ", folds[0].Number)
+	if len(folds) > 1 {
+		text = fmt.Sprint(len(folds), " folds")
+	} else if folds[0].Number == 0 {
 		text = "the given split"
 	}
-	if s.c.String("split") == "paper" {
+	if strings.EqualFold(s.c.String("split"), "paper") {
 		text += " of the paper's split"
 	}
 	return text

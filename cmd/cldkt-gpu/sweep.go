@@ -19,19 +19,21 @@ import (
 func sweepCommand() *cli.Command {
 	flags := slices.Concat([]cli.Flag{
 		modelFlag(),
-		&cli.StringFlag{Name: "space", Usage: "read the settings' values from this YAML or JSON `FILE`; flags win over it"},
+		&cli.StringFlag{Name: "space", Usage: "read the settings' values from this YAML or JSON `FILE`; flags win over it", TakesFile: true},
 		&cli.IntFlag{Name: "trials", Usage: "draw `N` trials at random", DefaultText: fmt.Sprintf("a whole grid, or %d if there is a range", study.DefaultTrials)},
 		&cli.BoolFlag{Name: "keep-poor", Usage: "do not stop the trials that fall far behind"},
 	}, studyFlags(), deviceFlags(), splitFlags(), dataFlags())
 	for _, s := range model.Settings {
-		flags = append(flags, &cli.StringSliceFlag{Name: s.Name, Usage: s.Usage, Category: "Settings"})
+		flags = append(flags, &cli.StringSliceFlag{Name: s.Name, Usage: s.Usage, Category: "Settings:"})
 	}
 	return &cli.Command{
 		Name:      "sweep",
 		Usage:     "search for settings on the validation learners, and test the winner once",
 		ArgsUsage: "[DATA...]",
-		Description: "Each setting takes a number, a list or a range, as in --epochs 20 --dim 16,32,64 --rate 0.001..0.02.\n" +
-			"If none varies, it searches rate, dropout and decay. With no DATA it runs on the built-in demo.",
+		Description: "Each setting takes a number, a list or a range.\n\n" + examples(
+			"cldkt-gpu sweep", "search rate, dropout and decay on the built-in demo",
+			"cldkt-gpu sweep log.csv --dim 16,32,64 --slots 4,8", "try a grid",
+			"cldkt-gpu sweep log.csv --rate 0.001..0.02 --trials 40", "draw at random"),
 		Flags:  flags,
 		Action: runSweep,
 	}
@@ -147,7 +149,7 @@ func trialsTable(s studyCommand, d *study.Data, sweep *study.Sweep, winner *stud
 	}
 	t.Notes = []string{
 		fmt.Sprintf("The winner on validation is trial %d: %s", ranked[0].Number, flags),
-		fmt.Sprintf("Its test AUC on %s is %v (%s).", s.describeSplit(d), winner.Result.Test.AUC, d.Log.Summary.ProtocolLabel()),
+		fmt.Sprintf("Its test AUC on %s is %v (%s).", s.describeSplit(d.Folds), winner.Result.Test.AUC, d.Log.Summary.ProtocolLabel()),
 		"Its model is in " + winner.Result.Out,
 	}
 	return t

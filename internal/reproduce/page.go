@@ -9,8 +9,7 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/moby/sys/atomicwriter"
-
+	"cldkt-gpu/internal/atomicfile"
 	"cldkt-gpu/internal/texttable"
 	"cldkt-gpu/train/study"
 )
@@ -37,7 +36,7 @@ func (b *bench) writePage(path string) error {
 	if err := page.Execute(&text, nil); err != nil {
 		return err
 	}
-	return atomicwriter.WriteFile(path, text.Bytes(), 0o644)
+	return atomicfile.Write(path, text.Bytes())
 }
 
 // auc gives the prose one cell of a table.

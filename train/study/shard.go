@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/moby/sys/atomicwriter"
+	"cldkt-gpu/internal/atomicfile"
 )
 
 const maxShards = 10_000
@@ -66,7 +66,7 @@ func (s *Study) CompleteShard(ctx context.Context, runs []*Run, shard Shard) err
 		if err != nil {
 			return err
 		}
-		return atomicwriter.WriteFile(filepath.Join(folder, fmt.Sprintf("%d-of-%d.json", shard.Index%shard.Count, shard.Count)), text, 0o644)
+		return atomicfile.Write(filepath.Join(folder, fmt.Sprintf("%d-of-%d.json", shard.Index%shard.Count, shard.Count)), text)
 	}
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return err

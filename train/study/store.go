@@ -6,8 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"cldkt-gpu/internal/runfolder"
 	"cldkt-gpu/internal/tensorfile"
+	"cldkt-gpu/model"
 	"cldkt-gpu/train"
 )
 
@@ -51,7 +51,7 @@ func (s *Study) save(run *Run, result *Result) error {
 	matrices := map[string]tensorfile.Matrix{}
 	if !run.isTrial() {
 		matrices[scoresTensor] = result.scores()
-		if err := runfolder.Save(result.Out, result.Trained); err != nil {
+		if err := result.Trained.Save(filepath.Join(result.Out, model.FileName)); err != nil {
 			return err
 		}
 	}

@@ -56,11 +56,7 @@ func (s *Study) Complete(ctx context.Context, runs []*Run) error {
 			return err
 		}
 	}
-	err := s.trainAll(ctx, Missing(runs))
-	if err != nil && ctx.Err() != nil {
-		return fmt.Errorf("interrupted; the finished runs are kept in %s, and the same command goes on from them (%w)", s.Folder, ctx.Err())
-	}
-	return err
+	return s.trainAll(ctx, Missing(runs))
 }
 
 func (s *Study) trainAll(ctx context.Context, runs []*Run) error {
