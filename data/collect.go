@@ -27,6 +27,7 @@ type collector struct {
 	keptLearners             []int32           // index in learners of each of the log's
 	cellNames                []string          // the skill's name for each skill cell, where given
 	questionSkills           map[string]string // skill cells by item, from tables of questions
+	questionsFile            string
 	questionsLayout          *layout
 
 	user, item, skillCell column[int32]
@@ -104,7 +105,10 @@ func (c *collector) addRow(t *table) error {
 		return nil
 	}
 	outcome, err := c.grader.outcome(correct)
-	if err != nil {
+	if err != nil && isTotal(user) {
+		c.summary.LeftOut[TotalsRow]++
+		return nil
+	} else if err != nil {
 		return t.fail(correctRole, err)
 	}
 	if outcome == Unanswered && !c.options.KeepUnanswered {
@@ -235,7 +239,7 @@ func (c *collector) addOrder(cell string) error {
 
 // addQuestion notes an item's skills. An item may take several rows.
 func (c *collector) addQuestion(t *table) error {
-	c.questionsLayout = t.layout
+	c.questionsFile, c.questionsLayout = t.file.name, t.layout
 	item, skills := t.cell(itemRole), t.cell(skillRole)
 	if isMissing(item) || isMissing(skills) {
 		return nil

@@ -34,7 +34,7 @@ var roles = [roleCount]struct{ name, joiner, usual string }{
 	itemRole: {"item", "/", `item_id problem_id question_id exercise_id content_id qid task_id item problem question
 		exercise task item_name problem_name question_name exercise_name items questions`},
 	skillRole: {"skill", columnSeparator, `skill_id skill_ids kc_id concept_id skill skill_name skills kc kc_name kcs
-		knowledge_component knowledge_components concept concept_name concepts topic_id topic topic_name topics
+		knowledge_component_id knowledge_component knowledge_components concept concept_name concepts topic_id topic topic_name topics
 		tags tag tag_id`},
 	skillNameRole: {"skill_name", "", ""},
 	timeRole: {"time", " ", `timestamp timestamp_ms timestamp_s datetime answered_at submitted_at date_answered
@@ -131,6 +131,8 @@ type layout struct {
 	columns [roleCount][]int
 	refused [roleCount]bool // the role is "none"
 	notes   []string
+	// noSkillColumn is an error unless a table of questions has the column that the user named.
+	noSkillColumn error
 }
 
 func (l *layout) has(r role) bool { return l.columns[r] != nil }
@@ -164,7 +166,7 @@ func (l *layout) taken(column int) bool {
 // their usual names. It returns what it could assign even with an error.
 func newLayout(f *format, h header, o Options) (*layout, error) {
 	l := &layout{format: f, header: h}
-	err := l.assignAsked(o.Columns)
+	err := l.assignAsked(o)
 	for r := range roleCount {
 		trained := o.trained().Columns[r.String()]
 		l.refused[r] = l.refused[r] || trained == none && !l.has(r) && r != correctRole
@@ -188,9 +190,9 @@ func newLayout(f *format, h header, o Options) (*layout, error) {
 	return l, err
 }
 
-func (l *layout) assignAsked(asked map[string]string) (err error) {
+func (l *layout) assignAsked(o Options) (err error) {
 	for r := range roleCount {
-		name, given := asked[r.String()]
+		name, given := o.Columns[r.String()]
 		if !given {
 			continue
 		}
@@ -202,14 +204,21 @@ func (l *layout) assignAsked(asked map[string]string) (err error) {
 		case l.has(r):
 		case name == "" || strings.EqualFold(name, none):
 			l.refused[r] = true
+		case r == skillRole && o.severalFiles:
+			l.refused[r], l.noSkillColumn = true, l.noSuchColumn(r, name)
 		case err == nil:
-			err = fmt.Errorf("--columns %s=%s: there is no such column; the columns are %s", r, name, quoteAll(l.header.names))
+			err = l.noSuchColumn(r, name)
 		}
 	}
 	return err
 }
 
-var skillModelName = regexp.MustCompile(`(?i)^KC[ _]*\((.+)\)$`)
+func (l *layout) noSuchColumn(r role, name string) error {
+	return fmt.Errorf("--columns %s=%s: there is no such column; the columns are %s", r, name, quoteAll(l.header.names))
+}
+
+// skillModelName also matches what R and SQL make of the name: KC..Default. and kc_default.
+var skillModelName = regexp.MustCompile(`(?i)^KC[^\pL\d]+(.+?)[^\pL\d]*$`)
 
 // assignSkillModel chooses among DataShop's "KC (model)" columns. The two that it makes for every
 // data set are not skills.
@@ -220,8 +229,11 @@ func (l *layout) assignSkillModel() error {
 	var models []string
 	for _, name := range l.header.names {
 		match := skillModelName.FindStringSubmatch(name)
-		if match != nil && !slices.Contains([]string{"singlekc", "uniquestep"}, plainName(match[1])) &&
-			!slices.Contains(models, match[1]) {
+		if match == nil || l.format.separator != dataShopSeparator && !strings.Contains(name, "(") {
+			continue
+		}
+		model := plainName(match[1])
+		if model != "singlekc" && model != "uniquestep" && !strings.HasPrefix(model, "category") && !slices.Contains(models, match[1]) {
 			models = append(models, match[1])
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -33,8 +35,8 @@ func (c *collector) describe(l *Log) {
 			"one whose history was cut into several records can fall on both sides of a split")
 	}
 	for _, ids := range [][]string{l.Learners, l.Skills} {
-		if a, b, found := differInCaseOnly(ids); found {
-			s.Notes = append(s.Notes, fmt.Sprintf("%s and %s differ only in letter case or spacing, and are kept apart", quote(a), quote(b)))
+		if a, b, found := lookAlikes(ids); found {
+			s.Notes = append(s.Notes, fmt.Sprintf("the ids %s and %s look alike, but are spelled differently and so kept apart", quote(a), quote(b)))
 		}
 	}
 	l.Summary = *s
@@ -44,26 +46,31 @@ func (c *collector) columnsUsed() map[string]string {
 	columns := map[string]string{}
 	for r := range roleCount {
 		switch {
+		case r == skillRole && c.questionsLayout != nil:
+			columns[r.String()] = c.questionsLayout.name(r)
 		case c.layout.refused[r]:
 			columns[r.String()] = none
 		case r == orderRole && !c.hasOrder:
 		case c.layout.has(r):
 			columns[r.String()] = c.layout.name(r)
-		case r == skillRole && c.questionsLayout != nil:
-			columns[r.String()] = c.questionsLayout.name(r)
 		}
 	}
 	return columns
 }
 
-func differInCaseOnly(ids []string) (a, b string, found bool) {
-	seen := map[string]string{}
+// lookAlikes finds two ids that a person would take for one, like "Ann" and "ann", or 7 and 7.0.
+func lookAlikes(ids []string) (a, b string, found bool) {
+	if !slices.ContainsFunc(ids, func(id string) bool { _, digits := parseDigits(id); return !digits }) {
+		return "", "", false
+	}
+	seen := make(map[string]string, len(ids))
 	for _, id := range ids {
-		if _, digits := parseDigits(id); digits {
+		if !utf8.ValidString(id) {
 			continue
 		}
-		key := strings.Join(strings.Fields(strings.ToLower(id)), " ")
-		if other, twice := seen[key]; twice && !strings.ContainsRune(key, '\ufffd') {
+		words := strings.FieldsFunc(strings.ToLower(norm.NFKC.String(id)), func(c rune) bool { return c == ' ' || !unicode.IsPrint(c) })
+		key := strings.TrimSuffix(strings.TrimSuffix(strings.Join(words, " "), ".0"), ".")
+		if other, twice := seen[key]; twice {
 			return other, id, true
 		}
 		seen[key] = id

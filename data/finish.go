@@ -15,11 +15,18 @@ const paperMinimum = 5
 
 // finish turns the collected rows into histories.
 func (c *collector) finish() (*Log, error) {
+	// A file of answers whose columns went unrecognised must not pass for a table of questions.
+	if c.questionsLayout != nil && (c.layout == nil || c.layout.has(skillRole)) {
+		return nil, fmt.Errorf("%s: no column for the learner or the outcome, and no other file needs its items' skills; "+
+			"name yours with --columns user=NAME,correct=NAME", c.questionsFile)
+	}
 	if c.layout == nil {
-		return nil, errors.New("the files list questions and their skills but no answers: they have no column for the learner " +
-			"or the outcome; name yours with --columns user=NAME,correct=NAME")
+		return nil, errors.New("the files hold no answers, only tables of questions")
 	}
 	everyFile := place{file: &inputFile{name: strings.Join(c.files, ", ")}}
+	if c.layout.noSkillColumn != nil && c.questionsLayout == nil {
+		return nil, everyFile.wrap(c.layout.noSkillColumn)
+	}
 	if c.outcome.length == 0 {
 		return nil, everyFile.wrap(c.noAnswers())
 	}

@@ -102,7 +102,7 @@ func recogniseHeader(row []string, o Options) reading {
 	}
 	h := newHeader(row)
 	// Riiid's questions and their like list items' skills and nothing of learners.
-	if l, _ := newLayout(questionTable, h, Options{Columns: presentColumns(h, o.Columns)}); l.has(itemRole) &&
+	if l, _ := newLayout(questionTable, h, Options{Columns: presentColumns(h, o.Columns), Trained: o.Trained}); l.has(itemRole) &&
 		l.has(skillRole) && !l.has(userRole) && !l.has(correctRole) && !l.has(timeRole) && o.severalFiles {
 		return reading{layout: l, score: workingScore}
 	}
@@ -113,6 +113,10 @@ func recogniseHeader(row []string, o Options) reading {
 		return reading{}
 	}
 	l, err := newLayout(f, h, o)
+	if err != nil && l.roleTally() == 0 && slices.ContainsFunc(row, isNumber) {
+		err = errors.New("this is neither a row of column names nor part of a whole learner in a line format; " +
+			"add a header, or name the format with --format to see where the file departs from it")
+	}
 	if err != nil {
 		return reading{layout: l, score: 2 + l.roleTally()*maxColumns + min(len(row), 3), err: err}
 	}

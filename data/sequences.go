@@ -117,14 +117,14 @@ func (l *lineRecords) readFirst(cells []string, r *record) bool {
 		return false
 	}
 	for i, meaning := range l.format.first {
-		n, err := strconv.Atoi(cells[i])
+		n, whole := parseWhole(cells[i])
 		switch {
 		case meaning == "user":
 			r.cells[0][0] = cells[i]
-		case err != nil || n < 0:
+		case !whole || n < 0 || n > MaxRows:
 			return false
 		case meaning == lengthCell:
-			r.length = n
+			r.length = int(n)
 		}
 	}
 	return true
@@ -142,7 +142,7 @@ func listRecords(rows source.Rows, l *layout, lineWord string) func() (record, e
 		}
 		line := rows.Line(0)
 		if len(row) > width {
-			return record{}, fmt.Errorf("%s %d: %w", lineWord, line, widthError(len(row), width))
+			return record{}, fmt.Errorf("%s %d: %w", lineWord, line, widthError(row, width))
 		}
 		row = append(row, make([]string, width-len(row))...)
 		r := record{cells: make([][]string, width), lines: slices.Repeat([]int{line}, width), single: slices.Repeat([]bool{true}, width)}

@@ -53,14 +53,45 @@ type vocabulary struct {
 	names   []string
 	numbers map[string]int32
 	last    int32
+	// byValue is the number, plus one, of each id that is a small whole number. Most ids are, and
+	// an index is several times faster than a map.
+	byValue []int32
 }
+
+const smallValues = 1 << 21
 
 func newVocabulary(what string, limit int) vocabulary {
 	return vocabulary{what: what, limit: limit, numbers: map[string]int32{}}
 }
 
-// number takes two Unicode spellings of one accent as one id, and keeps the first.
 func (v *vocabulary) number(name string) (int32, error) {
+	value, digits := parseDigits(name)
+	if !digits || value >= smallValues || name[0] == '0' && len(name) > 1 {
+		return v.lookUp(name)
+	}
+	if missing := int(value) + 1 - len(v.byValue); missing > 0 {
+		v.byValue = append(v.byValue, make([]int32, missing)...)
+	}
+	if v.byValue[value] == 0 {
+		n, err := v.add(strings.Clone(name))
+		if err != nil {
+			return 0, err
+		}
+		v.byValue[value] = n + 1
+	}
+	return v.byValue[value] - 1, nil
+}
+
+func (v *vocabulary) add(name string) (int32, error) {
+	if len(v.names) == v.limit {
+		return 0, fmt.Errorf("more %s than the limit of %s: is this the right column?", v.what, commas(v.limit))
+	}
+	v.names = append(v.names, name)
+	return int32(len(v.names) - 1), nil
+}
+
+// lookUp takes two Unicode spellings of one accent as one id, and keeps the first.
+func (v *vocabulary) lookUp(name string) (_ int32, err error) {
 	if len(v.names) > 0 && v.names[v.last] == name {
 		return v.last, nil
 	}
@@ -72,10 +103,9 @@ func (v *vocabulary) number(name string) (int32, error) {
 		name = strings.Clone(name)
 		composed := norm.NFC.String(name)
 		if n, known = v.numbers[composed]; !known {
-			if len(v.names) == v.limit {
-				return 0, fmt.Errorf("more %s than the limit of %s: is this the right column?", v.what, commas(v.limit))
+			if n, err = v.add(name); err != nil {
+				return 0, err
 			}
-			n, v.names = int32(len(v.names)), append(v.names, name)
 		}
 		v.numbers[name], v.numbers[composed] = n, n
 	}

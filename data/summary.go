@@ -199,7 +199,7 @@ func (s Summary) timeLine() string {
 // remarks are the things that a user should know before trusting a figure.
 func (s Summary) remarks() (remarks []string) {
 	if s.ItemsAsSkills {
-		remarks = append(remarks, "no skills: each item is its own skill")
+		remarks = append(remarks, "no skills, so each item is its own skill (if the file has them, give --columns skill=NAME)")
 	}
 	for _, r := range []struct {
 		n          int

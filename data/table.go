@@ -62,7 +62,7 @@ func (t *table) each(add func(*table) error) (err error) {
 		if t.ragged {
 			t.row = append(t.row, make([]string, max(t.needed-len(t.row), 0))...)
 		} else if len(t.row) < t.needed || len(t.row) > width && !isBlank(t.row[width:]) {
-			return fmt.Errorf("%s %d: %w", t.file.lineWord, t.rows.Line(0), widthError(len(t.row), width))
+			return fmt.Errorf("%s %d: %w", t.file.lineWord, t.rows.Line(0), widthError(t.row, width))
 		}
 		if err := add(t); err != nil {
 			return err
@@ -74,11 +74,11 @@ func isBlank(row []string) bool {
 	return !slices.ContainsFunc(row, func(cell string) bool { return strings.TrimSpace(cell) != "" })
 }
 
-func widthError(cells, width int) error {
-	if cells > width {
-		return fmt.Errorf("%d cells under a header of %d: put quotes around a cell that holds the separator", cells, width)
+func widthError(row []string, width int) error {
+	if len(row) > width {
+		return fmt.Errorf("%d cells under a header of %d: put quotes around a cell that holds the separator", len(row), width)
 	}
-	return fmt.Errorf("only %d of the header's %d cells", cells, width)
+	return fmt.Errorf("the row that starts %s has only %d of the header's %d cells", quote(row[0]), len(row), width)
 }
 
 // cell is the current row's text for a role. It lasts until the next row.

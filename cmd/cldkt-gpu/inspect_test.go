@@ -1,0 +1,61 @@
+package main
+
+import (
+	"encoding/json"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"cldkt-gpu/data"
+)
+
+func runInspect(t *testing.T, args ...string) (string, error) {
+	t.Helper()
+	var out strings.Builder
+	err := run(t.Context(), append([]string{"inspect"}, args...), &out, io.Discard)
+	return out.String(), err
+}
+
+func TestInspectShowsTheDemo(t *testing.T) {
+	out, err := runInspect(t)
+	if err != nil || !strings.Contains(out, "learners  186") || !strings.Contains(out, "10,873") {
+		t.Errorf("%v\n%s", err, out)
+	}
+}
+
+func TestInspectTakesTheDataFlags(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "class.csv")
+	text := "Who;What;When;Marks\nann;a/b;01/02/2024;4\nann;a;02/02/2024;2\nbob;b;02/02/2024;\n"
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	out, err := runInspect(t, path, "--json", "--columns", "user=who,skill=what", "--columns", "time=when,correct=marks",
+		"--skill-separator", "/", "--date-order", "dmy", "--pass-score", "3")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var s data.Summary
+	if err := json.Unmarshal([]byte(out), &s); err != nil {
+		t.Fatal(err)
+	}
+	if s.Learners != 1 || s.Skills != 2 || s.Answers != 2 || !s.HasTime || s.ShareCorrect != 0.5 || s.LeftOut[data.NoOutcome] != 1 {
+		t.Error(out)
+	}
+}
+
+func TestInspectRefusesBadFlags(t *testing.T) {
+	for args, want := range map[string]string{
+		"--columns user":          "ROLE=NAME",
+		"--columns user=a,user=b": "twice",
+		"--protocol rows":         "answers, paper",
+		"--time-unit weeks":       "s, ms",
+		"--pass-score NaN":        "finite",
+		"missing.csv":             "missing.csv",
+	} {
+		if _, err := runInspect(t, strings.Fields(args)...); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: error %v, want one with %q", args, err, want)
+		}
+	}
+}

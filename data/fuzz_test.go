@@ -1,0 +1,33 @@
+package data
+
+import (
+	"strings"
+	"testing"
+)
+
+// FuzzRead demands an error that names the file, or a sound log that accounts for every row.
+func FuzzRead(f *testing.F) {
+	for _, c := range formatCases {
+		f.Add(c.text, uint8(0))
+	}
+	f.Add(clean, uint8(1))
+	f.Add(withDates("02/01/2006 15:04"), uint8(2))
+	f.Add(rows("user,item,skill,order_id,time,correct,fold a,q,3_7,1,5,1,0 a,q,3,,,,0 b,,[1],2,45000.5,50%,1"), uint8(2))
+	f.Fuzz(func(t *testing.T, text string, choices uint8) {
+		o := Options{KeepUnanswered: choices&2 != 0}
+		if choices&1 != 0 {
+			o.Protocol = Paper
+		}
+		if asked := int(choices>>2) - 1; asked >= 0 && asked < len(formats) {
+			o.Format = formats[asked].name
+		}
+		l, err := readText(text, o)
+		if err != nil {
+			if !strings.HasPrefix(err.Error(), "log.csv: ") {
+				t.Fatalf("%q does not name the file", err)
+			}
+			return
+		}
+		checkShape(t, l)
+	})
+}
