@@ -8,30 +8,19 @@ import (
 	"cldkt-gpu/ops"
 )
 
-// cldkt is the paper's model, with a switch for each part that its ablation removes.
+// cldkt is the paper's model, with a switch for each part that its ablation removes, and one for the
+// additions of cldktplus.go.
 type cldkt struct{ forgetting, resNet, lstm, plus bool }
 
 func init() {
-	for name, variant := range map[string]struct {
-		cldkt
-		about string
-	}{
-		"cldkt":   {cldkt{forgetting: true, resNet: true, lstm: true}, "the paper's model"},
-		"cldkt-f": {cldkt{forgetting: true, lstm: true}, "cldkt without the ResNet"},
-		"cldkt-l": {cldkt{lstm: true}, "cldkt without forgetting features"},
-		"dkvmn":   {cldkt{}, "key-value memory alone"},
-	} {
-		Register(Definition{Name: name, About: variant.about, Features: variant.features(), Defaults: paperDefaults, Forward: variant.forward})
-	}
+	cldkt{forgetting: true, resNet: true, lstm: true}.register("cldkt", "the paper's model", paperDefaults)
+	cldkt{forgetting: true, lstm: true}.register("cldkt-f", "cldkt without the ResNet", paperDefaults)
+	cldkt{lstm: true}.register("cldkt-l", "cldkt without forgetting features", paperDefaults)
+	cldkt{}.register("dkvmn", "key-value memory alone", paperDefaults)
 }
 
-func init() {
-	plus := cldkt{true, true, true, true}
-	Register(Definition{Name: "cldkt-plus", About: "cldkt with items, richer history and forgetting before the read", Features: features.All, Defaults: plusDefaults, Forward: plus.forward})
-}
-
-func plusDefaults(Size) Config {
-	return Config{Dim: 32, Slots: 8, Window: 200, Batch: 32, Rate: 0.008, Decay: 0.05, Dropout: 0.1, Average: 1, Epochs: 50, Patience: 3, Seed: 1}
+func (m cldkt) register(name, about string, defaults func(Size) Config) {
+	Register(Definition{Name: name, About: about, Features: m.features(), Defaults: defaults, Forward: m.forward})
 }
 
 func paperDefaults(Size) Config {
@@ -39,24 +28,24 @@ func paperDefaults(Size) Config {
 }
 
 func (m cldkt) features() int {
-	if m.plus {
+	switch {
+	case m.plus:
 		return features.All
-	}
-	if m.forgetting {
+	case m.forgetting:
 		return features.Forgetting
+	default:
+		return 0
 	}
-	return 0
 }
 
 const embeddingSpread = 0.1
 
 func (m cldkt) forward(n *Net) {
 	d := n.Dim
-	k := n.Gather(n.Table("key", n.Skills, d, ops.Normal(embeddingSpread)), SkillColumn)
-	v := n.GatherByOutcome(n.Table("value", 2*n.Skills, d, ops.Normal(embeddingSpread)), SkillColumn)
+	k := n.Embed("key", n.Skills, d, SkillColumn)
+	v := n.EmbedAnswer("value", n.Skills, d, SkillColumn)
 	if m.plus {
-		k = n.Add(k, n.Project("key.prior", d, n.Features(features.PriorLogit, 3)))
-		v = n.Add(n.Add(v, k), n.GatherByOutcome(n.Table("answer", 2, d, ops.Normal(embeddingSpread)), AnswerColumn))
+		k, v = withItem(n, k, v)
 	}
 	w := n.Softmax(n.Project("attention", n.Slots, k)) // eq. 1
 	w, k = n.Attend(w, k)
@@ -64,10 +53,14 @@ func (m cldkt) forward(n *Net) {
 	var f, g *ops.Node
 	if m.forgetting {
 		f = n.Features(0, m.features())
-		g = f
 	}
-	if m.resNet {
-		g = resNet12(n, g) // eq. 2
+	switch { // eq. 2
+	case m.plus:
+		g = resNet12(n, f, k)
+	case m.resNet:
+		g = resNet12(n, f)
+	default:
+		g = f
 	}
 	erase := n.Dense("erase", d, ops.Sigmoid, v, g) // eq. 3
 	add := n.Dense("add", d, ops.Tanh, v, g)        // eq. 4
@@ -80,11 +73,12 @@ func (m cldkt) forward(n *Net) {
 	}
 	read := n.MemoryScan(scan, w, erase, add, gates) // eq. 5-7
 
-	if !m.plus {
-		f, g = nil, nil
+	if m.plus {
+		correctExpectation(n, read, k, g, f)
+		return
 	}
-	summary := n.Dense("summary", d, ops.Tanh, read, k, g, f) // eq. 8
-	n.Dense("output", 1, ops.Identity, n.Drop(summary), f)    // eq. 9
+	summary := n.Dense("summary", d, ops.Tanh, read, k) // eq. 8
+	n.Dense("output", 1, ops.Identity, n.Drop(summary)) // eq. 9
 }
 
 // openForgetGate starts an LSTM by remembering.
@@ -97,9 +91,9 @@ func openForgetGate(dim int) ops.Init {
 	}
 }
 
-func resNet12(n *Net, x *ops.Node) *ops.Node {
+func resNet12(n *Net, in ...*ops.Node) *ops.Node {
 	const blocks, channels = 4, 16
-	x = n.Dense("resnet.stem", channels, ops.ReLU, x)
+	x := n.Dense("resnet.stem", channels, ops.ReLU, in...)
 	for b := range blocks {
 		var block ops.ResBlock
 		for j := range ops.BlockConvs {

@@ -23,6 +23,8 @@ type Config struct {
 	Epochs   int     `json:"epochs"`
 	Patience int     `json:"patience"`
 	Average  float64 `json:"average"`
+	Members  int     `json:"members"`
+	Refit    int     `json:"refit"` // 0 or 1
 	Seed     int     `json:"seed"`
 }
 
@@ -45,6 +47,8 @@ var Settings = []Setting{
 	{"epochs", "most passes over the training learners", 1, 100_000, func(c *Config) any { return &c.Epochs }},
 	{"patience", "epochs without a better validation AUC before stopping", 1, 100_000, func(c *Config) any { return &c.Patience }},
 	{"average", "epochs that the moving average of the weights looks back, or 0 for none", 0, 1000, func(c *Config) any { return &c.Average }},
+	{"members", "networks whose predictions are averaged", 1, 32, func(c *Config) any { return &c.Members }},
+	{"refit", "1 to train afresh on training and validation learners together, once validation has chosen the epochs", 0, 1, func(c *Config) any { return &c.Refit }},
 	{"seed", "seed of the weights, the order of batches and any folds not in the file", 0, math.MaxInt32, func(c *Config) any { return &c.Seed }},
 }
 

@@ -59,7 +59,7 @@ func Configure(name string, size Size, changes map[string]float64) (Config, erro
 		return Config{}, err
 	}
 	config := d.Defaults(size)
-	config.Model = d.Name
+	config.Model, config.Members = d.Name, max(config.Members, 1)
 	for _, setting := range slices.Sorted(maps.Keys(changes)) {
 		if err := config.Set(setting, changes[setting]); err != nil {
 			return config, err

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,21 +12,46 @@ import (
 	"cldkt-gpu/ops"
 )
 
-// Encode turns a log into the model's inputs, row for row. Skills and items are matched by name.
-func (m *Model) Encode(log *data.Log) (*ops.Inputs, error) {
-	e, err := m.newEncoder(log)
-	if err != nil {
-		return nil, err
-	}
-	e.describe(everyone(log), &m.Difficulties)
-	return e.in, nil
+// Encoder turns learners of one log into a model's inputs. Skills and items are matched by name.
+type Encoder struct {
+	model         *Model
+	log           *data.Log
+	skills, items ops.Column
+	// heldOut is, by learner, the difficulties without that learner's own answers. It is nil for a
+	// learner who had no part in them.
+	heldOut []*features.Difficulties
 }
 
-// encoder is a log on its way to becoming inputs.
-type encoder struct {
-	*Model
-	log *data.Log
-	in  *ops.Inputs
+// Part is some learners' answers, encoded one learner after another.
+type Part struct {
+	ops.Inputs
+	// Start[i] to Start[i+1] are the rows of the part's learner i.
+	Start []int32
+}
+
+// PartAnswers is about how many answers are encoded at once. A larger log passes through memory, and
+// through the device, a part at a time.
+var PartAnswers = 1 << 21
+
+// Parts cuts learners into runs of nearly equal size, each of about PartAnswers at most.
+func Parts(log *data.Log, learners []int32) (parts [][]int32) {
+	total := CountAnswers(log, learners)
+	count, first, answers := (total+PartAnswers-1)/PartAnswers, 0, 0
+	for i := range learners {
+		answers += CountAnswers(log, learners[i:i+1])
+		if answers*count >= (len(parts)+1)*total {
+			parts, first = append(parts, learners[first:i+1]), i+1
+		}
+	}
+	return parts
+}
+
+// CountAnswers counts these learners' answers.
+func CountAnswers(log *data.Log, learners []int32) (count int) {
+	for _, learner := range learners {
+		count += int(log.Start[learner+1] - log.Start[learner])
+	}
+	return count
 }
 
 // Accepts refuses a log of another kind than the model was trained on.
@@ -39,91 +65,58 @@ func (m *Model) Accepts(log *data.Log) error {
 	return nil
 }
 
-func (m *Model) newEncoder(log *data.Log) (*encoder, error) {
+// Timed reports whether the model reads the times of answers.
+func (m *Model) Timed() bool { return m.Data.HasTime && m.definition.Features > 0 }
+
+func (m *Model) newEncoder(log *data.Log) (*Encoder, error) {
 	if err := m.Accepts(log); err != nil {
 		return nil, err
 	}
 	if slices.Contains(log.Outcome, data.Unanswered) {
 		return nil, errors.New("a history cannot hold unanswered questions")
 	}
-	in := &ops.Inputs{Outcomes: log.Outcome, Columns: make([]ops.Column, columns), FeatureWidth: m.definition.Features}
-	in.Columns[SkillColumn] = m.skillColumn(log)
-	in.Columns[ItemColumn] = m.itemColumn(log)
-	in.Columns[AnswerColumn] = ops.Column{Keys: make([]int32, log.Len())}
-	in.Columns = append(in.Columns, m.Neighbours.columns(in.Columns[SkillColumn])...)
-	in.Features = make([]int16, log.Len()*in.FeatureWidth)
-	return &encoder{m, log, in}, nil
+	return &Encoder{m, log, m.skillColumn(log), m.itemColumn(log), make([]*features.Difficulties, len(log.Learners))}, nil
 }
 
-// Timed reports whether the model reads the times of answers.
-func (m *Model) Timed() bool { return m.Data.HasTime && m.definition.Features > 0 }
-
-// skillID is a skill's row in the tables. The last row serves for unknown skills and for none.
-func (m *Model) skillID(name string) int32 {
-	if id := m.Skills.ID(name); id >= 0 {
-		return id
+// Encode returns the inputs for these learners.
+func (e *Encoder) Encode(learners []int32) *Part {
+	rows, width := CountAnswers(e.log, learners), e.model.definition.Features
+	part := &Part{Start: make([]int32, 1, len(learners)+1)}
+	part.Outcomes, part.Features, part.FeatureWidth = make([]uint8, 0, rows), make([]int16, rows*width), width
+	skills, items := e.skills, e.items
+	skills.Keys, items.Keys = make([]int32, 0, rows), make([]int32, 0, rows)
+	for _, learner := range learners {
+		from, to := e.log.Start[learner], e.log.Start[learner+1]
+		part.Outcomes = append(part.Outcomes, e.log.Outcome[from:to]...)
+		skills.Keys, items.Keys = append(skills.Keys, e.skills.Keys[from:to]...), append(items.Keys, e.items.Keys[from:to]...)
+		part.Start = append(part.Start, int32(len(part.Outcomes)))
 	}
-	return int32(len(m.Skills.Names))
+	part.Columns = append([]ops.Column{SkillColumn: skills, ItemColumn: items, AnswerColumn: {Keys: make([]int32, rows)}},
+		e.model.Neighbours.columns(skills)...)
+	if width > 0 {
+		e.describe(learners, part)
+	}
+	return part
 }
 
-func (m *Model) skillColumn(log *data.Log) ops.Column {
-	var column ops.Column
-	for _, skill := range log.SetSkills {
-		column.Members = append(column.Members, m.skillID(log.Skills[skill]))
-	}
-	column.Members = append(column.Members, int32(len(m.Skills.Names)))
-	column.Start = append(slices.Clone(log.SetStart), int32(len(column.Members)))
-	if len(log.SetStart) == 0 {
-		column.Start = []int32{0, 1}
-	}
-	column.Keys = log.SkillSet
-	if slices.Contains(log.SkillSet, data.None) {
-		column.Keys = slices.Clone(log.SkillSet)
-		for answer, set := range column.Keys {
-			if set == data.None {
-				column.Keys[answer] = int32(len(column.Start) - 2)
-			}
-		}
-	}
-	return column
-}
-
-// itemColumn translates through a list of at most one id for each of the log's items, so that the
-// log's own column serves as the keys.
-func (m *Model) itemColumn(log *data.Log) ops.Column {
-	if log.Item == nil {
-		return ops.Column{Keys: slices.Repeat([]int32{data.None}, log.Len())}
-	}
-	column := ops.Column{Keys: log.Item, Start: make([]int32, 1, len(log.Items)+1)}
-	for _, name := range log.Items {
-		if id := m.Items.ID(name); id >= 0 {
-			column.Members = append(column.Members, id)
-		}
-		column.Start = append(column.Start, int32(len(column.Members)))
-	}
-	return column
-}
-
-// describe fills in the features of these learners' answers.
-func (e *encoder) describe(learners []int32, difficulties *features.Difficulties) {
+func (e *Encoder) describe(learners []int32, part *Part) {
 	const learnersPerTask = 16
-	width, tasks := e.in.FeatureWidth, slices.Collect(slices.Chunk(learners, learnersPerTask))
-	if width == 0 {
-		return
-	}
-	inParallel(len(tasks), func(task int) {
-		e.walk(tasks[task], difficulties, func(answer int, history *features.History, q *features.Question) {
-			history.Describe(q, e.in.Features[answer*width:][:width])
-			e.Range.clamp(e.in.Features[answer*width:][:width])
+	tasks, width := slices.Collect(slices.Chunk(learners, learnersPerTask)), part.FeatureWidth
+	parallel.Do(len(tasks), func(task int) {
+		left := part.Features[int(part.Start[task*learnersPerTask])*width:]
+		e.walk(tasks[task], func(_ int, history *features.History, q *features.Question) {
+			e.model.describe(history, q, left[:width])
+			left = left[width:]
 		})
 	})
 }
 
 // walk visits each answer of these learners with the history before it.
-func (e *encoder) walk(learners []int32, difficulties *features.Difficulties, visit func(int, *features.History, *features.Question)) {
-	history, q := features.NewHistory(e.Timed()), new(features.Question)
-	for i := range learners {
+func (e *Encoder) walk(learners []int32, visit func(answer int, history *features.History, q *features.Question)) {
+	history, q := features.NewHistory(e.model.Timed()), new(features.Question)
+	for i, learner := range learners {
 		history.Reset()
+		difficulties := cmp.Or(e.heldOut[learner], &e.model.Difficulties)
 		for answer := range answersOf(e.log, learners[i:i+1]) {
 			e.pose(q, answer, difficulties)
 			visit(answer, history, q)
@@ -132,9 +125,7 @@ func (e *encoder) walk(learners []int32, difficulties *features.Difficulties, vi
 	}
 }
 
-func inParallel(tasks int, do func(task int)) { parallel.Do(tasks, do) }
-
-func (e *encoder) pose(q *features.Question, answer int, difficulties *features.Difficulties) {
+func (e *Encoder) pose(q *features.Question, answer int, difficulties *features.Difficulties) {
 	q.Skills = q.Skills[:0]
 	for _, skill := range e.log.SkillsOf(answer) {
 		q.Skills = append(q.Skills, uint64(skill))
@@ -144,32 +135,13 @@ func (e *encoder) pose(q *features.Question, answer int, difficulties *features.
 	if e.log.Time != nil {
 		q.Time = e.log.Time[answer]
 	}
-	skills, known := e.ids(answer)
-	e.complete(q, skills, known, difficulties)
+	e.model.complete(q, e.skills.IDs(answer), e.knownItem(answer), difficulties)
 }
 
-// complete adds what the model knows of a question, from its ids in the vocabulary. Logs and live
-// questions both pass through here.
-func (m *Model) complete(q *features.Question, skills []int32, item int32, difficulties *features.Difficulties) {
-	q.HasItem = q.HasItem && m.tracksItems()
-	if m.usesDifficulties() {
-		q.Prior = difficulties.Prior(skills, item)
+// knownItem is an answer's item in the model's vocabulary, or -1.
+func (e *Encoder) knownItem(answer int) int32 {
+	if known := e.items.IDs(answer); len(known) > 0 {
+		return known[0]
 	}
-}
-
-// ids returns an answer's skills and item in the model's vocabulary.
-func (e *encoder) ids(answer int) (skills []int32, item int32) {
-	item = -1
-	if known := e.in.Columns[ItemColumn].IDs(answer); len(known) > 0 {
-		item = known[0]
-	}
-	return e.in.Columns[SkillColumn].IDs(answer), item
-}
-
-func (m *Model) usesDifficulties() bool { return m.definition.Features > features.Forgetting }
-
-// tracksItems is false under the paper's protocol, where an item's last outcome is often the very
-// answer being predicted.
-func (m *Model) tracksItems() bool {
-	return m.usesDifficulties() && m.Data.Protocol != data.Paper
+	return -1
 }

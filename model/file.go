@@ -17,7 +17,7 @@ var format = tensorfile.Format{Kind: "cldkt-gpu model", Version: 1}
 
 func (m *Model) records() map[string]any {
 	return map[string]any{"config": &m.Config, "data": &m.Data, "skills": &m.Skills, "items": &m.Items,
-		"difficulties": &m.Difficulties, "range": &m.Range, "neighbours": &m.Neighbours, "training": &m.Training}
+		"mean_logit": &m.Difficulties.Mean, "mastery": &m.Mastery, "range": &m.Range, "neighbours": &m.Neighbours, "training": &m.Training}
 }
 
 // memberPrefix starts the names of a member's tensors.
@@ -30,6 +30,9 @@ func memberPrefix(member int) string {
 
 func (m *Model) matrices() map[string]tensorfile.Matrix {
 	matrices := map[string]tensorfile.Matrix{}
+	if tallies := m.Difficulties.Tallies; len(tallies) > 0 {
+		matrices["difficulties"] = tensorfile.Matrix{Rows: len(tallies) / 2, Cols: 2, Values: tallies}
+	}
 	for member, weights := range m.Members {
 		for _, p := range m.graph.Params {
 			matrices[memberPrefix(member)+p.Name] = tensorfile.Matrix{Rows: p.Rows, Cols: p.Cols, Values: p.Of(weights)}
@@ -68,8 +71,11 @@ func (m *Model) decode(file *tensorfile.File) error {
 	if err := m.build(); err != nil {
 		return err
 	}
-	if d := m.Difficulties; m.usesDifficulties() && (len(d.Skills) != len(m.Skills.Names)+1 || len(d.Items) != len(m.Items.Names)) {
-		return errors.New("its difficulties do not match its vocabularies")
+	if m.usesDifficulties() {
+		m.Difficulties = *m.blankDifficulties()
+		if !m.Mastery.Valid() {
+			return errors.New("its mastery stage has the wrong number of weights")
+		}
 	}
 	if !m.Range.fits(m.definition.Features) {
 		return errors.New("its ranges do not match its features")

@@ -6,7 +6,7 @@ import (
 
 	"cldkt-gpu/data"
 	"cldkt-gpu/data/features"
-	"cldkt-gpu/ops"
+	"cldkt-gpu/internal/parallel"
 )
 
 // heldOutGroups is how many groups the training learners are dealt into. Each group's features use
@@ -14,91 +14,102 @@ import (
 // for a learner who had no part in them.
 const heldOutGroups = 10
 
-// newtonSteps is how often the item effects and the abilities behind them are re-estimated.
+// newtonSteps is how often each kind of effect is re-estimated.
 const newtonSteps = 2
 
-// fit estimates the model's Difficulties from the training learners, and encodes the whole log.
-func (m *Model) fit(log *data.Log, training []int32) (*ops.Inputs, error) {
-	if !m.usesDifficulties() {
-		return m.Encode(log)
-	}
+// masteryAnswers is about how many answers the few weights of the mastery stage are fitted on.
+const masteryAnswers = 100_000
+
+// Fit estimates from the training learners all that comes before the networks: the model's
+// Difficulties, Range and Mastery. It returns the encoder to train with.
+func (m *Model) Fit(log *data.Log, training []int32) (*Encoder, error) {
 	e, err := m.newEncoder(log)
-	if err != nil {
-		return nil, err
+	if err != nil || m.definition.Features == 0 {
+		return e, err
 	}
-	groups := make([][]int32, heldOutGroups)
-	for i, learner := range training {
-		groups[i%len(groups)] = append(groups[i%len(groups)], learner)
+	m.Difficulties, m.Range, m.Mastery = features.Difficulties{}, Range{}, features.Mastery{}
+	if m.usesDifficulties() {
+		e.fitDifficulties(training)
 	}
-	shares := e.estimate(groups)
-	for g, group := range groups {
-		others := e.blankDifficulties()
-		for other, share := range shares {
-			if other != g {
-				others.Add(share)
-			}
+	sample := e.Encode(deal(training, len(Parts(log, training)))[0])
+	m.Range = rangeOf(sample)
+	if m.usesDifficulties() {
+		var rows [][]int16
+		var right []bool
+		for row := 0; row < len(sample.Outcomes); row += 1 + len(sample.Outcomes)/masteryAnswers {
+			rows, right = append(rows, sample.Features[row*sample.FeatureWidth:]), append(right, sample.Outcomes[row] == data.Right)
 		}
-		e.describe(group, others)
+		m.Mastery = features.FitMastery(rows, right)
 	}
-	trains := make([]bool, len(log.Learners))
-	for _, learner := range training {
-		trains[learner] = true
-	}
-	e.describe(slices.DeleteFunc(everyone(log), func(learner int32) bool { return trains[learner] }), &m.Difficulties)
-	return e.in, nil
+	return e, nil
 }
 
-func (e *encoder) blankDifficulties() *features.Difficulties {
-	return &features.Difficulties{Mean: e.Difficulties.Mean,
-		Skills: make([]features.Tally, len(e.Skills.Names)+1), Items: make([]features.Tally, len(e.Items.Names))}
+// deal shares learners out in turn.
+func deal(learners []int32, groups int) [][]int32 {
+	dealt := make([][]int32, groups)
+	for i, learner := range learners {
+		dealt[i%groups] = append(dealt[i%groups], learner)
+	}
+	return dealt
 }
 
-// estimate sets the model's Difficulties, and returns each group's share of them.
-func (e *encoder) estimate(groups [][]int32) []*features.Difficulties {
+func (m *Model) blankDifficulties() *features.Difficulties {
+	return features.NewDifficulties(m.Difficulties.Mean, len(m.Skills.Names)+1, len(m.Items.Names))
+}
+
+func (m *Model) sumOf(shares []*features.Difficulties) *features.Difficulties {
+	total := m.blankDifficulties()
+	for _, share := range shares {
+		total.Add(share)
+	}
+	return total
+}
+
+func (e *Encoder) fitDifficulties(training []int32) {
+	m, groups := e.model, deal(training, heldOutGroups)
 	counts := [2]float64{1, 1}
-	for answer := range answersOf(e.log, slices.Concat(groups...)) {
+	for answer := range answersOf(e.log, training) {
 		counts[e.log.Outcome[answer]]++
 	}
-	e.Difficulties.Mean = math.Log(counts[data.Right] / counts[data.Wrong])
-	e.Difficulties = *e.blankDifficulties()
+	m.Difficulties.Mean = math.Log(counts[data.Right] / counts[data.Wrong])
+	m.Difficulties = *m.blankDifficulties()
+
 	shares := make([]*features.Difficulties, len(groups))
-	for g := range shares {
-		shares[g] = e.blankDifficulties()
+	for step := 0; step < newtonSteps; step++ {
+		parallel.Do(len(groups), func(g int) { shares[g] = e.tallySkills(groups[g]) })
+		m.Difficulties = *m.sumOf(shares)
 	}
-	combine := func() {
-		e.Difficulties = *e.blankDifficulties()
-		for _, share := range shares {
-			e.Difficulties.Add(share)
+	for step := 0; step < newtonSteps && len(m.Items.Names) > 0; step++ {
+		parallel.Do(len(groups), func(g int) { e.tallyItems(groups[g], shares[g]) })
+		m.Difficulties = *m.sumOf(shares)
+	}
+	for g, group := range groups {
+		others := m.sumOf(slices.Concat(shares[:g], shares[g+1:]))
+		for _, learner := range group {
+			e.heldOut[learner] = others
 		}
 	}
-	for range newtonSteps {
-		inParallel(len(groups), func(g int) { e.tallySkills(groups[g], shares[g].Skills) })
-		combine()
-	}
-	for step := 0; step < newtonSteps && len(e.Items.Names) > 0; step++ {
-		inParallel(len(groups), func(g int) { e.tallyItems(groups[g], shares[g].Items) })
-		combine()
-	}
-	return shares
 }
 
-func (e *encoder) tallySkills(learners []int32, tallies []features.Tally) {
-	clear(tallies)
+func (e *Encoder) tallySkills(learners []int32) *features.Difficulties {
+	share, current := e.model.blankDifficulties(), &e.model.Difficulties
 	for answer := range answersOf(e.log, learners) {
-		skills, _ := e.ids(answer)
+		skills := e.skills.IDs(answer)
 		for i, skill := range skills {
-			logit := e.Difficulties.Prior(skills[i:i+1], -1).Logit
-			tallies[skill].Add(features.Evidence(logit-e.Difficulties.Mean, logit, e.log.Outcome[answer] == data.Right))
+			logit := current.Prior(skills[i:i+1], -1).Skill
+			share.Skill(skill).Observe(logit-current.Mean, logit, e.log.Outcome[answer] == data.Right)
 		}
 	}
+	return share
 }
 
 // tallyItems allows for who met each item: an item that only strong learners reach is not easy.
-func (e *encoder) tallyItems(learners []int32, tallies []features.Tally) {
-	clear(tallies)
-	e.walk(learners, &e.Difficulties, func(answer int, history *features.History, q *features.Question) {
-		if _, item := e.ids(answer); item >= 0 {
-			tallies[item].Add(features.Evidence(q.Prior.Item, q.Prior.Logit+history.Ability(q), e.log.Outcome[answer] == data.Right))
+func (e *Encoder) tallyItems(learners []int32, share *features.Difficulties) {
+	share.ClearItems()
+	e.walk(learners, func(answer int, history *features.History, q *features.Question) {
+		if item, context := e.knownItem(answer), history.Context(q); item >= 0 {
+			logit := q.Prior.Logit(context)
+			share.Item(item, context).Observe(logit-q.Prior.Skill, logit+history.Ability(q), e.log.Outcome[answer] == data.Right)
 		}
 	})
 }

@@ -85,9 +85,7 @@ func (t *Tracer) fill(row int, p *Progress) {
 	skills.Start[row+1] = int32(len(skills.Members))
 	t.in.Columns[ItemColumn].Keys[row] = t.posed.item
 	if width := t.model.definition.Features; width > 0 {
-		described := t.in.Features[row*t.in.FeatureWidth:][:width]
-		p.History.Describe(&t.posed.Question, described)
-		t.model.Range.clamp(described)
+		t.model.describe(p.History, &t.posed.Question, t.in.Features[row*t.in.FeatureWidth:][:width])
 	}
 }
 
@@ -131,9 +129,22 @@ func (t *Tracer) Predict(p *Progress, count int, question func(i int) Question) 
 	return t.probe(p, count, func(i, _ int) { t.model.poseByName(&t.posed, question(i)) })
 }
 
-// Mastery returns the learner's mastery of each skill at a time.
+// Mastery returns, for each skill, the probability of a right answer at this time to an item of the
+// skill's usual difficulty that the learner has not met. A model with a mastery stage reads it there;
+// any other is asked the question.
 func (t *Tracer) Mastery(p *Progress, skills []string, time int64) []float32 {
-	return t.probe(p, len(skills), func(i, _ int) { t.model.poseTypical(&t.posed, skills[i], time) })
+	m := t.model
+	pose := func(i, _ int) { m.poseByName(&t.posed, Question{Skills: skills[i : i+1], Time: time}) }
+	if !m.usesDifficulties() {
+		return t.probe(p, len(skills), pose)
+	}
+	mastery := make([]float32, len(skills))
+	for i := range skills {
+		pose(i, 0)
+		t.fill(0, p)
+		mastery[i] = float32(m.Mastery.Of(t.in.Features))
+	}
+	return mastery
 }
 
 // probe scores questions side by side, and leaves the progress as it is.

@@ -22,12 +22,6 @@ type posed struct {
 	item   int32
 }
 
-// poseTypical defines mastery: it is the probability of a right answer to this question, an item of
-// the skill that has the skill's usual difficulty and that the learner has not met.
-func (m *Model) poseTypical(p *posed, skill string, time int64) {
-	m.poseByName(p, Question{Skills: []string{skill}, Time: time})
-}
-
 func (m *Model) poseByName(p *posed, q Question) {
 	p.names, p.skills, p.Skills = p.names[:0], p.skills[:0], p.Skills[:0]
 	for _, name := range q.Skills {

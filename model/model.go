@@ -15,8 +15,9 @@ type Model struct {
 	// Data describes the log that it was trained on.
 	Data          data.Summary
 	Skills, Items Vocabulary
-	// Difficulties is empty unless the model reads more than the forgetting features.
+	// Difficulties and Mastery are empty unless the model reads more than the forgetting features.
 	Difficulties features.Difficulties
+	Mastery      features.Mastery
 	Range        Range
 	// Neighbours is empty unless the definition asks for it.
 	Neighbours Neighbours
@@ -88,14 +89,6 @@ func answersOf(log *data.Log, learners []int32) func(yield func(int) bool) {
 			}
 		}
 	}
-}
-
-func everyone(log *data.Log) []int32 {
-	learners := make([]int32, len(log.Learners))
-	for i := range learners {
-		learners[i] = int32(i)
-	}
-	return learners
 }
 
 func itemOf(log *data.Log, answer int) int32 {

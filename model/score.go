@@ -12,47 +12,110 @@ import (
 // scoringLanes is how many learners are scored side by side.
 const scoringLanes = 256
 
+// Score returns the probability of a right answer for each answer of these learners in turn.
+func (m *Model) Score(backend ops.Backend, log *data.Log, learners []int32) ([]float32, error) {
+	e, err := m.newEncoder(log)
+	if err != nil {
+		return nil, err
+	}
+	scorer := e.NewScorer(backend, learners)
+	defer scorer.Close()
+	return scorer.Score(m.Members...)
+}
+
 // Scorer predicts every answer of some learners from the answers before it. Validation, test figures
 // and the commands all score through it.
 type Scorer struct {
-	log      *data.Log
-	learners []int32
-	session  ops.Session
-	batches  []ops.Batch
-	logits   []float32
+	encoder *Encoder
+	backend ops.Backend
+	parts   [][]int32
+	answers int
+
+	// The part that is on the device. If there is only one, it stays from call to call.
+	session ops.Session
+	batches []ops.Batch
+	logits  []float32
 }
 
-// NewScorer prepares to score these learners of a log, which inputs encodes. Close it afterwards.
-func (m *Model) NewScorer(backend ops.Backend, log *data.Log, inputs *ops.Inputs, learners []int32) (*Scorer, error) {
-	lanes := max(1, min(scoringLanes, len(learners)))
-	session, err := backend.Open(m.graph, inputs, ops.Capacity{Windows: lanes, WindowLen: m.Config.Window, Slots: lanes})
-	return &Scorer{log, learners, session, m.scoringBatches(log, learners, lanes), make([]float32, log.Len())}, err
+// NewScorer prepares to score these learners. Close it afterwards.
+func (e *Encoder) NewScorer(backend ops.Backend, learners []int32) *Scorer {
+	return &Scorer{encoder: e, backend: backend, parts: Parts(e.log, learners), answers: CountAnswers(e.log, learners)}
 }
 
-// WindowAt is the window that starts at one of a learner's answers.
-func (m *Model) WindowAt(log *data.Log, learner, answer, slot int32) ops.Window {
-	left := log.Start[learner+1] - answer
-	length := min(left, int32(m.Config.Window))
-	return ops.Window{Start: answer, Len: length, Slot: slot,
-		Load: m.Carries() && answer > log.Start[learner], Save: m.Carries() && length < left}
+// Score returns the probability of a right answer for each of the learners' answers in turn, by the
+// networks with these weights.
+func (s *Scorer) Score(members ...[]float32) ([]float32, error) {
+	scores := make([]float32, s.answers)
+	left := scores
+	for _, learners := range s.parts {
+		if s.session == nil || len(s.parts) > 1 {
+			if err := s.open(learners); err != nil {
+				return nil, err
+			}
+		}
+		for _, weights := range members {
+			if err := s.session.Write(ops.Weights, weights); err != nil {
+				return nil, err
+			}
+			if err := s.session.Predict(s.batches, s.logits); err != nil {
+				return nil, err
+			}
+			for row, logit := range s.logits {
+				left[row] += logit
+			}
+		}
+		left = left[len(s.logits):]
+	}
+	for i, sum := range scores {
+		scores[i] = probability(sum, len(members))
+	}
+	return scores, nil
+}
+
+func (s *Scorer) open(learners []int32) error {
+	s.Close()
+	m, part, lanes := s.encoder.model, s.encoder.Encode(learners), min(scoringLanes, len(learners))
+	session, err := s.backend.Open(m.graph, &part.Inputs, ops.Capacity{Windows: lanes, WindowLen: m.Config.Window, Slots: lanes})
+	if err == nil {
+		s.session, s.batches, s.logits = session, m.scoringBatches(part, lanes), make([]float32, len(part.Outcomes))
+	}
+	return err
+}
+
+// Close frees the device's memory.
+func (s *Scorer) Close() {
+	if s.session != nil {
+		s.session.Close()
+		s.session = nil
+	}
+}
+
+// Windows cuts the history of a part's learner into windows, which carry its state in a slot.
+func (m *Model) Windows(part *Part, learner int, slot int32) (windows []ops.Window) {
+	first, end, size := part.Start[learner], part.Start[learner+1], int32(m.Config.Window)
+	for at := first; at < end; at += size {
+		windows = append(windows, ops.Window{Start: at, Len: min(size, end-at), Slot: slot,
+			Load: m.Carries() && at > first, Save: m.Carries() && at+size < end})
+	}
+	return windows
 }
 
 // scoringBatches walks each lane through one learner after another, the longest histories first.
-func (m *Model) scoringBatches(log *data.Log, learners []int32, lanes int) (batches []ops.Batch) {
-	length := func(learner int32) int32 { return log.Start[learner+1] - log.Start[learner] }
-	waiting := slices.Clone(learners)
-	slices.SortStableFunc(waiting, func(a, b int32) int { return cmp.Compare(length(b), length(a)) })
-	walks := make([]struct{ learner, at, end int32 }, lanes)
+func (m *Model) scoringBatches(part *Part, lanes int) (batches []ops.Batch) {
+	waiting := make([]int, len(part.Start)-1)
+	for learner := range waiting {
+		waiting[learner] = learner
+	}
+	slices.SortStableFunc(waiting, func(a, b int) int { return cmp.Compare(part.Start[b+1]-part.Start[b], part.Start[a+1]-part.Start[a]) })
+	walks := make([][]ops.Window, lanes)
 	for {
 		var batch ops.Batch
 		for lane := range walks {
-			walk := &walks[lane]
-			for ; walk.at == walk.end && len(waiting) > 0; waiting = waiting[1:] {
-				walk.learner, walk.at, walk.end = waiting[0], log.Start[waiting[0]], log.Start[waiting[0]+1]
+			for ; len(walks[lane]) == 0 && len(waiting) > 0; waiting = waiting[1:] {
+				walks[lane] = m.Windows(part, waiting[0], int32(lane))
 			}
-			if walk.at < walk.end {
-				window := m.WindowAt(log, walk.learner, walk.at, int32(lane))
-				batch, walk.at = append(batch, window), walk.at+window.Len
+			if len(walks[lane]) > 0 {
+				batch, walks[lane] = append(batch, walks[lane][0]), walks[lane][1:]
 			}
 		}
 		if batch == nil {
@@ -62,50 +125,6 @@ func (m *Model) scoringBatches(log *data.Log, learners []int32, lanes int) (batc
 	}
 }
 
-// Score returns the probability of a right answer for each of the learners' answers in turn, by the
-// networks with these weights.
-func (s *Scorer) Score(members ...[]float32) ([]float32, error) {
-	count := 0
-	for _, batch := range s.batches {
-		count += batch.Rows()
-	}
-	scores := make([]float32, count)
-	for _, weights := range members {
-		if err := s.session.Write(ops.Weights, weights); err != nil {
-			return nil, err
-		}
-		if err := s.session.Predict(s.batches, s.logits); err != nil {
-			return nil, err
-		}
-		i := 0
-		for answer := range answersOf(s.log, s.learners) {
-			scores[i] += s.logits[answer]
-			i++
-		}
-	}
-	for i, sum := range scores {
-		scores[i] = probability(sum, len(members))
-	}
-	return scores, nil
-}
-
-// Close frees the device's memory.
-func (s *Scorer) Close() error { return s.session.Close() }
-
 func probability(logitSum float32, members int) float32 {
 	return float32(1 / (1 + math.Exp(-float64(logitSum)/float64(members))))
-}
-
-// Score returns the probability of a right answer for each answer of these learners in turn.
-func (m *Model) Score(backend ops.Backend, log *data.Log, learners []int32) ([]float32, error) {
-	inputs, err := m.Encode(log)
-	if err != nil {
-		return nil, err
-	}
-	scorer, err := m.NewScorer(backend, log, inputs, learners)
-	if err != nil {
-		return nil, err
-	}
-	defer scorer.Close()
-	return scorer.Score(m.Members...)
 }

@@ -7,7 +7,9 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"time"
 
+	"cldkt-gpu/data"
 	"cldkt-gpu/model"
 	"cldkt-gpu/ops"
 )
@@ -16,84 +18,145 @@ import (
 // step would make a step's cost grow with the vocabulary.
 const averagesPerEpoch = 16
 
-// network is one set of weights in training.
-type network struct {
-	config   model.Config
-	schedule *schedule
-	session  ops.Session
-	seed     uint64
-
-	steps int
-	// average is the weights that are validated and kept, and averaged is the share of it that real
-	// weights have filled so far.
-	average  []float32
-	averaged float64
-	fetched  []float32
-}
-
-func newNetwork(backend ops.Backend, m *model.Model, inputs *ops.Inputs, s *schedule, seed uint64) (*network, error) {
-	capacity := ops.Capacity{Windows: min(m.Config.Batch, len(s.walks)), WindowLen: m.Config.Window, Slots: s.slots, Training: true}
-	session, err := backend.Open(m.Graph(), inputs, capacity)
-	if err != nil {
-		return nil, err
-	}
-	weights := m.Graph().InitialWeights(seed)
-	if err := session.Write(ops.Weights, weights); err != nil {
-		session.Close()
-		return nil, err
-	}
-	return &network{config: m.Config, schedule: s, session: session, seed: seed, average: weights, fetched: slices.Clone(weights)}, nil
-}
-
-// runEpoch trains on every window once and returns the mean loss. It reports the share done as it goes.
-func (n *network) runEpoch(ctx context.Context, epoch int, report func(done float64)) (float64, error) {
-	rng := rand.New(rand.NewPCG(n.seed, 1<<32+uint64(epoch)))
-	batches := n.schedule.epoch(rng)
-	// One scale for all batches gives every answer the same weight.
-	update := ops.Update{Rate: float32(n.config.Rate), Decay: float32(n.config.Decay), LossScale: float32(len(batches)) / float32(n.schedule.answers)}
-	every := (len(batches) + averagesPerEpoch - 1) / averagesPerEpoch
-	for i, batch := range batches {
-		if err := ctx.Err(); err != nil {
-			return 0, err
-		}
-		n.steps++
-		update.Number, update.Seed = n.steps, rng.Uint64()
-		if err := n.session.Step(batch, update); err != nil {
-			return 0, err
-		}
-		if left := len(batches) - 1 - i; left == 0 || left%every == 0 && n.config.Average > 0 {
-			if err := n.updateAverage(float64(every) / float64(len(batches))); err != nil {
-				return 0, err
-			}
-		}
-		report(float64(i+1) / float64(len(batches)))
-	}
-	loss, err := n.session.TakeLoss()
-	loss /= float64(n.schedule.answers)
-	if err == nil && n.diverged(loss) {
-		err = fmt.Errorf("%w in epoch %d (loss %.3g): lower --rate from %g", ErrDiverged, epoch, loss, n.config.Rate)
-	}
-	return loss, err
-}
-
 // ErrDiverged ends a run whose loss or weights have blown up.
 var ErrDiverged = errors.New("training diverged")
 
-// diverged is true of a loss several times a coin's, which no working model has, and of weights that
-// are no longer numbers.
-func (n *network) diverged(loss float64) bool {
-	return !(loss < 5*math.Ln2) || slices.ContainsFunc(n.average, func(w float32) bool { return w-w != 0 })
+// Network is all that one set of weights in training keeps from an epoch to the next.
+type Network struct {
+	Seed          uint64
+	Epochs, Steps int
+	// Buffers holds ops.Weights, ops.FirstMoments and ops.SecondMoments.
+	Buffers [len(trainedBuffers)][]float32
+	// Average is the weights that are validated and kept. Averaged is the share of the moving average
+	// that has been filled so far.
+	Average  []float32
+	Averaged float64
 }
 
-func (n *network) updateAverage(epochsPassed float64) error {
-	if err := n.session.Read(ops.Weights, n.fetched); err != nil {
+var trainedBuffers = [...]ops.Buffer{ops.Weights, ops.FirstMoments, ops.SecondMoments}
+
+func newNetwork(graph *ops.Graph, seed uint64) *Network {
+	weights := graph.InitialWeights(seed)
+	return &Network{Seed: seed, Average: slices.Clone(weights),
+		Buffers: [...][]float32{weights, make([]float32, graph.Size), make([]float32, graph.Size)}}
+}
+
+// trainer runs epochs of any network of one model over one set of learners.
+type trainer struct {
+	backend ops.Backend
+	model   *model.Model
+	encoder *model.Encoder
+	parts   [][]int32
+	answers int
+
+	// The part that is on the device. If there is only one, it stays from epoch to epoch.
+	session  ops.Session
+	schedule *schedule
+}
+
+func newTrainer(backend ops.Backend, config model.Config, log *data.Log, learners []int32) (*trainer, error) {
+	m, err := model.New(config, log, learners)
+	if err != nil {
+		return nil, err
+	}
+	encoder, err := m.Fit(log, learners)
+	// Files are often sorted by school or date, and each part should be like the whole.
+	mixed := slices.Clone(learners)
+	rand.New(rand.NewPCG(uint64(config.Seed), 0)).Shuffle(len(mixed), func(i, j int) { mixed[i], mixed[j] = mixed[j], mixed[i] })
+	return &trainer{backend: backend, model: m, encoder: encoder, parts: model.Parts(log, mixed), answers: model.CountAnswers(log, learners)}, err
+}
+
+func (t *trainer) open(learners []int32) error {
+	t.close()
+	part := t.encoder.Encode(learners)
+	t.schedule = newSchedule(t.model, part)
+	config := t.model.Config
+	capacity := ops.Capacity{Windows: min(config.Batch, len(t.schedule.walks)), WindowLen: config.Window, Slots: t.schedule.slots, Training: true}
+	session, err := t.backend.Open(t.model.Graph(), &part.Inputs, capacity)
+	if err == nil {
+		t.session = session
+	}
+	return err
+}
+
+func (t *trainer) close() {
+	if t.session != nil {
+		t.session.Close()
+		t.session = nil
+	}
+}
+
+// runEpoch trains on every window once, reporting the share done as it goes. It returns the mean loss
+// and the time spent in steps. After an error the network is not to be used.
+func (t *trainer) runEpoch(ctx context.Context, n *Network, report func(done float64)) (loss float64, took time.Duration, err error) {
+	n.Epochs++
+	rng := rand.New(rand.NewPCG(n.Seed, 1<<32+uint64(n.Epochs)))
+	for done, part := range rng.Perm(len(t.parts)) {
+		if t.session == nil || len(t.parts) > 1 {
+			if err := t.open(t.parts[part]); err != nil {
+				return 0, 0, err
+			}
+		}
+		started := time.Now()
+		if err := t.runPart(ctx, n, rng, func(share float64) { report((float64(done) + share) / float64(len(t.parts))) }); err != nil {
+			return 0, 0, err
+		}
+		sum, err := t.session.TakeLoss()
+		if err != nil {
+			return 0, 0, err
+		}
+		loss, took = loss+sum/float64(t.answers), took+time.Since(started)
+	}
+	// No working model has a loss several times a coin's.
+	if !(loss < 5*math.Ln2) || slices.ContainsFunc(n.Average, func(w float32) bool { return w-w != 0 }) {
+		err = fmt.Errorf("%w in epoch %d (loss %.3g): lower --rate from %g", ErrDiverged, n.Epochs, loss, t.model.Config.Rate)
+	}
+	return loss, took, err
+}
+
+func (t *trainer) runPart(ctx context.Context, n *Network, rng *rand.Rand, report func(done float64)) error {
+	if err := n.transfer(t.session.Write); err != nil {
 		return err
 	}
-	fresh := 1 - math.Exp(-epochsPassed/n.config.Average)
-	n.averaged += fresh * (1 - n.averaged)
-	share := float32(fresh / n.averaged)
-	for i, weight := range n.fetched {
-		n.average[i] = (1-share)*n.average[i] + share*weight
+	config, batches := t.model.Config, t.schedule.epoch(rng)
+	// One scale for all batches gives every answer the same weight.
+	update := ops.Update{Rate: float32(config.Rate), Decay: float32(config.Decay), LossScale: float32(len(batches)) / float32(t.schedule.answers)}
+	every := (len(batches) + averagesPerEpoch - 1) / averagesPerEpoch
+	// On a log of many parts the average looks back over parts, as an epoch is then too long.
+	fresh := 1 - math.Exp(-float64(every)/float64(len(batches))/config.Average)
+	for i, batch := range batches {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		n.Steps++
+		update.Number, update.Seed = n.Steps, rng.Uint64()
+		if err := t.session.Step(batch, update); err != nil {
+			return err
+		}
+		if left := len(batches) - 1 - i; left == 0 || left%every == 0 && config.Average > 0 {
+			if err := t.session.Read(ops.Weights, n.Buffers[0]); err != nil {
+				return err
+			}
+			n.average(fresh)
+		}
+		report(float64(i+1) / float64(len(batches)))
+	}
+	return n.transfer(t.session.Read)
+}
+
+func (n *Network) transfer(move func(ops.Buffer, []float32) error) error {
+	for i, buffer := range trainedBuffers {
+		if err := move(buffer, n.Buffers[i]); err != nil {
+			return err
+		}
 	}
 	return nil
+}
+
+func (n *Network) average(fresh float64) {
+	n.Averaged += fresh * (1 - n.Averaged)
+	share := float32(fresh / n.Averaged)
+	for i, weight := range n.Buffers[0] {
+		n.Average[i] = (1-share)*n.Average[i] + share*weight
+	}
 }

@@ -1,146 +1,121 @@
-// Package train fits models to logs, and measures them.
 package train
 
 import (
 	"context"
 	"encoding/json"
 	"errors"
+	"math"
 	"slices"
 	"time"
 
-	"cldkt-gpu/data"
 	"cldkt-gpu/model"
-	"cldkt-gpu/ops"
 )
 
-// Job is one model to train on one split.
-type Job struct {
-	Log *data.Log
-	// Split may have no test learners, and the run then gives no test figures.
-	Split   data.Split
-	Config  model.Config
-	Backend ops.Backend
-	// Progress, if set, is called after every step and every epoch.
-	Progress func(Progress)
+// State is a run between two epochs.
+type State struct {
+	Record Record
+	// Best is the weights of the best epoch so far, for a model fitted to the training learners.
+	Best []float32
+	// Members is the finished networks of the final model.
+	Members [][]float32
+	// Network is the one in training, or nil between two.
+	Network *Network
 }
 
-// Epoch is one point of the training curves.
-type Epoch struct {
-	Epoch     int    `json:"epoch"`
-	Loss      Figure `json:"loss"`
-	ValidAUC  Figure `json:"valid_auc"`
-	ValidLoss Figure `json:"valid_loss"`
-}
-
-// Progress is where a run stands.
-type Progress struct {
-	// Done counts epochs, with the share of the current one. Planned is where the run ends if
-	// validation improves no more.
-	Done, Planned float64
-	// Last is the latest finished epoch, and EpochEnded is true when it has just finished.
-	Last       Epoch
-	EpochEnded bool
-}
-
-// Record is what a run measured. It is stored in the model's file.
-type Record struct {
-	Model     string        `json:"model"`
-	Device    string        `json:"device"`
-	Protocol  data.Protocol `json:"protocol"`
-	Epochs    int           `json:"epochs"`
-	BestEpoch int           `json:"best_epoch"`
-	Valid     Metrics       `json:"valid"`
-	Test      *Evaluation   `json:"test,omitempty"`
-	Curve     []Epoch       `json:"curve"`
-}
-
-// Result is a finished run.
-type Result struct {
-	Record
-	// AnswersPerSecond counts the time in training steps alone; Seconds is the whole run.
-	AnswersPerSecond float64 `json:"answers_per_second"`
-	Seconds          float64 `json:"seconds"`
-
-	Trained *model.Model `json:"-"`
-	// TestScores is the probability given to each of the test learners' answers in turn.
-	TestScores []float32 `json:"-"`
-}
-
-// RecordOf returns the record stored with a trained model.
-func RecordOf(m *model.Model) (record Record, err error) {
-	return record, json.Unmarshal(m.Training, &record)
-}
-
-// Run trains until validation stops improving, keeps the best epoch's weights, and tests them once.
+// Run trains a network until validation stops improving, trains any further members for the number of
+// epochs that was best, and tests the result once.
 func Run(ctx context.Context, job Job) (*Result, error) {
 	started := time.Now()
 	if len(job.Split.Train) == 0 || len(job.Split.Valid) == 0 {
 		return nil, errors.New("training needs both training and validation learners")
 	}
-	m, err := model.New(job.Config, job.Log, job.Split.Train)
+	r := &run{Job: job}
+	r.Record = Record{Model: job.Config.Model, Protocol: job.Log.Protocol, Members: job.Config.Members, Refit: job.Config.Refit == 1}
+	if job.Resume != nil {
+		r.State = *job.Resume
+	}
+	r.Record.Device = job.Backend.Name()
+	m, err := r.train(ctx)
 	if err != nil {
 		return nil, err
 	}
-	r := &run{Job: job, model: m, record: Record{Model: job.Config.Model, Device: job.Backend.Name(), Protocol: job.Log.Protocol}}
-	if r.inputs, err = m.Fit(job.Log, job.Split.Train); err != nil {
-		return nil, err
+	result := &Result{Trained: m}
+	if r.trained > 0 {
+		result.AnswersPerSecond = float64(r.trained) / r.training.Seconds()
 	}
-	if err := r.selectEpoch(ctx); err != nil {
-		return nil, err
-	}
-	result := &Result{Trained: m, AnswersPerSecond: float64(r.trained) / r.training.Seconds()}
 	if len(job.Split.Test) > 0 {
-		if result.TestScores, err = r.test(); err != nil {
+		if result.TestScores, err = m.Score(job.Backend, job.Log, job.Split.Test); err != nil {
 			return nil, err
 		}
+		evaluation, _ := Evaluate(job.Log, job.Split.Test, result.TestScores)
+		r.Record.Test = &evaluation
 	}
-	result.Record, result.Seconds = r.record, time.Since(started).Seconds()
-	m.Training, err = json.Marshal(r.record)
+	result.Record, result.Seconds = r.Record, time.Since(started).Seconds()
+	m.Training, err = json.Marshal(r.Record)
 	return result, err
 }
 
 type run struct {
 	Job
-	model  *model.Model
-	inputs *ops.Inputs
-	record Record
+	State
+	trainer *trainer
+	last    Epoch
 
 	trained  int // answers
 	training time.Duration
 }
 
-func (r *run) selectEpoch(ctx context.Context) error {
-	net, err := newNetwork(r.Backend, r.model, r.inputs, newSchedule(r.model, r.Log, r.Split.Train), uint64(r.Config.Seed))
-	if err != nil {
-		return err
+func (r *run) train(ctx context.Context) (m *model.Model, err error) {
+	if r.trainer, err = newTrainer(r.Backend, r.Config, r.Log, r.Split.Train); err != nil {
+		return nil, err
 	}
-	defer net.session.Close()
-	scorer, err := r.model.NewScorer(r.Backend, r.Log, r.inputs, r.Split.Valid)
-	if err != nil {
-		return err
+	defer func() { r.trainer.close() }()
+	if err := r.chooseEpochs(ctx); err != nil {
+		return nil, err
 	}
-	defer scorer.Close()
-
-	outcomes, record := Outcomes(r.Log, r.Split.Valid), &r.record
-	for record.Epochs < r.planned() {
-		started := time.Now()
-		loss, err := net.runEpoch(ctx, record.Epochs+1, func(done float64) { r.report(done, false) })
+	if r.Record.Refit {
+		r.trainer.close()
+		refit, err := newTrainer(r.Backend, r.Config, r.Log, slices.Concat(r.Split.Train, r.Split.Valid))
 		if err != nil {
+			return nil, err
+		}
+		r.trainer = refit
+	} else if len(r.Members) == 0 {
+		r.Members = [][]float32{r.Best}
+	}
+	for len(r.Members) < r.Config.Members {
+		if err := r.trainMember(ctx); err != nil {
+			return nil, err
+		}
+	}
+	r.trainer.model.Members = r.Members
+	return r.trainer.model, nil
+}
+
+func (r *run) chooseEpochs(ctx context.Context) error {
+	scorer := r.trainer.encoder.NewScorer(r.Backend, r.Split.Valid)
+	defer scorer.Close()
+	outcomes, record := Outcomes(r.Log, r.Split.Valid), &r.Record
+	for r.choosing() {
+		if err := r.runEpoch(ctx); err != nil {
 			return err
 		}
-		r.trained, r.training = r.trained+net.schedule.answers, r.training+time.Since(started)
-		scores, err := scorer.Score(net.average)
+		scores, err := scorer.Score(r.Network.Average)
 		if err != nil {
 			return err
 		}
 		valid := Measure(scores, outcomes)
-		record.Epochs++
-		record.Curve = append(record.Curve, Epoch{record.Epochs, Figure(loss), valid.AUC, valid.LogLoss})
+		r.last.ValidAUC, r.last.ValidLoss = valid.AUC, valid.LogLoss
+		record.Epochs, record.Curve = record.Epochs+1, append(record.Curve, r.last)
 		if record.BestEpoch == 0 || improves(valid, record.Valid) {
-			record.BestEpoch, record.Valid = record.Epochs, valid
-			r.model.Members = [][]float32{slices.Clone(net.average)}
+			record.BestEpoch, record.Valid, r.Best = record.Epochs, valid, slices.Clone(r.Network.Average)
 		}
-		r.report(0, true)
+		if !r.choosing() {
+			r.Network = nil
+		}
+		if err := r.endEpoch(0); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -153,31 +128,70 @@ func improves(now, best Metrics) bool {
 	return now.LogLoss < best.LogLoss
 }
 
-func (r *run) planned() int {
-	return min(r.Config.Epochs, max(r.record.BestEpoch, 1)+r.Config.Patience)
+func (r *run) trainMember(ctx context.Context) error {
+	for member := len(r.Members) + 1; len(r.Members) < member; {
+		if err := r.runEpoch(ctx); err != nil {
+			return err
+		}
+		if r.Network.Epochs == r.Record.BestEpoch {
+			r.Members, r.Network = append(r.Members, r.Network.Average), nil
+		}
+		if err := r.endEpoch(member); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (r *run) report(share float64, ended bool) {
-	if r.Progress == nil {
-		return
+// runEpoch goes on with the network in training, or starts the next.
+func (r *run) runEpoch(ctx context.Context) error {
+	member := 0
+	if !r.choosing() {
+		member = len(r.Members) + 1
 	}
-	progress := Progress{Done: float64(r.record.Epochs) + share, Planned: float64(r.planned()), EpochEnded: ended}
-	if r.record.Epochs > 0 {
-		progress.Last = r.record.Curve[r.record.Epochs-1]
+	if r.Network == nil {
+		r.Network = newNetwork(r.trainer.model.Graph(), uint64(member)<<32|uint64(r.Config.Seed))
 	}
-	r.Progress(progress)
+	done := r.epochsDone()
+	loss, took, err := r.trainer.runEpoch(ctx, r.Network, func(share float64) { r.report(done+share, member, false) })
+	r.trained, r.training = r.trained+r.trainer.answers, r.training+took
+	r.last = Epoch{r.Network.Epochs, Figure(loss), Figure(math.NaN()), Figure(math.NaN())}
+	return err
 }
 
-func (r *run) test() ([]float32, error) {
-	scorer, err := r.model.NewScorer(r.Backend, r.Log, r.inputs, r.Split.Test)
-	if err != nil {
-		return nil, err
+func (r *run) endEpoch(member int) error {
+	r.report(r.epochsDone(), member, true)
+	if r.Checkpoint == nil {
+		return nil
 	}
-	defer scorer.Close()
-	scores, err := scorer.Score(r.model.Members...)
-	if err == nil {
-		evaluation, _ := Evaluate(r.Log, r.Split.Test, scores)
-		r.record.Test = &evaluation
+	return r.Checkpoint(&r.State)
+}
+
+// choosing is true while validation may still improve.
+func (r *run) choosing() bool { return r.Record.Epochs < r.stopsAt() }
+
+func (r *run) stopsAt() int {
+	return min(r.Config.Epochs, max(r.Record.BestEpoch, 1)+r.Config.Patience)
+}
+
+// memberEpochs counts the epochs that this many members take beyond those of choosing.
+func (r *run) memberEpochs(members int) int {
+	return max(0, members-1+r.Config.Refit) * r.Record.BestEpoch
+}
+
+func (r *run) epochsDone() float64 {
+	done := r.Record.Epochs
+	if len(r.Members) > 0 {
+		done += r.memberEpochs(len(r.Members))
 	}
-	return scores, err
+	if !r.choosing() && r.Network != nil {
+		done += r.Network.Epochs
+	}
+	return float64(done)
+}
+
+func (r *run) report(done float64, member int, ended bool) {
+	if r.Progress != nil {
+		r.Progress(Progress{done, float64(r.stopsAt() + r.memberEpochs(r.Config.Members)), r.last, ended, member})
+	}
 }

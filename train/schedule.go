@@ -4,7 +4,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"cldkt-gpu/data"
 	"cldkt-gpu/model"
 	"cldkt-gpu/ops"
 )
@@ -19,22 +18,15 @@ type schedule struct {
 	slots   int
 }
 
-func newSchedule(m *model.Model, log *data.Log, learners []int32) *schedule {
-	s := &schedule{batch: m.Config.Batch}
-	for _, learner := range learners {
-		for at := log.Start[learner]; at < log.Start[learner+1]; {
-			window := m.WindowAt(log, learner, at, 0)
-			if !window.Load {
-				s.walks = append(s.walks, nil)
-				if window.Save {
-					s.slots++
-				}
-			}
-			window.Slot = int32(max(s.slots-1, 0))
-			s.walks[len(s.walks)-1] = append(s.walks[len(s.walks)-1], window)
-			at += window.Len
-			s.windows++
-			s.answers += int(window.Len)
+func newSchedule(m *model.Model, part *model.Part) *schedule {
+	s := &schedule{batch: m.Config.Batch, answers: len(part.Outcomes)}
+	for learner := range len(part.Start) - 1 {
+		windows := m.Windows(part, learner, int32(s.slots))
+		s.windows += len(windows)
+		if windows[0].Save {
+			s.walks, s.slots = append(s.walks, windows), s.slots+1
+		} else {
+			s.walks = slices.AppendSeq(s.walks, slices.Chunk(windows, 1))
 		}
 	}
 	return s

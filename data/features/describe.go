@@ -9,8 +9,13 @@ const (
 	Repeats            // LT: times the skill was met
 
 	NewSkill
-	SkillSteps
-	SkillRatio
+	SkillSteps // RepeatGap in steps, even where there are times
+	SkillIdle  // since the skill was last answered rightly
+	SkillStreak
+	OpeningAbility
+
+	SkillRights
+	SkillWrongs
 	SkillLast
 	SkillFast
 	SkillSlow
@@ -18,8 +23,8 @@ const (
 	SkillSurpriseSlow
 	SkillAbility
 
-	Position
-	OverallRatio
+	OverallRights
+	OverallWrongs
 	OverallLast
 	OverallFast
 	OverallSlow
@@ -32,9 +37,12 @@ const (
 	ItemLast
 	ItemAgain
 
-	PriorLogit
+	PriorSkill
 	PriorItem
-	PriorEvidence
+	PriorContext
+	ItemSupport
+
+	// Expected is the logit that a Mastery gives from the other columns. Describe leaves it zero.
 	Expected
 
 	// All counts the columns, and Forgetting the paper's.
@@ -64,7 +72,11 @@ func (h *History) Describe(q *Question, out []int16) {
 		f[Repeats] += share * logScale * log1p(trace.Count)
 		if full {
 			f[SkillSteps] += share * logScale * log1p(h.Overall.Count-trace.Step-1)
-			trace.addTo(f[SkillRatio:], share)
+			f[SkillStreak] += share * float64(min(trace.Streak, 5)) / 3
+			trace.addTo(f[SkillRights:], share)
+			if trace.Rights > 0 {
+				f[SkillIdle] += share * h.gap(trace.LastRight, q)
+			}
 		}
 	}
 	if h.Overall.Count > 0 {
@@ -74,14 +86,16 @@ func (h *History) Describe(q *Question, out []int16) {
 		h.describeRest(q, &f)
 	}
 	for i := range out {
-		out[i] = int16(math.RoundToEven(max(-15, min(f[i], 15)) / unit))
+		out[i] = fixed(f[i])
 	}
 }
 
+func fixed(x float64) int16 { return int16(math.RoundToEven(max(-15, min(x, 15)) / unit)) }
+
 func (h *History) describeRest(q *Question, f *[All]float64) {
 	if h.Overall.Count > 0 {
-		f[Position] = logScale * log1p(h.Overall.Count)
-		h.Overall.addTo(f[OverallRatio:], 1)
+		h.Overall.addTo(f[OverallRights:], 1)
+		f[OpeningAbility] = h.Openings.Ability
 	}
 	if visit, met := h.Items[q.Item]; met && q.HasItem {
 		f[ItemGap] = h.gap(visit, q)
@@ -91,14 +105,14 @@ func (h *History) describeRest(q *Question, f *[All]float64) {
 			f[ItemAgain] = 1
 		}
 	}
-	f[PriorLogit], f[PriorItem], f[PriorEvidence] = q.Prior.Logit/2, q.Prior.Item, q.Prior.Evidence
-	f[Expected] = (q.Prior.Logit + f[OverallAbility] + f[SkillAbility]) / 2
+	f[PriorSkill], f[PriorItem], f[ItemSupport] = q.Prior.Skill, q.Prior.Item, q.Prior.Support
+	f[PriorContext] = q.Prior.InContext[h.Context(q)]
 }
 
-// addTo adds the seven features that skills and the whole history have alike.
+// addTo adds the eight features that skills and the whole history have alike.
 func (t *Trace) addTo(f []float64, share float64) {
-	ratio := (log1p(t.Rights) - log1p(t.Count-t.Rights)) / 2
-	for i, x := range [...]float64{ratio, t.sign(), t.Recent[0], t.Recent[1], 2 * t.Surprise[0], 4 * t.Surprise[1], t.Ability} {
+	rights, wrongs := logScale*log1p(t.Rights), logScale*log1p(t.Count-t.Rights)
+	for i, x := range [...]float64{rights, wrongs, t.sign(), t.Recent[0], t.Recent[1], 2 * t.Surprise[0], 4 * t.Surprise[1], t.Ability} {
 		f[i] += share * x
 	}
 }

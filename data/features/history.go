@@ -19,8 +19,10 @@ type History struct {
 	// Timed measures gaps in minutes, not in steps.
 	Timed   bool
 	Overall Trace
-	Skills  map[uint64]Trace
-	Items   map[uint64]Visit
+	// Openings traces only the first answer to each skill.
+	Openings Trace
+	Skills   map[uint64]Trace
+	Items    map[uint64]Visit
 }
 
 // Visit is how often something was met, and how the last time went.
@@ -33,7 +35,8 @@ type Visit struct {
 // Trace is a record of answers to one skill, or to all.
 type Trace struct {
 	Visit
-	Rights int32
+	Rights, Streak int32 // Streak counts the right answers since the last wrong one
+	LastRight      Visit
 	// Recent is moving averages of outcomes as +1 and -1, and Surprise of outcome minus expectation.
 	Recent, Surprise [2]float64
 	// Ability is a running estimate in logits, and Evidence is its precision.
@@ -60,7 +63,7 @@ func (h *History) Reset() {
 	if len(h.Skills)+len(h.Items) > 512 {
 		*h = *NewHistory(h.Timed)
 	}
-	h.Overall = Trace{}
+	h.Overall, h.Openings = Trace{}, Trace{}
 	clear(h.Skills)
 	clear(h.Items)
 }
@@ -76,9 +79,12 @@ func (q *Question) skills() []uint64 {
 func (h *History) Record(q *Question, right bool) {
 	skills, skillAbility := q.skills(), h.skillAbility(q)
 	visit := Visit{Time: q.Time, Step: h.Overall.Count, Right: right}
-	base := q.Prior.Logit + h.Overall.Ability
+	base := q.Prior.Logit(h.Context(q)) + h.Overall.Ability
 	for _, skill := range skills {
 		trace := h.Skills[skill]
+		if trace.Count == 0 {
+			h.Openings.record(visit, sigmoid(base+h.Openings.Ability), skillEvidence)
+		}
 		trace.record(visit, sigmoid(base+skillAbility), skillEvidence)
 		h.Skills[skill] = trace
 	}
@@ -95,7 +101,9 @@ func (t *Trace) record(visit Visit, expected, priorEvidence float64) {
 	outcome := 0.0
 	if visit.Right {
 		outcome = 1
-		t.Rights++
+		t.Rights, t.Streak, t.LastRight = t.Rights+1, t.Streak+1, visit
+	} else {
+		t.Streak = 0
 	}
 	for i, weight := range recency {
 		t.Recent[i] += weight * (2*outcome - 1 - t.Recent[i])
@@ -104,6 +112,24 @@ func (t *Trace) record(visit Visit, expected, priorEvidence float64) {
 	// Old evidence fades, so that the estimate follows a learner who changes.
 	t.Evidence = 0.99*t.Evidence + expected*(1-expected)
 	t.Ability += (outcome - expected) / (t.Evidence + priorEvidence)
+}
+
+// Context tells how the learner comes to a question.
+func (h *History) Context(q *Question) Context {
+	visit, met := Visit{}, false
+	if q.HasItem {
+		visit, met = h.Items[q.Item]
+	}
+	switch {
+	case met && visit.Right:
+		return Revisit
+	case met:
+		return Retry
+	case h.Overall.Count > 0 && !h.Overall.Right:
+		return AfterWrong
+	default:
+		return AfterRight
+	}
 }
 
 // Ability is the learner's estimated advantage on a question, in logits.
