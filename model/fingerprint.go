@@ -13,7 +13,7 @@ func (m *Model) Fingerprint() ([]byte, error) {
 	if err := json.NewEncoder(hash).Encode(records); err != nil {
 		return nil, err
 	}
-	for _, weights := range m.Members {
+	for _, weights := range append([][]float32{m.Difficulties.Tallies}, m.Members...) {
 		if err := binary.Write(hash, binary.LittleEndian, weights); err != nil {
 			return nil, err
 		}

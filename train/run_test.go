@@ -1,0 +1,96 @@
+package train
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"cldkt-gpu/model"
+	"cldkt-gpu/ops"
+)
+
+func TestTrainingStopsEarlyAndKeepsTheBestEpoch(t *testing.T) {
+	log := course{learners: 40, longest: 30, coinFlips: true}.log(t)
+	job := smallJob(t, "cldkt", log, map[string]float64{"epochs": 100, "patience": 3})
+	result := mustRun(t, job)
+	if result.Epochs != result.BestEpoch+3 {
+		t.Errorf("ran %d epochs with the best at %d", result.Epochs, result.BestEpoch)
+	}
+	kept := AUC(mustScore(t, result.Trained, log, job.Split.Valid), Outcomes(log, job.Split.Valid))
+	for _, epoch := range result.Curve {
+		if !(epoch.ValidAUC <= kept) {
+			t.Errorf("epoch %d had AUC %v, but the model has %v", epoch.Epoch, epoch.ValidAUC, kept)
+		}
+	}
+}
+
+func TestADivergedRunSaysSo(t *testing.T) {
+	job := smallJob(t, "cldkt", course{learners: 40, longest: 30}.log(t), map[string]float64{"rate": 1000})
+	if _, err := Run(context.Background(), job); err == nil || !strings.Contains(err.Error(), "diverged") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestMembersDifferAndProgressAddsUp(t *testing.T) {
+	log := course{learners: 30, longest: 30}.log(t)
+	for refit := range 2 {
+		job, last := smallJob(t, model.Default, log, map[string]float64{"members": 3, "refit": float64(refit)}), Progress{}
+		job.Progress = func(now Progress) {
+			if now.Done < last.Done {
+				t.Errorf("progress fell from %v to %v", last.Done, now.Done)
+			}
+			last = now
+		}
+		members := mustRun(t, job).Trained.Members
+		if len(members) != 3 || slices.Equal(members[0], members[1]) || slices.Equal(members[1], members[2]) {
+			t.Errorf("refit %d: want three different members", refit)
+		}
+		if last.Done != last.Planned || last.Member != 3 {
+			t.Errorf("refit %d: ended at %+v", refit, last)
+		}
+	}
+}
+
+func TestALogInPartsScoresTheSameAndTrainsAsWell(t *testing.T) {
+	log := course{learners: 150, longest: 50}.log(t)
+	job := smallJob(t, model.Default, log, nil)
+	whole := mustRun(t, job)
+	defer func(usual int) { model.PartAnswers = usual }(model.PartAnswers)
+	model.PartAnswers = 300
+	if parts := model.Parts(log, job.Split.Test); len(parts) < 3 || !slices.Equal(slices.Concat(parts...), job.Split.Test) {
+		t.Fatalf("cut into %v", parts)
+	}
+	expectClose(t, "in parts", mustScore(t, whole.Trained, log, job.Split.Test), whole.TestScores, 1e-6)
+	if auc := mustRun(t, job).Test.AUC; !(math.Abs(float64(auc-whole.Test.AUC)) < 0.02) {
+		t.Errorf("AUC %v in parts and %v whole", auc, whole.Test.AUC)
+	}
+}
+
+func TestAnEpochDealsEveryWindowOnceAndInOrder(t *testing.T) {
+	for seed := range uint64(50) {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		s := &schedule{batch: 1 + rng.IntN(6)}
+		for walk := range 1 + rng.Int32N(12) {
+			s.walks = append(s.walks, nil)
+			for step := range 1 + rng.Int32N(9) {
+				s.walks[walk] = append(s.walks[walk], ops.Window{Start: step, Slot: walk})
+			}
+		}
+		dealt := make([][]ops.Window, len(s.walks))
+		for _, batch := range s.epoch(rng) {
+			seen := map[int32]bool{}
+			for _, window := range batch {
+				dealt[window.Slot], seen[window.Slot] = append(dealt[window.Slot], window), true
+			}
+			if len(batch) == 0 || len(batch) > s.batch || len(seen) != len(batch) {
+				t.Fatalf("seed %d: batch %v", seed, batch)
+			}
+		}
+		if !slices.EqualFunc(dealt, s.walks, slices.Equal) {
+			t.Fatalf("seed %d: dealt %v", seed, dealt)
+		}
+	}
+}

@@ -1,0 +1,68 @@
+package train
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"cldkt-gpu/cpu"
+	"cldkt-gpu/data"
+	"cldkt-gpu/model"
+	"cldkt-gpu/ops"
+)
+
+// stepper returns a function that takes the next training step, and says how many answers it held.
+func stepper(t testing.TB, backend ops.Backend, config model.Config, log *data.Log) func() int {
+	split, _ := log.FoldSplit(1, 1)
+	trainer, err := newTrainer(backend, config, log, split.Train)
+	if err == nil {
+		err = trainer.open(split.Train)
+	}
+	if err == nil {
+		err = newNetwork(trainer.model.Graph(), 1).transfer(trainer.session.Write)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(trainer.close)
+	batches, update := trainer.schedule.epoch(rand.New(rand.NewPCG(1, 1))), ops.Update{Rate: 1e-3, LossScale: 1e-3}
+	return func() int {
+		batch := batches[update.Number%len(batches)]
+		update.Number++
+		if err := trainer.session.Step(batch, update); err != nil {
+			t.Fatal(err)
+		}
+		return batch.Rows()
+	}
+}
+
+func TestAStepAllocatesNothing(t *testing.T) {
+	log := course{learners: 40, longest: 60, twoSkills: true}.log(t)
+	forEachModel(t, func(t *testing.T, name string) {
+		step := stepper(t, cpu.New(2), smallJob(t, name, log, nil).Config, log)
+		if allocations := testing.AllocsPerRun(10, func() { step() }); allocations != 0 {
+			t.Errorf("%v allocations a step", allocations)
+		}
+	})
+}
+
+func BenchmarkStep(b *testing.B) {
+	log := course{learners: 600, longest: 150}.log(b)
+	for name, shape := range map[string]struct {
+		model    string
+		settings map[string]float64
+	}{
+		"default": {model.Default, nil},
+		"32x8":    {"cldkt", nil},
+		"64x20":   {"cldkt", map[string]float64{"dim": 64, "slots": 20}},
+		"50x7":    {"cldkt", map[string]float64{"dim": 50, "slots": 7}},
+	} {
+		b.Run(name, func(b *testing.B) {
+			config, _ := model.Configure(shape.model, model.SizeOf(log), shape.settings)
+			step, answers := stepper(b, cpu.New(0), config, log), 0
+			for b.Loop() {
+				answers += step()
+			}
+			b.ReportMetric(float64(answers)/b.Elapsed().Seconds(), "answers/s")
+		})
+	}
+}
