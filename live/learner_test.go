@@ -1,34 +1,217 @@
 package live_test
 
 import (
+	"bytes"
+	"errors"
 	"math"
+	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"cldkt-gpu/cpu"
 	"cldkt-gpu/data"
+	"cldkt-gpu/internal/parallel"
+	"cldkt-gpu/internal/testmodel"
 	"cldkt-gpu/live"
 	"cldkt-gpu/model"
 )
 
-func TestQuick(t *testing.T) {
-	log, _ := data.Demo(data.Options{})
-	c, _ := model.Configure(model.Default, model.SizeOf(log), nil)
-	m, _ := model.New(c, log, []int32{0, 1, 2})
-	if _, err := m.Fit(log, []int32{0, 1, 2}); err != nil {
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// stranger returns the default model and a log of one long history.
+func stranger(t testing.TB) (*live.Model, *data.Log) {
+	return must(live.New(testmodel.Default(t, 1))), testmodel.Read(t, testmodel.Stranger(), data.Answers)
+}
+
+func TestLiveAgreesWithBatchScoring(t *testing.T) {
+	for _, name := range model.Names() {
+		for _, protocol := range []data.Protocol{data.Answers, data.Paper} {
+			t.Run(name+"/"+string(protocol), func(t *testing.T) {
+				if must(model.Lookup(name)).Windowed {
+					t.Skip("it has no live state")
+				}
+				trained := testmodel.Train(t, name, testmodel.Read(t, testmodel.Course(), protocol), 1)
+				log := testmodel.Read(t, testmodel.Stranger(), protocol)
+				want := must(live.Score(trained, cpu.New(1), log))
+				m := must(live.New(trained))
+				l, got := m.NewLearner(), []float32{}
+				for row := range log.Len() {
+					answer := live.AnswerAt(log, row)
+					got = append(got, l.Predict(answer.Question)...)
+					if err := l.Observe(answer); err != nil {
+						t.Fatal(err)
+					}
+					if row%250 == 0 {
+						l = must(m.Restore(must(l.Save())))
+					}
+				}
+				testmodel.Agree(t, "one by one", got, want)
+				replayed, last := m.NewLearner(), log.Len()-1
+				replayed.ObserveRows(log, 0, last)
+				testmodel.Agree(t, "replayed", replayed.Predict(live.AnswerAt(log, last).Question), want[last:])
+			})
+		}
+	}
+}
+
+func TestWindowedModelsScoreAnsweredRowsOnly(t *testing.T) {
+	windowed := must(model.Lookup("dkvmn"))
+	windowed.Name, windowed.Windowed = "windowed", true
+	model.Register(windowed)
+	log := testmodel.Read(t, testmodel.Course(), data.Answers)
+	trained := testmodel.Train(t, windowed.Name, log, 1)
+	if _, err := live.Score(trained, cpu.New(1), log); err != nil {
+		t.Error(err)
+	}
+	log.Outcome[5] = data.Unanswered
+	if _, err := live.Score(trained, cpu.New(1), log); err == nil || !strings.Contains(err.Error(), "answered rows only") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnUnansweredRowScoresAsIfAnsweredAndChangesNothing(t *testing.T) {
+	m, _ := stranger(t)
+	const first, asked, last = "a,q1,s0,1600000000,1\n", "a,q6,s1,1600000900,", "a,q2,s0,1600090000,0\n"
+	score := func(rows string) []float32 {
+		return must(live.Score(m.Trained(), cpu.New(1), testmodel.Read(t, testmodel.Header+rows, data.Answers)))
+	}
+	without, answered := score(first+last), score(first+asked+"1\n")
+	got := score("new,q1,s0,1600000000,\n" + first + "a,q9,s1,1600000800,\n" + asked + "\n" + last)
+	testmodel.Agree(t, "scores", slices.Delete(got, 2, 3), []float32{without[0], without[0], answered[1], without[1]})
+}
+
+func TestCandidatesDoNotAffectEachOther(t *testing.T) {
+	m, log := stranger(t)
+	l, questions, alone := m.Replay(log, 0), make([]live.Question, 150), make([]float32, 150)
+	parallel.Do(len(questions), func(i int) {
+		questions[i] = live.AnswerAt(log, i).Question
+		alone[i] = l.Predict(questions[i])[0]
+	})
+	testmodel.Agree(t, "together", l.Predict(questions...), alone)
+}
+
+func TestARefusedAnswerLeavesNoTrace(t *testing.T) {
+	m, log := stranger(t)
+	l := m.Replay(log, 0)
+	at := func(later time.Duration) live.Answer {
+		return live.Answer{Question: live.Question{Time: l.Last().Add(later)}}
+	}
+	if err := l.Observe(at(time.Hour), at(time.Minute)); !errors.Is(err, live.ErrLate) {
+		t.Errorf("a late answer: %v", err)
+	}
+	if err := l.Observe(at(0), live.Answer{}); !errors.Is(err, live.ErrNoTime) {
+		t.Errorf("no time: %v", err)
+	}
+	if l.Answers() != log.Len() {
+		t.Errorf("%d answers, want %d", l.Answers(), log.Len())
+	}
+}
+
+func TestMasteryStopsChangingBeyondTheGapsOfTraining(t *testing.T) {
+	m, log := stranger(t)
+	l := m.Replay(log, 0)
+	testmodel.Agree(t, "a century", l.Mastery(l.Last().AddDate(100, 0, 0), l.Skills()...), l.Mastery(l.Last().AddDate(10, 0, 0), l.Skills()...))
+	testmodel.Agree(t, "no time", l.Mastery(time.Time{}, l.Skills()...), l.Mastery(l.Last(), l.Skills()...))
+}
+
+func TestReviewListsTheWeakestFirst(t *testing.T) {
+	m, log := stranger(t)
+	l := m.Replay(log, 0)
+	var got []float32
+	for _, standing := range l.Review(time.Time{}, 3) {
+		got = append(got, l.Mastery(time.Time{}, standing.Skill)...)
+		if standing.Answers == 0 || standing.Last.IsZero() || standing.Last.After(l.Last()) {
+			t.Errorf("%+v", standing)
+		}
+	}
+	testmodel.Agree(t, "review", got, slices.Sorted(slices.Values(l.Mastery(time.Time{}, l.Skills()...)))[:3])
+	if got := m.NewLearner().Review(time.Now(), 3); len(got) > 0 {
+		t.Errorf("a new learner should review %v", got)
+	}
+}
+
+// Before any answer the memory is a parameter, so eq. 10-12 can be worked from the weights.
+func TestSlotsFollowThePapersEquations(t *testing.T) {
+	trained := testmodel.Train(t, "cldkt", testmodel.Read(t, testmodel.Course(), data.Answers), 1)
+	weights, dim := map[string][]float32{}, trained.Config.Dim
+	for _, p := range trained.Graph().Params {
+		weights[p.Name] = p.Of(trained.Members[0])
+	}
+	var want []float32
+	for slot := range slices.Chunk(weights["memory.initial"], dim) {
+		logit := float64(weights["output.bias"][0])
+		for j, sum := range weights["summary.bias"] {
+			for i, x := range slot {
+				sum += x * weights["summary.weight"][i*dim+j]
+			}
+			logit += math.Tanh(float64(sum)) * float64(weights["output.weight"][j])
+		}
+		want = append(want, float32(1/(1+math.Exp(-logit))))
+	}
+	testmodel.Agree(t, "slots", must(must(live.New(trained)).NewLearner().Slots(time.Time{})), want)
+}
+
+func TestRestoreRefusesWhatItCannotTrust(t *testing.T) {
+	m, log := stranger(t)
+	saved := must(m.Replay(log, 0).Save())
+	if _, err := must(live.New(testmodel.Default(t, 2))).Restore(saved); !errors.Is(err, live.ErrOtherModel) {
+		t.Errorf("another model: %v", err)
+	}
+	path := t.TempDir() + "/model"
+	if err := m.Trained().Save(path); err != nil {
 		t.Fatal(err)
 	}
-	m.Members = [][]float32{m.Graph().InitialWeights(1), m.Graph().InitialWeights(2)}
-	want, _ := m.Score(cpu.New(1), log, []int32{5})
-	lm, _ := live.New(m)
-	l := lm.NewLearner()
-	for i, p := range want {
-		a := live.AnswerAt(log, int(log.Start[5])+i)
-		if got := l.Predict(a.Question)[0]; !(math.Abs(float64(got-p)) < 1e-5) {
-			t.Fatal(i, got, p)
-		}
-		if err := l.Observe(a); err != nil {
-			t.Fatal(err)
+	if _, err := must(live.Load(path)).Restore(saved); err != nil {
+		t.Errorf("the same model from its file: %v", err)
+	}
+	for at := 0; at < len(saved); at += 1 + at/8 {
+		flipped := bytes.Clone(saved)
+		flipped[at] ^= 1
+		for _, damaged := range [][]byte{flipped, saved[:at]} {
+			if _, err := m.Restore(damaged); err == nil {
+				t.Fatalf("damage at byte %d passed", at)
+			}
 		}
 	}
-	t.Log(l.Slots(l.Last()))
+}
+
+func TestMeasureCountsEachSkillOfEachAnswer(t *testing.T) {
+	m, _ := stranger(t)
+	log := testmodel.Read(t, testmodel.Header+"a,q3,s0~~s1,1600000000,1\na,q7,,1600000100,1\nb,q1,s0,1600000000,0\n", data.Answers)
+	b := must(m.Measure(log, []int32{0, 1}))
+	fell := m.Replay(log, 1).Mastery(time.Time{}, "s0")[0] < m.NewLearner().Mastery(time.Time{}, "s0")[0]
+	if b.Rights != 2 || b.Wrongs != 1 || (b.Falls == 1) != fell || len(b.Away) != 6 {
+		t.Errorf("%+v", b)
+	}
+}
+
+func BenchmarkObserve(b *testing.B) {
+	m, log := stranger(b)
+	l, answers := m.NewLearner(), make([]live.Answer, log.Len())
+	for row := range answers {
+		answers[row] = live.AnswerAt(log, row)
+	}
+	b.ReportAllocs()
+	for i := 0; b.Loop(); i++ {
+		answer := answers[i%len(answers)]
+		answer.Time = time.Unix(int64(60*i), 0)
+		if err := l.Observe(answer); err != nil {
+			b.Fatal(err)
+		}
+	}
+	b.ReportMetric(float64(len(m.Trained().Members)), "members")
+}
+
+func BenchmarkPredict(b *testing.B) {
+	m, log := stranger(b)
+	l, question := m.Replay(log, 0), live.AnswerAt(log, 0).Question
+	for b.Loop() {
+		l.Predict(question)
+	}
 }

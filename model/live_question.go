@@ -4,6 +4,8 @@ import (
 	"hash/fnv"
 	"slices"
 
+	"golang.org/x/text/unicode/norm"
+
 	"cldkt-gpu/data/features"
 )
 
@@ -24,9 +26,12 @@ type posed struct {
 
 func (m *Model) poseByName(p *posed, q Question) {
 	p.names, p.skills, p.Skills = p.names[:0], p.skills[:0], p.Skills[:0]
+	if len(q.Skills) == 0 && m.Data.ItemsAsSkills {
+		q.Skills = []string{q.Item}
+	}
 	for _, name := range q.Skills {
-		if name != "" && !slices.Contains(p.names, name) {
-			p.names, p.skills, p.Skills = append(p.names, name), append(p.skills, m.skillID(name)), append(p.Skills, keyOf(name))
+		if key := keyOf(name); name != "" && !slices.Contains(p.Skills, key) {
+			p.names, p.skills, p.Skills = append(p.names, name), append(p.skills, m.skillID(name)), append(p.Skills, key)
 		}
 	}
 	if len(p.skills) == 0 {
@@ -39,6 +44,6 @@ func (m *Model) poseByName(p *posed, q Question) {
 // keyOf tells names apart without a vocabulary, so that unknown ones still have gaps and counts.
 func keyOf(name string) uint64 {
 	hash := fnv.New64a()
-	hash.Write([]byte(name))
+	hash.Write([]byte(norm.NFC.String(name)))
 	return hash.Sum64()
 }

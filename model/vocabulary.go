@@ -3,6 +3,8 @@ package model
 import (
 	"encoding/json"
 	"net/url"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Vocabulary numbers the skills or items that a model was trained on.
@@ -14,14 +16,15 @@ type Vocabulary struct {
 func newVocabulary(names []string) Vocabulary {
 	v := Vocabulary{Names: names, ids: make(map[string]int32, len(names))}
 	for id, name := range names {
-		v.ids[name] = int32(id)
+		v.ids[norm.NFC.String(name)] = int32(id)
 	}
 	return v
 }
 
-// ID returns a name's number, or -1 if the model does not know it.
+// ID returns a name's number, or -1 if the model does not know it. As in a log, two Unicode
+// spellings of an accent are one name.
 func (v Vocabulary) ID(name string) int32 {
-	if id, known := v.ids[name]; known {
+	if id, known := v.ids[norm.NFC.String(name)]; known {
 		return id
 	}
 	return -1

@@ -1,16 +1,12 @@
 package main
 
 import (
-	"bytes"
-	"encoding/csv"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/urfave/cli/v2"
 
 	"cldkt-gpu/data"
-	"cldkt-gpu/internal/atomicfile"
 	"cldkt-gpu/live"
 	"cldkt-gpu/model"
 	"cldkt-gpu/train"
@@ -44,16 +40,21 @@ func readModelAndData(c *cli.Context, keepUnanswered bool) (*model.Model, *data.
 	if err != nil {
 		return nil, nil, err
 	}
+	log, err := readDataFor(c, m, c.Args().Tail(), keepUnanswered)
+	return m, log, err
+}
+
+// readDataFor reads a log as the model's own was read, unless flags say otherwise.
+func readDataFor(c *cli.Context, m *model.Model, paths []string, keepUnanswered bool) (*data.Log, error) {
 	options, err := dataOptions(c)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	options.Trained, options.KeepUnanswered = &m.Data, keepUnanswered
 	if !c.IsSet("protocol") {
 		options.Protocol = m.Data.Protocol
 	}
-	log, err := readData(c.Args().Tail(), options)
-	return m, log, err
+	return readData(paths, options)
 }
 
 func runEval(c *cli.Context) error {
@@ -83,7 +84,7 @@ func runEval(c *cli.Context) error {
 		return err
 	}
 	if path := c.String("predictions"); path != "" {
-		if err := writePredictions(path, log, learners, scores); err != nil {
+		if err := saveTable(c, predictionTable(log, predictionsOf(log, learners, scores)), path, formatOf(path)); err != nil {
 			return err
 		}
 	}
@@ -104,18 +105,4 @@ func runEval(c *cli.Context) error {
 		Mastery *live.Behaviour      `json:"mastery,omitempty"`
 		Skills  []train.SkillMetrics `json:"skills"`
 	}{m.Config.Model, log.Protocol, evaluation, behaviour, skills})
-}
-
-func writePredictions(path string, log *data.Log, learners []int32, scores []float32) error {
-	rows := [][]string{{"user_id", "correct", "p"}}
-	for _, learner := range learners {
-		for _, outcome := range train.Outcomes(log, []int32{learner}) {
-			rows = append(rows, []string{log.Learners[learner], strconv.Itoa(int(outcome)), fmt.Sprint(scores[len(rows)-1])})
-		}
-	}
-	var text bytes.Buffer
-	if err := csv.NewWriter(&text).WriteAll(rows); err != nil {
-		return err
-	}
-	return atomicfile.Write(path, text.Bytes())
 }

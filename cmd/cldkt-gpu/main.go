@@ -35,6 +35,9 @@ func commands() []*cli.Command {
 		inspectCommand(),
 		evalCommand(),
 		reportCommand(),
+		predictCommand(),
+		masteryCommand(),
+		serveCommand(),
 	}
 }
 

@@ -3,9 +3,11 @@
 package atomicfile
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -16,6 +18,14 @@ import (
 // Write replaces path with a complete, synced file, or leaves it as it was. A new file follows the
 // umask, and a replaced one keeps its permissions.
 func Write(path string, content []byte) error {
+	return Stream(path, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
+}
+
+// Stream is Write for content that is too large to hold.
+func Stream(path string, content func(io.Writer) error) error {
 	err := write(path, content)
 	if err == nil {
 		return nil
@@ -31,10 +41,10 @@ func Cause(err error) error {
 	return err
 }
 
-func write(path string, content []byte) error {
+func write(path string, content func(io.Writer) error) error {
 	old, err := os.Stat(path)
 	if err == nil && !old.Mode().IsRegular() {
-		return os.WriteFile(path, content, 0) // a pipe or a device must not be replaced
+		return writeThrough(path, content) // a pipe or a device must not be replaced
 	}
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
@@ -51,9 +61,17 @@ func write(path string, content []byte) error {
 	return SyncFolder(filepath.Dir(path))
 }
 
+func writeThrough(path string, content func(io.Writer) error) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(content(file), file.Close())
+}
+
 func draftPrefix(path string) string { return "." + filepath.Base(path) + ".draft-" }
 
-func writeDraft(path string, content []byte, old fs.FileInfo) error {
+func writeDraft(path string, content func(io.Writer) error, old fs.FileInfo) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
@@ -62,7 +80,7 @@ func writeDraft(path string, content []byte, old fs.FileInfo) error {
 	if old != nil {
 		_ = file.Chmod(old.Mode().Perm()) // not every file system has permissions
 	}
-	if _, err := file.Write(content); err != nil {
+	if err := content(file); err != nil {
 		return err
 	}
 	if err := file.Sync(); err != nil {
