@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote
 
 import torch
@@ -19,10 +20,19 @@ class ModelFile:
     rate: float
 
 
-def read_model(path: Path) -> ModelFile:
+def read_parts(path: Path) -> tuple[dict[str, Any], bytes]:
+    """Return the header and the tensors' bytes."""
     content = path.read_bytes()
     start = 8 + int.from_bytes(content[:8], "little")
-    header = json.loads(content[8:start])
+    return json.loads(content[8:start]), content[start:]
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    return dict(json.loads(read_parts(path)[0]["__metadata__"]["config"]))
+
+
+def read_model(path: Path) -> ModelFile:
+    header, content = read_parts(path)
     metadata = header.pop("__metadata__")
     config, data, skills = (json.loads(metadata[key]) for key in ("config", "data", "skills"))
     if (config["model"], data["protocol"]) != ("cldkt", "answers"):
@@ -30,7 +40,7 @@ def read_model(path: Path) -> ModelFile:
     weights = {}
     for name, entry in header.items():
         first, end = entry["data_offsets"]
-        values = bytearray(content[start + first : start + end])
+        values = bytearray(content[first:end])
         weights[name] = torch.frombuffer(values, dtype=torch.float32).reshape(entry["shape"]).clone()
     names = [unquote(name) for name in skills]
     return ModelFile(weights, names, data["has_time"], config["batch"], config["window"], config["rate"])
