@@ -50,15 +50,16 @@ func (m cldkt) forward(n *Net) {
 	w := n.Softmax(n.Project("attention", n.Slots, k)) // eq. 1
 	w, k = n.Attend(w, k)
 
-	var f, g *ops.Node
+	var f, g, toGates *ops.Node
 	if m.forgetting {
 		f = n.Features(0, m.features())
 	}
 	switch { // eq. 2
 	case m.plus:
-		g = resNet12(n, f, k)
+		g = resNet12(n, plusBlockRate, f, k)
+		toGates = g
 	case m.resNet:
-		g = resNet12(n, f)
+		g = resNet12(n, 1, f)
 	default:
 		g = f
 	}
@@ -68,7 +69,7 @@ func (m cldkt) forward(n *Net) {
 	scan := ops.MemoryScan{Initial: n.Param("memory.initial", n.Slots, d, ops.Normal(embeddingSpread))}
 	var gates *ops.Node
 	if m.lstm {
-		gates = n.dense("lstm.input", ops.Gates*d, ops.Identity, openForgetGate(d), v)
+		gates = n.dense("lstm.input", ops.Gates*d, ops.Identity, openForgetGate(d), v, toGates)
 		scan.Recurrent = n.Weights("lstm.recurrent", d, ops.Gates*d)
 	}
 	read := n.MemoryScan(scan, w, erase, add, gates) // eq. 5-7
@@ -91,7 +92,7 @@ func openForgetGate(dim int) ops.Init {
 	}
 }
 
-func resNet12(n *Net, in ...*ops.Node) *ops.Node {
+func resNet12(n *Net, blockRate float32, in ...*ops.Node) *ops.Node {
 	const blocks, channels = 4, 16
 	x := n.Dense("resnet.stem", channels, ops.ReLU, in...)
 	for b := range blocks {
@@ -102,6 +103,9 @@ func resNet12(n *Net, in ...*ops.Node) *ops.Node {
 			block.Biases[j] = n.bias(name+".bias", channels, ops.Constant(0))
 		}
 		block.Weights[ops.BlockConvs-1].Init = ops.Constant(0) // so the block starts as the identity
+		for _, p := range block.Params() {
+			p.RateScale = blockRate
+		}
 		x = n.ResBlock(block, x)
 	}
 	return x

@@ -10,18 +10,27 @@ func init() {
 		"cldkt with items, a mastery stage and forgetting before the read", plusDefaults)
 }
 
-// largeLog is the number of answers from which more networks, or more learners, no longer pay for
-// their time.
+// From largeLog answers on, more networks and a refit no longer pay for their time.
 const largeLog = 2_000_000
 
+// plusDefaults gives a small log small batches and more epochs, so that it still gets enough steps.
 func plusDefaults(size Size) Config {
-	c := Config{Dim: 32, Slots: 4, Window: 200, Batch: 16, Dropout: 0.1, Rate: 0.008, Decay: 0.05, Average: 1,
-		Epochs: 12, Patience: 2, Members: 2, Refit: 1, Seed: 1}
+	c := Config{Dim: 32, Slots: 4, Window: 200, Dropout: 0.05, Decay: 0.1, Average: 1, Patience: 2, Members: 2, Refit: 1, Seed: 1}
+	windows := size.Learners + size.Answers/c.Window
+	c.Batch = max(8, min(windows/320, 32))
+	c.Rate = 0.006
+	if c.Batch >= 16 {
+		c.Rate = 0.008
+	}
+	c.Epochs = max(8, min(2_400_000/max(size.Answers, 1), 30))
 	if size.Answers >= largeLog {
 		c.Batch, c.Rate, c.Members, c.Refit = 64, 0.004, 1, 0
 	}
 	return c
 }
+
+// plusBlockRate slows the residual blocks, which learn noise at the rate that suits the rest.
+const plusBlockRate = 0.2
 
 // withItem adds the question's difficulty and item to the key and the value.
 func withItem(n *Net, k, v *ops.Node) (*ops.Node, *ops.Node) {
@@ -40,8 +49,9 @@ func withItem(n *Net, k, v *ops.Node) (*ops.Node, *ops.Node) {
 // correctExpectation is eq. 8-9 as a correction to the mastery stage's logit. It also sees the
 // forgetting features, so that the gap before a question counts toward that question.
 func correctExpectation(n *Net, read, k, g, f *ops.Node) {
-	summary := n.Dense("summary", 2*n.Dim, ops.ReLU, read, k, g, f)
-	correction := n.Dense("output", 1, ops.Identity, n.Drop(summary), f)
+	width := n.Dim + n.Dim/2
+	summary := n.Mul(n.Dense("summary", width, ops.ReLU, read, k, g, f), n.Dense("summary.gate", width, ops.Sigmoid, read, k, g, f))
+	correction := n.Dense("output", 1, ops.Identity, n.Drop(summary), f, n.Mul(read, k))
 	correction.Op.(ops.Linear).Weight.Init = ops.Constant(0)
 	n.Add(correction, n.Features(features.Expected, 1))
 }
