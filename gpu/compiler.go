@@ -1,0 +1,155 @@
+//go:build gpu
+
+package gpu
+
+import (
+	"fmt"
+	"slices"
+
+	"gorgonia.org/cu"
+
+	"cldkt-gpu/ops"
+)
+
+// compiler turns a tape into launches, and allocates what they need. Errors gather in the storage.
+type compiler struct {
+	*session
+	program program
+	purpose string // of the launches being added
+	batch   fields // every kernel's first argument
+
+	values, gradients []cu.DevicePtr // by node
+	partials          map[*ops.Param]partialSums
+	tables            map[*ops.Param]*tableGradient
+}
+
+// backward launches the kernels that take a node's gradient to its inputs and parameters.
+type backward func()
+
+func (c *compiler) operation(node *ops.Node) backward {
+	switch op := node.Op.(type) {
+	case ops.Features:
+		return c.features(node, op)
+	case ops.Gather:
+		return c.gather(node, op)
+	case ops.Linear:
+		return c.linear(node, op)
+	case ops.Softmax:
+		return c.softmax(node)
+	case ops.Add:
+		return c.add(node)
+	case ops.Mul:
+		return c.mul(node)
+	case ops.Dropout:
+		return c.dropout(node, op)
+	case ops.ResBlock:
+		return c.resBlock(node, op)
+	case ops.MemoryScan:
+		return c.memoryScan(node, op)
+	}
+	c.fail(fmt.Errorf("no kernel runs %T: use --device cpu", node.Op))
+	return func() {}
+}
+
+// compile returns a session's programs. The second is nil unless the session trains.
+func compile(s *session) (predict, train program) {
+	c := compiler{
+		session:   s,
+		values:    make([]cu.DevicePtr, len(s.graph.Nodes)),
+		gradients: make([]cu.DevicePtr, len(s.graph.Nodes)),
+		partials:  map[*ops.Param]partialSums{},
+		tables:    map[*ops.Param]*tableGradient{},
+	}
+	c.beginBatch()
+	backwards := make([]backward, len(c.graph.Nodes))
+	for _, node := range c.graph.Nodes {
+		c.purpose = describe(node)
+		c.values[node.ID] = c.floats(c.rows * node.Width)
+		backwards[node.ID] = c.operation(node)
+	}
+	forward, logit := slices.Clip(c.program), c.graph.Logit()
+	c.purpose = "logits"
+	c.launch("keep_logits", threadPer(c.rows), c.value(logit), out(c.keptLogits))
+	if predict = c.program; !c.capacity.Training {
+		return predict, nil
+	}
+
+	c.program, c.purpose = forward, "loss"
+	c.launch("cross_entropy", threadPer(c.rows), c.value(logit), in(c.data.outcomes), c.sink(logit), out(c.lossTotals))
+	for node := range c.graph.Backward() {
+		c.purpose = describe(node)
+		backwards[node.ID]()
+	}
+	c.update()
+	return predict, c.program
+}
+
+func describe(node *ops.Node) string {
+	if params := node.Op.Params(); len(params) > 0 {
+		return params[0].Name
+	}
+	return fmt.Sprintf("node %d", node.ID)
+}
+
+func (c *compiler) beginBatch() {
+	loaded := c.alloc(min(c.capacity.Slots, 1) * c.capacity.Windows * c.graph.StateWidth * floatBytes)
+	c.batch = fields{
+		unordered(c.feeder.target), unordered(c.feeder.target + cu.DevicePtr(stepBytes)),
+		unordered(c.floats(c.rows)), unordered(loaded), unordered(c.buffers[ops.State].at), c.graph.StateWidth,
+	}
+	c.purpose = "batch"
+	c.launch("begin_batch", blocks(c.capacity.Windows, blockThreads)).joins = true
+}
+
+// launch adds a kernel to the program. Its first argument, the Batch, is implied.
+func (c *compiler) launch(kernel string, s shape, args ...any) *launch {
+	l := &launch{kernel: kernel, purpose: c.purpose, shape: s}
+	for _, arg := range append([]any{c.batch}, args...) {
+		encoded, _ := l.encode(nil, arg)
+		l.args = append(l.args, encoded)
+	}
+	c.program = append(c.program, l)
+	return l
+}
+
+func (c *compiler) value(node *ops.Node) in   { return in(c.values[node.ID]) }
+func (c *compiler) result(node *ops.Node) out { return out(c.values[node.ID]) }
+
+// weights is null for a nil parameter.
+func (c *compiler) weights(p *ops.Param) in {
+	if p == nil {
+		return 0
+	}
+	return in(floatAt(c.buffers[ops.Weights].at, p.Offset))
+}
+
+// forBackward allocates floats that only training needs.
+func (c *compiler) forBackward(count int) cu.DevicePtr {
+	if !c.capacity.Training {
+		return 0
+	}
+	return c.floats(count)
+}
+
+// gradient is a node's own gradient, complete by the time of its backward kernels.
+func (c *compiler) gradient(node *ops.Node) in {
+	if c.gradients[node.ID] == 0 { // nothing reads the node
+		c.gradients[node.ID] = c.zeroed(c.rows * node.Width * floatBytes)
+	}
+	return in(c.gradients[node.ID])
+}
+
+// sink is where the next launch puts its part of an input's gradient: a Sink of common.cuh.
+func (c *compiler) sink(node *ops.Node) fields {
+	if node == nil || !node.NeedsGradient {
+		return fields{out(0), false}
+	}
+	started := c.gradients[node.ID] != 0
+	if !started {
+		c.gradients[node.ID] = c.floats(c.rows * node.Width)
+	}
+	return fields{out(c.gradients[node.ID]), started}
+}
+
+func (c *compiler) perElement(node *ops.Node) shape { return threadPer(c.rows * node.Width) }
+func (c *compiler) warpPerRow() shape               { return threadPer(c.rows * warp) }

@@ -1,0 +1,34 @@
+#!/bin/sh
+# Usage: report.sh PTXAS_LOG FATBIN
+# Prints what each kernel uses on sm_90, as a Markdown table. Fails if a kernel spills or has a stack
+# frame on any architecture, unless it is a general one (named *_any).
+set -eu
+
+cuobjdump -sass -arch sm_90 "$2" | awk '
+  function tally(kind) { return count[name, kind] + 0 " (" count[name, kind ".128"] + 0 ")" }
+  FILENAME != "-" && /Compiling entry/ { split($0, quoted, "\047"); name = quoted[2]; sm = quoted[4] }
+  FILENAME != "-" && /stack frame/ {
+    spilled[name, sm] = $5
+    if ($1 + $5 > 0 && name !~ /_any$/) { print name " uses local memory on " sm ":" $0 >"/dev/stderr"; failed = 1 }
+  }
+  FILENAME != "-" && /Used/ && sm == "sm_90" {
+    registers[name] = $5
+    shared[name] = $NF == "smem" ? $(NF - 2) : 0
+  }
+  /Function :/ { name = $3 }
+  FILENAME == "-" && match($0, / (LDG|LDS|STG)[. ]/) {
+    kind = substr($0, RSTART + 1, 3)
+    count[name, kind]++
+    if ($0 ~ /\.128/) count[name, kind ".128"]++
+  }
+  END {
+    print "| Kernel | Registers | Spilled bytes | Shared bytes | Global loads | Global stores | Shared loads |"
+    print "|---|--:|--:|--:|--:|--:|--:|"
+    fflush()
+    for (name in registers) {
+      printf "| `%s` | %d | %d | %d | %s | %s | %s |\n", name, registers[name], spilled[name, "sm_90"],
+        shared[name], tally("LDG"), tally("STG"), tally("LDS") | "sort"
+    }
+    close("sort")
+    exit failed || length(registers) == 0
+  }' "$1" -
