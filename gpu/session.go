@@ -13,8 +13,8 @@ import (
 	"cldkt-gpu/ops"
 )
 
-// mostKeptLogits bounds the logits that wait on the card during one Predict.
-const mostKeptLogits = 1 << 22
+// mostKeptLogits bounds the logits that wait on the card during one Predict. Tests lower it.
+var mostKeptLogits = 1 << 22
 
 var (
 	errNotTraining = errors.New("the session was not opened for training")
@@ -34,7 +34,7 @@ type session struct {
 	capacity ops.Capacity
 	rows     int // the most in a batch
 
-	data    dataset
+	data    *dataset
 	buffers map[ops.Buffer]flatBuffer
 	feeder  feeder
 	serial  uint32 // of the last training step
@@ -58,15 +58,17 @@ func (b *Backend) Open(graph *ops.Graph, inputs *ops.Inputs, capacity ops.Capaci
 	return s, nil
 }
 
-func (s *session) prepare() error {
-	if err := s.storage.open(); err != nil {
+func (s *session) prepare() (err error) {
+	if err := s.open(); err != nil {
+		return err
+	}
+	if s.data, err = s.backend.datasets.acquire(s.inputs); err != nil {
 		return err
 	}
 	free, _, err := cu.MemInfo()
 	if err != nil {
 		return err
 	}
-	s.data = placeDataset(&s.storage, s.inputs, free)
 	s.allocate()
 	predict, train := compile(s)
 	if errors.Is(s.err, cu.OutOfMemory) && s.needed > free {
@@ -198,6 +200,9 @@ func (s *session) TakeLoss() (total float64, err error) {
 }
 
 func (s *session) Predict(batches []ops.Batch, logits []float32) error {
+	if len(logits) != len(s.inputs.Outcomes) {
+		return fmt.Errorf("%d logits do not match %d rows", len(logits), len(s.inputs.Outcomes))
+	}
 	for _, batch := range batches {
 		if err := s.capacity.Check(batch, s.inputs); err != nil {
 			return err
@@ -238,7 +243,9 @@ func (s *session) Close() error {
 	}
 	reported := s.err != nil
 	s.err = errClosed
-	err := s.backend.inContext(func() error { return cmp.Or(s.storage.close(), s.predict.Destroy(), s.train.Destroy()) })
+	err := s.backend.inContext(func() error {
+		return cmp.Or(s.close(), s.predict.Destroy(), s.train.Destroy(), s.backend.datasets.release(s.data))
+	})
 	if err == nil || reported {
 		return nil
 	}

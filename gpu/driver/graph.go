@@ -9,7 +9,7 @@ package driver
 import "C"
 
 import (
-	"errors"
+	"cmp"
 	"unsafe"
 
 	"gorgonia.org/cu"
@@ -34,7 +34,7 @@ func NewGraph(nodes []Node) (g Graph, err error) {
 	if err := check(C.cuGraphCreate(&graph, 0)); err != nil {
 		return g, err
 	}
-	defer func() { err = errors.Join(err, check(C.cuGraphDestroy(graph))) }()
+	defer func() { err = cmp.Or(err, check(C.cuGraphDestroy(graph))) }()
 	handles := make([]C.CUgraphNode, len(nodes))
 	for i, node := range nodes {
 		if handles[i], err = addNode(graph, node, handles); err != nil {

@@ -2,9 +2,16 @@
 package device
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
 
 	"cldkt-gpu/cpu"
+	"cldkt-gpu/internal/conformance"
 	"cldkt-gpu/ops"
 )
 
@@ -14,11 +21,102 @@ type Choice struct {
 	Reason   string
 }
 
-// Choose resolves auto, cpu or cuda[:N].
-func Choose(spec string, threads int) (Choice, error) {
-	if spec != "auto" && spec != "cpu" {
-		return Choice{}, fmt.Errorf("this build cannot run on %q", spec)
+type card interface {
+	ops.Backend
+	Model() string
+}
+
+const everyCard = -1
+
+var specs = regexp.MustCompile(`^(?:auto|cpu|cuda(?::(\d{1,4}))?)$`)
+
+// parse returns auto, cpu or cuda, and the card's number or everyCard.
+func parse(spec string) (kind string, ordinal int, err error) {
+	match := specs.FindStringSubmatch(strings.ToLower(spec))
+	if match == nil {
+		return "", 0, fmt.Errorf("--device must be auto, cpu, cuda or cuda:N, not %q", spec)
 	}
-	backend := cpu.Variants(threads)[0]
-	return Choice{[]ops.Backend{backend}, fmt.Sprintf("cpu (%s, %d threads)", backend.InstructionSet(), backend.Threads())}, nil
+	kind, _, _ = strings.Cut(match[0], ":")
+	ordinal, err = strconv.Atoi(cmp.Or(match[1], strconv.Itoa(everyCard)))
+	return kind, ordinal, err
+}
+
+// Choose resolves auto, cpu or cuda[:N]. It takes a card only if that agrees with the CPU on a small
+// model. With no such card, auto takes the CPU and cuda fails.
+func Choose(spec string, threads int) (Choice, error) {
+	kind, ordinal, err := parse(spec)
+	if err != nil {
+		return Choice{}, err
+	}
+	processor := cpu.Variants(threads)[0]
+	onCPU := Choice{[]ops.Backend{processor}, fmt.Sprintf("cpu (%s, %d threads)", processor.InstructionSet(), processor.Threads())}
+	if kind == "cpu" {
+		return onCPU, nil
+	}
+	cards, err := open(ordinal, func(c card) error {
+		if _, err := conformance.Check(conformance.Quick(), c, cpu.New(1)); err != nil {
+			return fmt.Errorf("the check against the CPU failed: %w", err)
+		}
+		return nil
+	})
+	switch {
+	case len(cards) > 0:
+		return onCards(cards, err), nil
+	case kind == "cuda":
+		return Choice{}, fmt.Errorf("cannot use --device %s: %w", spec, err)
+	default:
+		onCPU.Reason += ", because " + err.Error()
+		return onCPU, nil
+	}
+}
+
+func onCards(cards []ops.Backend, leftOut error) Choice {
+	var names []string
+	for _, c := range cards {
+		names = append(names, fmt.Sprintf("%s (%s)", c.Name(), c.(card).Model()))
+	}
+	reason := strings.Join(names, ", ") + ", checked against the CPU"
+	if leftOut != nil {
+		reason += "; left out: " + leftOut.Error()
+	}
+	return Choice{cards, reason}
+}
+
+// Cards returns the cards that auto or cuda[:N] names, unchecked. The error says why any is missing,
+// so it may come with some cards.
+func Cards(spec string) ([]ops.Backend, error) {
+	kind, ordinal, err := parse(spec)
+	if err != nil || kind == "cpu" {
+		return nil, err
+	}
+	return open(ordinal, func(card) error { return nil })
+}
+
+// open starts cards side by side, and returns those that pass the check and why the others did not.
+func open(ordinal int, check func(card) error) (passed []ops.Backend, err error) {
+	count := 1
+	if ordinal == everyCard {
+		if count, err = countCards(); err != nil {
+			return nil, err
+		}
+	}
+	cards, faults := make([]card, count), make([]error, count)
+	var starting sync.WaitGroup
+	for i := range count {
+		starting.Go(func() {
+			if cards[i], faults[i] = openCard(max(ordinal, i)); faults[i] == nil {
+				faults[i] = check(cards[i])
+			}
+		})
+	}
+	starting.Wait()
+	for i, fault := range faults {
+		if fault == nil {
+			passed = append(passed, cards[i])
+		}
+	}
+	if err := errors.Join(faults...); err != nil {
+		return passed, errors.New(strings.ReplaceAll(err.Error(), "\n", "; "))
+	}
+	return passed, nil
 }

@@ -47,7 +47,8 @@ Thread withArguments(void (*kernel)(Args...), void** args, std::index_sequence<I
 
 template <typename... Args>
 Kernel wrap(void (*kernel)(Args...), int mostThreads) {
-  return {mostThreads, [=](void** args) { return withArguments(kernel, args, std::index_sequence_for<Args...>()); }};
+  return {mostThreads,
+          [=](void** args) { return withArguments(kernel, args, std::index_sequence_for<Args...>()); }};
 }
 
 }  // namespace emulator

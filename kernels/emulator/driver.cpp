@@ -133,9 +133,13 @@ void replay(CUgraphExec graph) {
     size_t next = graph->reversed ? count - 1 : turn;
     while (!ready(next)) next--;
     const CUgraphNode_st& node = graph->nodes[next];
-    if (!emulator::run(node.thread, node.grid, node.threads, graph->reversed))
+    const long number = ++numbers["kernels"];
+    if (number == numbers["failing kernel"]) {
+      sticky = CUDA_ERROR_ILLEGAL_ADDRESS;
+    } else if (number != numbers["skipped kernel"] &&
+               !emulator::run(node.thread, node.grid, node.threads, graph->reversed)) {
       sticky = CUDA_ERROR_LAUNCH_FAILED;
-    if (++numbers["kernels"] == numbers["failing kernel"]) sticky = CUDA_ERROR_ILLEGAL_ADDRESS;
+    }
     done[next] = true;
   }
   graph->reversed = !graph->reversed;
@@ -170,7 +174,7 @@ CUresult destroy(T* handle) {
 
 extern "C" {
 
-// Tests reach these through gpu/internal/emulator.
+// Tests reach these through gpu/emulator.
 
 long emulatorGet(const char* name) {
   std::lock_guard lock(mutex);

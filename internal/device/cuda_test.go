@@ -1,0 +1,49 @@
+//go:build gpu
+
+package device
+
+import (
+	"testing"
+
+	"gorgonia.org/cu"
+
+	"cldkt-gpu/gpu/emulator"
+)
+
+func TestTakesEveryWorkingCard(t *testing.T) {
+	emulator.Set(t, "cards", 2)
+	expect(t, "auto", "cuda:0 cuda:1", "checked against the CPU")
+	expect(t, "cuda:1", "cuda:1", "cuda:1 (emulator")
+	expect(t, "cuda:2", "", "the last card is cuda:1")
+
+	emulator.Fail(t, "cuModuleLoadData", 1, int(cu.NoBinaryForGpu))
+	if cards, err := Cards("auto"); len(cards) != 1 || err == nil {
+		t.Errorf("one of two cards is too old, but got %d cards and %v", len(cards), err)
+	}
+}
+
+func TestOnlyAutoFallsBack(t *testing.T) {
+	failing := func(call string, code int) func(*testing.T) {
+		return func(t *testing.T) { emulator.Fail(t, call, 1, code) }
+	}
+	for phrase, plant := range map[string]func(*testing.T){
+		"sees no card":      func(t *testing.T) { emulator.Set(t, "cards", 0) },
+		"release 525":       func(t *testing.T) { emulator.Set(t, "version", 11080) },
+		"out of GPU memory": func(t *testing.T) { emulator.Set(t, "memory", 1000) },
+		"do not match":      failing("cuInit", int(cu.SystemDriverMismatch)),
+		"toolkit's stub":    failing("cuInit", 34),
+		"sole use":          failing("cuDevicePrimaryCtxRetain", 46),
+		"card is too old":   failing("cuModuleLoadData", int(cu.NoBinaryForGpu)),
+		"release 575":       failing("cuModuleLoadData", 222),
+		"a kernel failed":   failing("cuGraphLaunch", int(cu.LaunchFailed)),
+		"driver failed":     failing("cuStreamCreate", int(cu.Unknown)),
+		"relative error":    func(t *testing.T) { emulator.Set(t, "skipped kernel", emulator.Get("kernels")+5) },
+	} {
+		t.Run(phrase, func(t *testing.T) {
+			plant(t)
+			expect(t, "auto", "cpu", phrase)
+			plant(t)
+			expect(t, "cuda", "", phrase)
+		})
+	}
+}
