@@ -54,6 +54,8 @@ EMULATOR := $(GPU_OUT)/emulator/libcuda.so.1
 EMULATED = env LD_LIBRARY_PATH=$(dir $(EMULATOR)) LD_PRELOAD=$(shell $(CXX) -print-file-name=libasan.so) \
 	ASAN_OPTIONS=detect_leaks=0:detect_stack_use_after_return=0
 
+# The scheduler is most of the running time, and no kernel's fault lies in it.
+$(GPU_OUT)/objects/emulator/threads.cpp.o: SANITIZERS :=
 $(GPU_OUT)/objects/%.o: kernels/% $(EMULATOR_HEADERS) | gpu-toolkit
 	@mkdir -p $(@D)
 	$(EMULATOR_CXX) -x c++ -c $< -o $@

@@ -43,14 +43,17 @@ func useOnce(f *conformance.Fixture) error {
 	return cmp.Or(err, lossErr, s.Close())
 }
 
-// Each use of each driver call fails in turn. The error must come out, and nothing may leak.
+// Each use of each driver call fails in turn. The error must come out, and nothing may leak
+// unless the call is one that releasing needs.
 func TestEveryDriverErrorIsReported(t *testing.T) {
 	emulator.Require(t)
 	f := caseNamed(t, "loss/saturated").Fixture()
-	releasing := "cuMemFree_v2 cuMemFreeHost cuEventDestroy_v2 cuStreamDestroy_v2 cuGraphDestroy cuGraphExecDestroy cuCtxSetCurrent"
+	f.Capacity.WindowLen = 3
+	const releasing = `cuMemFree_v2 cuMemFreeHost cuEventDestroy_v2 cuStreamDestroy_v2 cuGraphDestroy cuGraphExecDestroy
+		cuCtxSetCurrent cuEventRecord cuEventSynchronize`
 	for call := range strings.FieldsSeq(releasing + ` cuInit cuDeviceGetCount cuDeviceGet cuDeviceGetName cuDeviceGetAttribute
-		cuDevicePrimaryCtxRetain cuModuleLoadData cuModuleGetFunction cuStreamCreate cuEventCreate cuEventRecord
-		cuEventSynchronize cuMemGetInfo_v2 cuMemAlloc_v2 cuMemHostAlloc cuMemHostGetDevicePointer_v2 cuMemsetD8Async
+		cuDevicePrimaryCtxRetain cuModuleLoadData cuModuleGetFunction cuStreamCreate cuEventCreate
+		cuMemGetInfo_v2 cuMemAlloc_v2 cuMemHostAlloc cuMemHostGetDevicePointer_v2 cuMemsetD8Async
 		cuMemcpyHtoDAsync_v2 cuMemcpyDtoHAsync_v2 cuGraphCreate cuGraphAddKernelNode_v2 cuGraphInstantiateWithFlags cuGraphLaunch`) {
 		t.Run(call, func(t *testing.T) {
 			before := emulator.Get(call)

@@ -145,10 +145,13 @@ func (s *storage) transfer(host []byte, start func(host unsafe.Pointer, bytes in
 	return s.wait()
 }
 
-// close frees everything, whatever fails, and returns the first error.
+// close frees everything, unless work that uses it may still be running, and returns the first error.
 func (s *storage) close() (err error) {
 	if s.idle != (cu.Event{}) {
-		err = cmp.Or(s.wait(), cu.DestroyEvent(&s.idle))
+		if err := s.wait(); err != nil {
+			return err
+		}
+		err = cu.DestroyEvent(&s.idle)
 	}
 	for _, block := range s.blocks {
 		err = cmp.Or(err, cu.MemFree(block))

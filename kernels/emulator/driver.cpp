@@ -72,11 +72,19 @@ Fault fault;
 std::map<std::string, long> numbers = {
     {"cards", 1}, {"version", 12090}, {"memory", 16l << 30}, {"processors", 4}};
 
+void drain(CUstream stream) {
+  for (auto& work : stream->queue) work();
+  stream->queue.clear();
+}
+
 enum Needs { kNothing, kStart, kContext };
 
 CUresult enter(const char* call, Needs needs) {
   numbers[call]++;
-  if (fault.call == call && --fault.callsLeft == 0) return fault.result;
+  if (fault.call == call && --fault.callsLeft == 0) {
+    for (auto [stream, owner] : streams) drain(stream);  // no copy outlives a failed wait
+    return fault.result;
+  }
   if (needs >= kStart && !started) return CUDA_ERROR_NOT_INITIALIZED;
   if (needs == kContext && !(current && current->retained)) return CUDA_ERROR_INVALID_CONTEXT;
   return needs == kContext ? sticky : CUDA_SUCCESS;
@@ -115,11 +123,6 @@ CUresult release(CUdeviceptr at, bool pinned) {
   blocks.erase(at);
   free(pointer(at));
   return CUDA_SUCCESS;
-}
-
-void drain(CUstream stream) {
-  for (auto& work : stream->queue) work();
-  stream->queue.clear();
 }
 
 void replay(CUgraphExec graph) {
