@@ -1,0 +1,58 @@
+package serve
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"cldkt-gpu/data"
+	"cldkt-gpu/internal/testmodel"
+)
+
+const benchLearners = 2000
+
+// load shares b.N requests among clients that run in this process, on the server's own cores.
+func load(b *testing.B, clients int, request func(s *running, learner string, i int)) {
+	s, rows := fresh(b), []byte(testmodel.Header)
+	for learner := range benchLearners {
+		rows = append(rows, testmodel.Rows(fmt.Sprint(learner), uint64(learner), 100, 40)...)
+	}
+	must(s.store.Import(b.Context(), testmodel.Read(b, string(rows), data.Answers)))
+	latencies := make([]time.Duration, b.N)
+	var next atomic.Int64
+	var group sync.WaitGroup
+	b.ResetTimer()
+	for range clients {
+		group.Go(func() {
+			for i := int(next.Add(1)) - 1; i < b.N; i = int(next.Add(1)) - 1 {
+				started := time.Now()
+				request(s, "/v1/learners/"+fmt.Sprint(i%benchLearners), i)
+				latencies[i] = time.Since(started)
+			}
+		})
+	}
+	group.Wait()
+	b.StopTimer()
+	slices.Sort(latencies)
+	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "requests/s")
+	b.ReportMetric(latencies[b.N*99/100].Seconds()*1000, "p99-ms")
+}
+
+func BenchmarkPredict(b *testing.B) {
+	load(b, 16, func(s *running, learner string, _ int) {
+		s.ok("POST "+learner+"/predict", `{"questions":[{"skill_ids":["s1"],"item_id":"q6"}]}`)
+	})
+}
+
+func BenchmarkWrite(b *testing.B) {
+	for _, clients := range []int{1, 16} {
+		b.Run(fmt.Sprint("clients=", clients), func(b *testing.B) {
+			load(b, clients, func(s *running, learner string, i int) {
+				s.ok("POST "+learner+"/answers", fmt.Sprintf(`{"answer_id":%d,"skill_ids":["s1"],"item_id":"q6","correct":true}`, i))
+			})
+		})
+	}
+}
