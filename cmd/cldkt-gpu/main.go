@@ -38,6 +38,7 @@ func commands() []*cli.Command {
 		predictCommand(),
 		masteryCommand(),
 		serveCommand(),
+		verifyCommand(),
 	}
 }
 

@@ -23,6 +23,18 @@ func deviceFlags() []cli.Flag {
 	}
 }
 
+// threadCount applies --threads, and returns 0 for every core.
+func threadCount(c *cli.Context) (int, error) {
+	threads := c.Int("threads")
+	if threads < 0 || threads > maxThreads {
+		return 0, fmt.Errorf("--threads must be from 1 to %d, not %d", maxThreads, threads)
+	}
+	if threads > 0 {
+		runtime.GOMAXPROCS(threads)
+	}
+	return threads, nil
+}
+
 func chooseDevice(c *cli.Context) ([]ops.Backend, error) {
 	choice, err := describeDevice(c)
 	return choice.Backends, err
@@ -30,12 +42,9 @@ func chooseDevice(c *cli.Context) ([]ops.Backend, error) {
 
 // describeDevice says on stderr which device runs, and why.
 func describeDevice(c *cli.Context) (device.Choice, error) {
-	threads := c.Int("threads")
-	if threads < 0 || threads > maxThreads {
-		return device.Choice{}, fmt.Errorf("--threads must be from 1 to %d, not %d", maxThreads, threads)
-	}
-	if threads > 0 {
-		runtime.GOMAXPROCS(threads)
+	threads, err := threadCount(c)
+	if err != nil {
+		return device.Choice{}, err
 	}
 	choice, err := device.Choose(c.String("device"), threads)
 	if err == nil {

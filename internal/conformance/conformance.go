@@ -12,7 +12,9 @@
 package conformance
 
 import (
+	"encoding/json"
 	"fmt"
+	"math"
 	"sync"
 
 	"cldkt-gpu/ops"
@@ -33,12 +35,25 @@ type Case struct {
 
 // Result is the worst relative error of each kind. An error that is not a number counts as +Inf.
 type Result struct {
-	Logits    float64 `json:"logits"`
-	Loss      float64 `json:"loss"`
-	Gradients float64 `json:"gradients"`
-	State     float64 `json:"state"`
+	Logits, Loss, Gradients, State float64
 	// Steps covers the change in the weights, and both moments.
-	Steps float64 `json:"steps"`
+	Steps float64
+}
+
+// Max returns the worse error of each kind.
+func (r Result) Max(o Result) Result {
+	return Result{max(r.Logits, o.Logits), max(r.Loss, o.Loss), max(r.Gradients, o.Gradients), max(r.State, o.State), max(r.Steps, o.Steps)}
+}
+
+// MarshalJSON writes an infinite error as null.
+func (r Result) MarshalJSON() ([]byte, error) {
+	fields := map[string]any{"logits": r.Logits, "loss": r.Loss, "gradients": r.Gradients, "state": r.State, "steps": r.Steps}
+	for name, value := range fields {
+		if value == math.Inf(1) {
+			fields[name] = nil
+		}
+	}
+	return json.Marshal(fields)
 }
 
 // Worst is the largest of the errors.
