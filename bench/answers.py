@@ -7,7 +7,7 @@ user_id, [item_id], skill_id, [timestamp], correct, fold, in each learner's orde
 import csv
 import gzip
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,7 +18,7 @@ FIXED_POINT = 2048
 @dataclass
 class Answer:
     item: str
-    skills: list[str]
+    skills: set[str]
     seconds: float | None
     correct: int
 
@@ -30,31 +30,39 @@ class Learner:
     answers: list[Answer]
 
 
-def read_learners(path: Path) -> list[Learner]:
-    learners: dict[str, Learner] = {}
+def read_learners(path: Path, timed: bool) -> list[Learner]:
+    rows: dict[tuple[str, int], list[Answer]] = defaultdict(list)
     with gzip.open(path, "rt") if path.suffix == ".gz" else path.open() as file:
-        rows = csv.DictReader(file)
-        if missing := {"user_id", "skill_id", "correct", "fold"} - set(rows.fieldnames or []):
+        table = csv.DictReader(file)
+        if missing := {"user_id", "skill_id", "correct", "fold"} - set(table.fieldnames or []):
             raise SystemExit(f"{path} lacks the benchmark layout's {', '.join(sorted(missing))}")
-        for row in rows:
-            learner = learners.setdefault(row["user_id"], Learner(row["user_id"], int(row["fold"]), []))
-            seconds = float(row["timestamp"]) if "timestamp" in row else None
-            answer = Answer(row.get("item_id", ""), row["skill_id"].split("_"), seconds, int(row["correct"]))
-            if learner.answers and is_another_skill_of(learner.answers[-1], answer):
-                learner.answers[-1].skills += answer.skills
-            else:
-                learner.answers.append(answer)
-    return list(learners.values())
+        for row in table:
+            skills, seconds = set(row["skill_id"].split("_")), float(row["timestamp"]) if timed else None
+            answer = Answer(row.get("item_id", ""), skills, seconds, int(row["correct"]))
+            rows[row["user_id"], int(row["fold"])].append(answer)
+    return [Learner(name, fold, merge(own)) for (name, fold), own in rows.items()]
 
 
-def is_another_skill_of(last: Answer, row: Answer) -> bool:
-    same = (row.item, row.seconds, row.correct) == (last.item, last.seconds, last.correct)
-    return same and row.item != "" and set(row.skills).isdisjoint(last.skills)
+def merge(rows: list[Answer]) -> list[Answer]:
+    """Join rows of one item and outcome that share a time or, without times, run on with other skills."""
+    answers: list[Answer] = []
+    latest: dict[tuple[str, float | None, int], Answer] = {}
+    last_skills: set[str] = set()
+    for row in rows:
+        key = (row.item, row.seconds, row.correct)
+        earlier = latest.get(key) if row.item else None
+        if earlier and (row.seconds is not None or (earlier is answers[-1] and row.skills != last_skills)):
+            earlier.skills = earlier.skills | row.skills
+        else:
+            answers.append(row)
+            latest[key] = row
+        last_skills = row.skills
+    return answers
 
 
-def forgetting_features(answers: list[Answer], timed: bool) -> list[list[float]]:
-    """RT, ST and LT before each answer. Gaps are minutes if timed, else steps."""
-    clock = [a.seconds / 60 if timed and a.seconds is not None else step for step, a in enumerate(answers)]
+def forgetting_features(answers: list[Answer]) -> list[list[float]]:
+    """RT, ST and LT before each answer. Gaps are minutes or, without times, steps."""
+    clock = [step if answer.seconds is None else answer.seconds / 60 for step, answer in enumerate(answers)]
     last_met: dict[str, float] = {}
     times_met: Counter[str] = Counter()
     features = []
@@ -69,5 +77,5 @@ def forgetting_features(answers: list[Answer], timed: bool) -> list[list[float]]
 
 
 def mean_log(values: list[float]) -> float:
-    mean = sum(math.log1p(max(value, 0)) for value in values) / len(values)
+    mean = math.fsum(map(math.log1p, values)) / len(values)
     return round(mean / 4 * FIXED_POINT) / FIXED_POINT

@@ -26,7 +26,7 @@ def encode(learners: list[Learner], model: ModelFile) -> tuple[list[Tensor], Ten
     sets: dict[tuple[str, ...], int] = {}
     histories = []
     for learner in learners:
-        features = forgetting_features(learner.answers, model.timed)
+        features = forgetting_features(learner.answers)
         rows = [
             [sets.setdefault(tuple(sorted(answer.skills)), len(sets)), answer.correct, 1, *described]
             for answer, described in zip(learner.answers, features, strict=True)

@@ -20,13 +20,13 @@ def compare(model_path: Path, data: Path, predictions: Path) -> dict[str, float]
     with predictions.open() as file:
         for row in csv.DictReader(file):
             theirs[row["user_id"]].append(float(row["p"]))
-    by_name = {learner.name: learner for learner in read_learners(data)}
+    saved, cpu = read_model(model_path), torch.device("cpu")
+    by_name = {learner.name: learner for learner in read_learners(data, saved.timed)}
     learners = sorted((by_name[name] for name in theirs), key=lambda learner: len(learner.answers))
     for learner in learners:
         if len(learner.answers) != len(theirs[learner.name]):
             raise SystemExit(f"the two programs read different answers for learner {learner.name}")
 
-    saved, cpu = read_model(model_path), torch.device("cpu")
     histories, set_means = encode(learners, saved)
     model = Cldkt(saved.weights, set_means, cpu)
     differences = []
@@ -46,4 +46,5 @@ if __name__ == "__main__":
     for name in ("model", "data", "predictions"):
         parser.add_argument(name, type=Path)
     args = parser.parse_args()
+    torch.set_num_threads(1)  # on a busy machine, threads that wait for each other are far slower
     print(json.dumps(compare(args.model, args.data, args.predictions)))

@@ -33,7 +33,8 @@ Step = Callable[[], None]
 
 def measure(model_path: Path, data: Path, form: str, device: torch.device) -> dict[str, float | str]:
     saved = read_model(model_path)
-    learners = [learner for learner in read_learners(data) if learner.fold not in TEST_AND_VALIDATION_FOLDS]
+    everyone = read_learners(data, saved.timed)
+    learners = [learner for learner in everyone if learner.fold not in TEST_AND_VALIDATION_FOLDS]
     histories, set_means = encode(learners, saved)
     groups = training_groups(histories, saved)
     stride = max(1, sum(map(len, histories)) // PASS_ANSWERS)
