@@ -31,7 +31,9 @@ def encode(learners: list[Learner], model: ModelFile) -> tuple[list[Tensor], Ten
             [sets.setdefault(tuple(sorted(answer.skills)), len(sets)), answer.correct, 1, *described]
             for answer, described in zip(learner.answers, features, strict=True)
         ]
-        histories.append(torch.tensor(rows))
+        history = torch.tensor(rows)
+        history[:, FEATURES].clamp_(*model.feature_range)
+        histories.append(history)
 
     ids = {name: index for index, name in enumerate(model.skills)}
     unknown = len(ids)

@@ -9,12 +9,15 @@ from urllib.parse import unquote
 import torch
 from torch import Tensor
 
+from answers import FIXED_POINT
+
 
 @dataclass
 class ModelFile:
     weights: dict[str, Tensor]
     skills: list[str]
     timed: bool
+    feature_range: Tensor  # (2, 3): the lowest and highest values met in training
     batch: int
     window: int
     rate: float
@@ -34,7 +37,7 @@ def read_config(path: Path) -> dict[str, Any]:
 def read_model(path: Path) -> ModelFile:
     header, content = read_parts(path)
     metadata = header.pop("__metadata__")
-    config, data, skills = (json.loads(metadata[key]) for key in ("config", "data", "skills"))
+    config, data, skills, met = (json.loads(metadata[key]) for key in ("config", "data", "skills", "range"))
     if (config["model"], data["protocol"]) != ("cldkt", "answers"):
         raise SystemExit(f"{path} is not a cldkt model trained under protocol answers")
     weights = {}
@@ -43,4 +46,7 @@ def read_model(path: Path) -> ModelFile:
         values = bytearray(content[first:end])
         weights[name] = torch.frombuffer(values, dtype=torch.float32).reshape(entry["shape"]).clone()
     names = [unquote(name) for name in skills]
-    return ModelFile(weights, names, data["has_time"], config["batch"], config["window"], config["rate"])
+    bounds = torch.tensor([met["Low"], met["High"]]) / FIXED_POINT
+    return ModelFile(
+        weights, names, data["has_time"], bounds, config["batch"], config["window"], config["rate"]
+    )
