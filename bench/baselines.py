@@ -24,14 +24,13 @@ def encode(learners: list[Learner]) -> tuple[list[Tensor], Tensor]:
     """Return each history in the columns of peers.py, and which skills each item has."""
     skills: dict[str, int] = {}
     items: dict[str, int] = {}
-    histories, edges = [], set()
+    edges: set[tuple[int, int]] = set()
+    histories = []
     for learner in learners:
         rows = []
-        for answer, features in zip(
-            learner.answers, forgetting_features(learner.answers, False), strict=True
-        ):
-            own = [skills.setdefault(skill, len(skills)) for skill in answer.skills]
-            item = items.setdefault(answer.item or answer.skills[0], len(items))
+        for answer, features in zip(learner.answers, forgetting_features(learner.answers), strict=True):
+            own = [skills.setdefault(skill, len(skills)) for skill in sorted(answer.skills)]
+            item = items.setdefault(answer.item or min(answer.skills), len(items))
             edges.update((item, skill) for skill in own)
             bins = [min(int(4 * feature / math.log(2)), BINS - 1) for feature in features]
             rows.append([own[0], item, answer.correct, 1, *bins])  # pyKT takes one skill a step
@@ -82,7 +81,9 @@ def main() -> None:
     torch.set_flush_denormal(True)
 
     learners = [
-        learner for learner in read_learners(args.data) if learner.fold not in TEST_AND_VALIDATION_FOLDS
+        learner
+        for learner in read_learners(args.data, timed=False)
+        if learner.fold not in TEST_AND_VALIDATION_FOLDS
     ]
     histories, tagged = encode(learners)
     print(
