@@ -36,7 +36,7 @@ type Trial struct {
 	Number   int
 	Settings map[string]float64
 	*Run
-	// full has the refit, which a trial skips because it comes after validation.
+	// full has the ensemble and the refit, which a trial skips because they come after validation.
 	full model.Config
 }
 
@@ -52,8 +52,8 @@ func (d *Data) Sweep(search Search) (*Sweep, error) {
 	if err != nil {
 		return nil, err
 	}
-	if slices.Contains(space.Varied(), "refit") {
-		return nil, errors.New("refit cannot be swept: it trains on the validation learners, so they cannot judge it")
+	if slices.Contains(space.Varied(), "members") || slices.Contains(space.Varied(), "refit") {
+		return nil, errors.New("members and refit cannot be swept: they come after validation, so it cannot judge them")
 	}
 	points, err := space.points(defaults, search.Trials, search.Seed)
 	if err != nil {
@@ -68,7 +68,7 @@ func (d *Data) Sweep(search Search) (*Sweep, error) {
 			return nil, err
 		}
 		config, label := trial.full, fmt.Sprint("trial ", trial.Number)
-		_ = config.Set("refit", 0)
+		_, _ = config.Set("members", 1), config.Set("refit", 0)
 		for _, name := range sweep.Varied {
 			label += " " + name + "=" + trial.Value(name)
 		}
