@@ -74,13 +74,24 @@ func TestCompareInEveryFormat(t *testing.T) {
 	}
 }
 
+func TestCompareShowsUnequalTraining(t *testing.T) {
+	const line, note = "compare --dim 4 --epochs 1 --fold 1 --models ", "differ in their training"
+	folder := t.TempDir()
+	if out := studyOutput(t, folder, line+"dkvmn,dkvmn:members=2:refit=1"); !strings.Contains(out, "ensemble of 2 + refit") || !strings.Contains(out, "one network") || !strings.Contains(out, note) {
+		t.Error(out)
+	}
+	if out := studyOutput(t, folder, line+"dkvmn,cldkt-plus --members 1 --refit 0"); strings.Count(out, "one network\n") != 2 || strings.Contains(out, note) {
+		t.Error(out)
+	}
+}
+
 func TestTrainRepeatsTheSweepsWinner(t *testing.T) {
 	space := filepath.Join(t.TempDir(), "space.yaml")
 	if err := os.WriteFile(space, []byte("dim: [4, 8]\nepochs: 50\n"), 0o644); err != nil {
 		t.Fatal(err)
 	}
 	t.Chdir(filepath.Dir(space))
-	out := studyOutput(t, "study", "sweep --model dkvmn --space space.yaml --rate 0.001..0.03 --epochs 2 --trials 3")
+	out := studyOutput(t, "study", "sweep --model dkvmn --space space.yaml --rate 0.001..0.03 --epochs 2 --trials 3 --members 2 --refit 1")
 	_, flags, _ := strings.Cut(out, ": --model")
 	flags, _, _ = strings.Cut(flags, "\n")
 	var trained struct{ Test struct{ AUC float64 } }
@@ -104,6 +115,7 @@ func TestStudiesRefuseBadFlags(t *testing.T) {
 		"compare --shard 5/4":                   "a shard is I/N",
 		"compare --shard 1/4 --merge":           "does not go with",
 		"sweep --trials 0":                      "--trials must be",
+		"sweep --members 1,3":                   "cannot be swept",
 		"sweep --dim 8,x":                       "dim must be",
 		"sweep --space absent.yaml":             "absent.yaml",
 		"sweep --rate 900,1000 --model cldkt-l": "every trial diverged",

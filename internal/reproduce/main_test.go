@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -52,6 +53,22 @@ func TestPiecesAddUpToThePage(t *testing.T) {
 	}
 	if page, trained := reproduce(t, "-sets forget_se -models dkvmn -folds all"); trained != 4 || !regexp.MustCompile(`\| dkvmn \|.* 0\.\d{4} ± 0\.\d{4} \|\n`).MatchString(page) {
 		t.Errorf("trained %d:\n%s", trained, page)
+	}
+}
+
+func TestEveryCellCanBePlanned(t *testing.T) {
+	benchmarks(t, statics.file)
+	b := newBench(io.Discard)
+	for _, g := range grids {
+		for _, spec := range g.models {
+			if _, err := b.entry(g, staticsPaper, spec); err != nil {
+				t.Error(err)
+			}
+		}
+	}
+	items, steps := b.data[reading{staticsPaper, false}].Log, b.data[reading{staticsPaper, true}].Log
+	if !slices.Equal(steps.Skills, items.Items) || !slices.Equal(steps.Outcome, items.Outcome) {
+		t.Errorf("with steps as skills there are %d skills, for %d items", len(steps.Skills), len(items.Items))
 	}
 }
 

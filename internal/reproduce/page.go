@@ -100,7 +100,7 @@ func header(first string, sets []set) texttable.Table {
 func (b *bench) byModel(g grid) string {
 	t := header("Model", g.sets)
 	for _, spec := range g.models {
-		row := []string{cmp.Or(map[string]string{plus: plus + " (defaults)", plusSingle: plus + " (one network, no refit)"}[spec], spec)}
+		row := []string{cmp.Or(map[string]string{plus: plus + " (with its default ensemble and refit)", plusSingle: plus + " (one network, no refit)"}[spec], spec)}
 		for _, s := range g.sets {
 			text := notRun
 			if entry := b.stored(g, s, spec); entry != nil {

@@ -120,22 +120,13 @@ func (s Summary) AUC() string {
 // Training says whether the model had an ensemble or a refit, which lift any model's AUC.
 func (e *Entry) Training() string {
 	text := "one network"
-	if members := setting(e.Config, "members"); members > 1 {
-		text = fmt.Sprintf("ensemble of %g", members)
+	if e.Config.Members > 1 {
+		text = fmt.Sprintf("ensemble of %d", e.Config.Members)
 	}
-	if setting(e.Config, "refit") > 0 {
+	if e.Config.Refit > 0 {
 		text += " + refit"
 	}
 	return text
-}
-
-func setting(config model.Config, name string) float64 {
-	for _, s := range model.Settings {
-		if s.Name == name {
-			return s.Of(config)
-		}
-	}
-	return 0
 }
 
 // Hardware lists the devices that the finished runs were trained on.

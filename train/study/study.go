@@ -15,7 +15,7 @@ import (
 	"cldkt-gpu/train"
 )
 
-// quietAtMost is how long a study goes without a line of progress, epochs permitting.
+// quietAtMost is how long a study goes without a line of progress.
 const quietAtMost = 10 * time.Second
 
 // Study does runs on some back ends, and keeps their results in a folder.
@@ -99,15 +99,13 @@ func (s *Study) train(ctx context.Context, run *Run, backend ops.Backend) (*Resu
 	defer stop(nil)
 	var curve []train.Epoch
 	onProgress := func(p train.Progress) {
-		if !p.EpochEnded || p.Last.Epoch <= len(curve) {
-			return
-		}
-		curve = append(curve, p.Last)
-		if run.pilot != nil && hopeless(curve, run.Config.Epochs, run.pilot.Result) {
-			stop(errHopeless)
-		}
 		if s.quiet() {
-			s.printf("%v: epoch %d, validation AUC %v (protocol %s)", run, p.Last.Epoch, p.Last.ValidAUC, run.log.Protocol)
+			s.printf("%v: %.1f of about %.0f epochs", run, p.Done, p.Planned)
+		}
+		if p.EpochEnded && run.isTrial() {
+			if curve = append(curve, p.Last); run.pilot != nil && hopeless(curve, run.Config.Epochs, run.pilot.Result) {
+				stop(errHopeless)
+			}
 		}
 	}
 	elapsed := s.clock.start(backend)

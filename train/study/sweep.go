@@ -68,7 +68,7 @@ func (d *Data) Sweep(search Search) (*Sweep, error) {
 			return nil, err
 		}
 		config, label := trial.full, fmt.Sprint("trial ", trial.Number)
-		_, _ = config.Set("members", 1), config.Set("refit", 0)
+		config.Members, config.Refit = 1, 0
 		for _, name := range sweep.Varied {
 			label += " " + name + "=" + trial.Value(name)
 		}
