@@ -41,7 +41,7 @@ func reportCommand() *cli.Command {
 
 func runReport(c *cli.Context, learners []string) error {
 	path := c.String("out")
-	if err := refuseToReplaceInput(path, append(c.Args().Slice(), filepath.Join(c.Args().First(), model.FileName))); err != nil {
+	if err := refuseToReplaceInput(c, path); err != nil {
 		return err
 	}
 	m, log, err := readModelAndData(c, false)
@@ -60,11 +60,12 @@ func runReport(c *cli.Context, learners []string) error {
 	return err
 }
 
-func refuseToReplaceInput(out string, inputs []string) error {
+// refuseToReplaceInput guards the DIR and DATA of a command from its output.
+func refuseToReplaceInput(c *cli.Context, out string) error {
 	if existing, err := os.Stat(out); err == nil && !existing.IsDir() {
-		for _, path := range inputs {
+		for _, path := range append(c.Args().Slice(), filepath.Join(c.Args().First(), model.FileName)) {
 			if input, err := os.Stat(path); err == nil && os.SameFile(existing, input) {
-				return fmt.Errorf("--out would replace %s, which is being read", path)
+				return fmt.Errorf("%s is an input of this command; write to another file", out)
 			}
 		}
 	}

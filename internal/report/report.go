@@ -23,7 +23,7 @@ type Limits struct {
 
 // Brief suits the report that training leaves, and Thorough one that was asked for.
 var (
-	Brief    = Limits{Learners: 1000, Answers: 50_000, WholeClass: 40, Shown: 10}
+	Brief    = Limits{Learners: 1000, Answers: 50_000, WholeClass: 40, Shown: 8}
 	Thorough = Limits{Learners: 20_000, Answers: 2_000_000, WholeClass: 200, Shown: 60}
 )
 

@@ -40,8 +40,8 @@ type HeatMap struct {
 	Scale string
 }
 
-// shades is how many colours the values are rounded to. All cells of one shade make one path, which
-// is a fraction of the size of the library's shape for each cell.
+// shades is how many colours the values are rounded to. A cell is a thick stroke and all of one shade
+// make one path, a fraction of the size of the library's shape for each cell.
 const shades = 50
 
 // SVG draws the chart.
@@ -75,28 +75,26 @@ func (h HeatMap) SVG() string {
 
 func (h HeatMap) paintCells(c draw.Canvas, p *plot.Plot) {
 	x, y := p.Transforms(&c)
-	box := func(column, row int) vg.Rectangle {
-		left, bottom := float64(column)-0.5, float64(len(h.Rows)-1-row)-0.5
-		// Neighbours overlap a little, or viewers show a hairline between them.
-		return vg.Rectangle{Min: snap(x(left), y(bottom)+0.5), Max: snap(x(left+1)+0.5, y(bottom+1)-0.5)}
-	}
+	at := func(column float64, row int) vg.Point { return snap(x(column), y(float64(len(h.Rows)-1-row))) }
 	var byShade [shades + 1]vg.Path
-	for column, cells := range h.Cells {
-		for row, cell := range cells {
-			if level := math.Round(cell.Value * shades); level >= 0 && level <= shades {
-				byShade[int(level)] = append(byShade[int(level)], box(column, row).Path()...)
+	for row := range h.Rows {
+		for column, cells := range h.Cells {
+			if level := math.Round(cells[row].Value * shades); level >= 0 && level <= shades {
+				byShade[int(level)].Move(at(float64(column)-0.5, row))
+				// Neighbours overlap a little, or viewers show a hairline between them.
+				byShade[int(level)].Line(at(float64(column)+0.5, row).Add(vg.Point{X: 0.5}))
 			}
 		}
 	}
 	for level, path := range byShade {
 		if len(path) > 0 {
-			c.SetColor(shade(float64(level) / shades))
-			c.Fill(path)
+			c.SetLineStyle(draw.LineStyle{Color: shade(float64(level) / shades), Width: y(1) - y(0) - 1})
+			c.Stroke(path)
 		}
 	}
 	for column, cells := range h.Cells {
 		for row, cell := range cells {
-			cell.Mark.paint(&c, box(column, row), inkOn(cell.Value))
+			cell.Mark.paint(&c, at(float64(column), row), inkOn(cell.Value))
 		}
 	}
 }
@@ -122,10 +120,10 @@ func (h HeatMap) paintScale(c draw.Canvas, _ *plot.Plot) {
 }
 
 // Thumbnail implements plot.Thumbnailer.
-func (m Mark) Thumbnail(c *draw.Canvas) { m.paint(c, c.Rectangle, ink) }
+func (m Mark) Thumbnail(c *draw.Canvas) { m.paint(c, c.Center(), ink) }
 
-func (m Mark) paint(c *draw.Canvas, box vg.Rectangle, colour color.Color) {
-	at, r := snap((box.Min.X+box.Max.X)/2, (box.Min.Y+box.Max.Y)/2), vg.Length(2.5)
+func (m Mark) paint(c *draw.Canvas, at vg.Point, colour color.Color) {
+	const r = 2.5
 	switch m {
 	case Right:
 		c.DrawGlyph(draw.GlyphStyle{Color: colour, Radius: r, Shape: draw.CircleGlyph{}}, at)
