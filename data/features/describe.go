@@ -9,8 +9,9 @@ const (
 	Repeats            // LT: times the skill was met
 
 	NewSkill
-	SkillSteps // RepeatGap in steps, even where there are times
-	SkillIdle  // since the skill was last answered rightly
+	SkillSteps  // RepeatGap in steps, even where there are times
+	SkillIdle   // since the skill was last answered rightly
+	SkillSolved // it has been, so that SkillIdle means something
 	SkillStreak
 	OpeningAbility
 
@@ -75,6 +76,7 @@ func (h *History) Describe(q *Question, out []int16) {
 			f[SkillStreak] += share * float64(min(trace.Streak, 5)) / 3
 			trace.addTo(f[SkillRights:], share)
 			if trace.Rights > 0 {
+				f[SkillSolved] += share
 				f[SkillIdle] += share * h.gap(trace.LastRight, q)
 			}
 		}

@@ -21,7 +21,7 @@ var terms = [...]term{
 	// The floor keeps each answer's effect above zero even where the data shows none.
 	{SkillAbility, 1, 0.1}, {SkillRights, 1, 0}, {SkillWrongs, -1, 0}, {SkillFast, 1, 0}, {SkillSlow, 1, 0},
 	{OverallAbility, 1, 0}, {OverallRights, 1, 0}, {OverallWrongs, -1, 0}, {OverallFast, 1, 0}, {OverallSlow, 1, 0},
-	{SkillIdle, -1, 0},
+	{SkillIdle, -1, 0}, {SkillSolved, 1, 0},
 	{PriorItem, 0, 0}, {PriorContext, 0, 0},
 }
 
