@@ -5,6 +5,7 @@ import (
 
 	"cldkt-gpu/data"
 	"cldkt-gpu/internal/parallel"
+	"cldkt-gpu/train"
 )
 
 // Behaviour says how far mastery moves as a teacher expects.
@@ -16,6 +17,8 @@ type Behaviour struct {
 	Falls  float64 `json:"falls_after_wrong"`
 	Rights int     `json:"right_answers"`
 	Wrongs int     `json:"wrong_answers"`
+	// AUC is how well mastery before an answer, averaged over its skills, foretells the outcome.
+	AUC train.Figure `json:"auc"`
 	// Away is empty unless the model is Timed.
 	Away []Absence `json:"by_time_away,omitempty"`
 }
@@ -44,7 +47,7 @@ func (m *Model) Measure(log *data.Log, learners []int32) (Behaviour, error) {
 		total.add(t)
 	}
 	share := func(part float64, whole int) float64 { return part / float64(max(whole, 1)) }
-	b := Behaviour{Rights: total.answers[data.Right], Wrongs: total.answers[data.Wrong]}
+	b := Behaviour{Rights: total.answers[data.Right], Wrongs: total.answers[data.Wrong], AUC: train.AUC(total.before, total.outcomes)}
 	b.Rises, b.Falls = share(float64(total.expected[data.Right]), b.Rights), share(float64(total.expected[data.Wrong]), b.Wrongs)
 	for i := 0; i < len(absences) && m.Timed(); i++ {
 		b.Away = append(b.Away, absences[i])
@@ -55,6 +58,8 @@ func (m *Model) Measure(log *data.Log, learners []int32) (Behaviour, error) {
 
 type tally struct {
 	answers, expected [2]int // by outcome
+	before            []float32
+	outcomes          []data.Outcome
 	skills            int
 	away              [len(absences)]float64
 }
@@ -64,6 +69,7 @@ func (t *tally) add(other tally) {
 		t.answers[outcome] += other.answers[outcome]
 		t.expected[outcome] += other.expected[outcome]
 	}
+	t.before, t.outcomes = append(t.before, other.before...), append(t.outcomes, other.outcomes...)
 	t.skills += other.skills
 	for i, sum := range other.away {
 		t.away[i] += sum
@@ -79,11 +85,16 @@ func (m *Model) tally(log *data.Log, learner int32) (t tally) {
 		}
 		before := l.Mastery(answer.Time, answer.Skills...)
 		l.ObserveRows(log, row, row+1)
+		var mean float32
 		for i, after := range l.Mastery(answer.Time, answer.Skills...) {
+			mean += before[i] / float32(len(before))
 			t.answers[outcome]++
 			if answer.Correct && after > before[i] || !answer.Correct && after < before[i] {
 				t.expected[outcome]++
 			}
+		}
+		if len(before) > 0 {
+			t.before, t.outcomes = append(t.before, mean), append(t.outcomes, outcome)
 		}
 	}
 	t.skills = len(l.progress.Skills)

@@ -95,7 +95,7 @@ func runEval(c *cli.Context) error {
 	}
 	if !c.Bool("json") {
 		printEvaluation(c.App.Writer, "", log, evaluation)
-		printBehaviour(c.App.Writer, behaviour)
+		printBehaviour(c.App.Writer, behaviour, log.Protocol)
 		return nil
 	}
 	return printJSON(c, struct {

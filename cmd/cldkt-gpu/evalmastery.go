@@ -24,11 +24,12 @@ func measureMastery(c *cli.Context, m *model.Model, log *data.Log, learners []in
 	return &behaviour, err
 }
 
-func printBehaviour(w io.Writer, b *live.Behaviour) {
+func printBehaviour(w io.Writer, b *live.Behaviour, protocol data.Protocol) {
 	if b == nil {
 		return
 	}
 	fmt.Fprintf(w, "mastery rises after %.1f%% of %d right answers, and falls after %.1f%% of %d wrong ones\n", 100*b.Rises, b.Rights, 100*b.Falls, b.Wrongs)
+	fmt.Fprintf(w, "AUC of mastery before the answer %s (protocol %s)\n", b.AUC, protocol)
 	for i, away := range b.Away {
 		if i == 0 {
 			fmt.Fprintln(w, "mean mastery by time away:")

@@ -21,6 +21,9 @@ func load(b *testing.B, clients int, request func(s *running, learner string, i 
 		rows = append(rows, testmodel.Rows(fmt.Sprint(learner), uint64(learner), 100, 40)...)
 	}
 	must(s.store.Import(b.Context(), testmodel.Read(b, string(rows), data.Answers)))
+	for learner := range benchLearners { // a first request replays the history
+		s.ok(fmt.Sprintf("GET /v1/learners/%d/review", learner), "")
+	}
 	latencies := make([]time.Duration, b.N)
 	var next atomic.Int64
 	var group sync.WaitGroup
@@ -42,13 +45,13 @@ func load(b *testing.B, clients int, request func(s *running, learner string, i 
 }
 
 func BenchmarkPredict(b *testing.B) {
-	load(b, 16, func(s *running, learner string, _ int) {
+	load(b, 8, func(s *running, learner string, _ int) {
 		s.ok("POST "+learner+"/predict", `{"questions":[{"skill_ids":["s1"],"item_id":"q6"}]}`)
 	})
 }
 
 func BenchmarkWrite(b *testing.B) {
-	for _, clients := range []int{1, 16} {
+	for _, clients := range []int{1, 8, 32} {
 		b.Run(fmt.Sprint("clients=", clients), func(b *testing.B) {
 			load(b, clients, func(s *running, learner string, i int) {
 				s.ok("POST "+learner+"/answers", fmt.Sprintf(`{"answer_id":%d,"skill_ids":["s1"],"item_id":"q6","correct":true}`, i))

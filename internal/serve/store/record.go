@@ -15,12 +15,12 @@ import (
 
 // Every key of a learner starts with a hash of their id, so that they lie together. Then comes
 //
-//	headKey                                  the Version
 //	answerKey, time, number of the write     an answer
+//	headKey                                  the Version, on the page of the latest answer
 //	idKey, a hash of the answer's id         that answer's key
 const (
-	headKey = iota
-	answerKey
+	answerKey = iota
+	headKey
 	idKey
 )
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"sync"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -16,6 +17,9 @@ import (
 
 const version = "1"
 
+// maxGroup is the most writes that share a transaction.
+const maxGroup = 1024
+
 var (
 	metaBucket, learnersBucket, importsBucket = []byte("cldkt-gpu"), []byte("learners"), []byte("imports")
 	versionKey                                = []byte("version")
@@ -25,7 +29,8 @@ var (
 type Store struct {
 	db      *bolt.DB
 	writes  chan write
-	stopped chan struct{}
+	closing sync.RWMutex
+	closed  bool
 }
 
 // Open opens a store, or makes one that only its owner can read.
@@ -42,7 +47,7 @@ func Open(path string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the store %s: %w", path, err)
 	}
-	s := &Store{db, make(chan write), make(chan struct{})}
+	s := &Store{db: db, writes: make(chan write, maxGroup)}
 	go s.commitInGroups()
 	return s, nil
 }
@@ -67,7 +72,10 @@ func prepare(tx *bolt.Tx) error {
 
 // Close waits for the writes under way. Later calls fail.
 func (s *Store) Close() error {
-	close(s.stopped)
+	s.closing.Lock()
+	defer s.closing.Unlock()
+	close(s.writes)
+	s.closed = true
 	return s.db.Close()
 }
 
@@ -78,26 +86,29 @@ type write struct {
 
 // commit returns once the change is on disk. An error from apply undoes its whole group.
 func (s *Store) commit(apply func(*bolt.Tx) error) error {
-	w := write{apply, make(chan error, 1)}
-	select {
-	case s.writes <- w:
-		return <-w.done
-	case <-s.stopped:
+	s.closing.RLock()
+	defer s.closing.RUnlock()
+	if s.closed {
 		return bolterrors.ErrDatabaseNotOpen
 	}
+	w := write{apply, make(chan error, 1)}
+	s.writes <- w
+	return <-w.done
 }
 
 // commitInGroups gives one transaction, and so one wait for the disk, to all the writes that arrived
-// during the last. Unlike bbolt's Batch it has no timer, so a lone write never waits for company.
+// during the last. Unlike bbolt's Batch, it makes a lone writer wait for nobody.
 func (s *Store) commitInGroups() {
+	var writers int
+	var took time.Duration
 	for {
-		var group []write
-		select {
-		case w := <-s.writes:
-			group = s.gather(w)
-		case <-s.stopped:
+		// Clients that were just answered often write again at once. Without a short wait for them,
+		// they would split into two groups that take turns at the disk.
+		group := s.gather(min(writers, maxGroup), took/4)
+		if group == nil {
 			return
 		}
+		started := time.Now()
 		err := s.db.Update(func(tx *bolt.Tx) error {
 			for _, w := range group {
 				if err := w.apply(tx); err != nil {
@@ -106,20 +117,29 @@ func (s *Store) commitInGroups() {
 			}
 			return nil
 		})
+		writers, took = len(group)+len(s.writes), time.Since(started)
 		for _, w := range group {
 			w.done <- err
 		}
 	}
 }
 
-func (s *Store) gather(group ...write) []write {
-	const largest = 1024
-	for len(group) < largest {
+// gather waits for one write, and then briefly for the number expected. It returns nil after Close.
+func (s *Store) gather(expected int, patience time.Duration) []write {
+	first, open := <-s.writes
+	if !open {
+		return nil
+	}
+	group, timeout := []write{first}, time.After(patience)
+	for len(group) < maxGroup && (len(group) < expected || len(s.writes) > 0) {
 		select {
-		case w := <-s.writes:
+		case w, open := <-s.writes:
+			if !open {
+				return group
+			}
 			group = append(group, w)
-		default:
-			return group
+		case <-timeout:
+			expected = 0
 		}
 	}
 	return group
