@@ -78,3 +78,21 @@ test-cuda: gpu-toolkit
 	$(MAKE) -f gpu.mk -j2 $(EMULATOR) $(PLANTED)
 	$(GPU_ENV) PLANTED_EMULATORS=$(GPU_OUT)/planted go test -tags gpu -count=1 -exec '$(EMULATED)' $(TEST_FLAGS) \
 		./gpu/... ./internal/device/
+
+# A bundle that checks and times a real card, and needs only the driver there.
+
+BUNDLE := build/gpu-check
+BUNDLE_DATA = $(or $(DATA),data/demo/forget_se.csv.gz)
+
+gpu-check: gpu-toolkit
+	rm -rf $(BUNDLE) && mkdir -p $(BUNDLE)/bench
+	$(GPU_ENV) go build -tags gpu -ldflags=-s -o $(BUNDLE)/ ./cmd/cldkt-gpu ./gpu/profile
+	cp gpu/check.sh $(BUNDLE)/ && cp bench/*.py $(BUNDLE)/bench/ && cp data/demo/NOTICE.md $(BUNDLE)/
+	gzip -dcf "$(BUNDLE_DATA)" >$(BUNDLE)/data.csv
+	tar -C build -czf $(BUNDLE).tar.gz gpu-check
+	@test $$(wc -c <$(BUNDLE).tar.gz) -lt 40000000 || { echo "$(BUNDLE).tar.gz is over 40 MB" >&2; exit 1; }
+	@echo "On a machine with a card: tar xf gpu-check.tar.gz && gpu-check/check.sh"
+
+rehearse-gpu-check: gpu-check $(EMULATOR)
+	rm -rf $(GPU_OUT)/gpu-check && tar -C $(GPU_OUT) -xf $(BUNDLE).tar.gz
+	REHEARSE='$(EMULATED)' $(GPU_OUT)/gpu-check/check.sh

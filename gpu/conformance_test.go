@@ -5,6 +5,7 @@ package gpu
 import (
 	"testing"
 
+	"cldkt-gpu/gpu/emulator"
 	"cldkt-gpu/internal/conformance"
 	"cldkt-gpu/internal/reference"
 )
@@ -36,5 +37,14 @@ func TestConformance(t *testing.T) {
 			must(t, err)
 			t.Logf("%+v", result)
 		})
+	}
+}
+
+// With one multiprocessor, grids are capped and their blocks must loop.
+func TestSmallCard(t *testing.T) {
+	emulator.Set(t, "processors", 1)
+	for _, name := range []string{"gather/256", "linear/long-window"} {
+		_, err := conformance.Check(caseNamed(t, name), card(t), reference.New())
+		must(t, err)
 	}
 }

@@ -71,9 +71,9 @@ func (c *compiler) linear(node *ops.Node, op ops.Linear) backward {
 // weightGradient finds the gradients of weight and bias (which may be nil) in y = [x...] weight + bias,
 // where x and y have rowsPerAnswer rows for each row of a batch.
 func (c *compiler) weightGradient(weight, bias *ops.Param, x []matrix, dy in, rowsPerAnswer int) {
-	const leastRowsPerSplit, leastRowsForLarge = 128, 1 << 14
+	const leastRowsPerSplit = 128
 	rows, t := c.rows*rowsPerAnswer, smallTile
-	if weight.Rows >= largeTile.rows && weight.Cols >= largeTile.cols && (rows >= leastRowsForLarge || rowsPerAnswer > 1) {
+	if rowsPerAnswer > 1 && weight.Rows >= largeTile.rows && weight.Cols >= largeTile.cols {
 		t = largeTile
 	}
 	colTiles, rowTiles := ceilDiv(weight.Cols, t.cols), 0

@@ -45,6 +45,11 @@ var (
 	widths = []int{1, 3, 7, 17, 33, 50}
 )
 
+// seams has windows that end just around a multiple of n rows.
+func seams(n int32) shape {
+	return shape{[]int32{n + 1, n, n + 2, n - 1}, ops.Batch{{Len: 2*n + 1, Slot: 0, Load: true, Save: true}}}
+}
+
 type recipe = func(b builder) *ops.Node
 
 func newCase(name string, s shape, build recipe) Case {
@@ -170,6 +175,9 @@ func blockCases() []Case {
 		atWidths("resblock", []int{1, 3, 16, 17, 33, ops.MaxChannels}, block),
 		atExtremes("resblock", func(b builder) *ops.Node { return block(b, 16) }),
 		[]Case{
+			// A GPU cuts windows into stretches of 60 rows at 16 channels, and of 24 otherwise.
+			newCase("resblock/seams", seams(60), func(b builder) *ops.Node { return block(b, 16) }),
+			newCase("resblock/odd-seams", seams(24), func(b builder) *ops.Node { return block(b, 5) }),
 			newCase("resblock/constant-input", ragged, func(b builder) *ops.Node { return b.block("block", b.Features(1, 16)) }),
 			newCase("resblock/shared-input", ragged, func(b builder) *ops.Node {
 				x := b.input("x", 16)
@@ -206,7 +214,7 @@ func scanCases() (cases []Case) {
 			shape      shape
 		}{
 			{32, 8, ragged}, {64, 20, short}, {1, 1, short}, {3, 7, short}, {17, 3, short},
-			{16, 1, short}, {33, 17, short}, {50, 5, short}, {7, 50, short},
+			{16, 1, short}, {33, 17, short}, {50, 5, short}, {70, 3, short}, {7, 50, short},
 			{ops.MaxDim, ops.MaxSlots, pair},
 		} {
 			name := fmt.Sprintf("%s/%dx%d", kind.name, size.dim, size.slots)

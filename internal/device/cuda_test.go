@@ -3,10 +3,14 @@
 package device
 
 import (
+	"errors"
+	"os"
+	"os/exec"
 	"testing"
 
 	"gorgonia.org/cu"
 
+	"cldkt-gpu/gpu/driver"
 	"cldkt-gpu/gpu/emulator"
 )
 
@@ -46,4 +50,21 @@ func TestOnlyAutoFallsBack(t *testing.T) {
 			expect(t, "cuda", "", phrase)
 		})
 	}
+}
+
+// The test runs itself again, where the emulator cannot be found.
+func TestStartsWithoutADriver(t *testing.T) {
+	if emulator.Present() && os.Getenv("LD_LIBRARY_PATH") != "" {
+		again := exec.Command(os.Args[0], "-test.run="+t.Name())
+		again.Env = append(os.Environ(), "LD_LIBRARY_PATH=")
+		if output, err := again.CombinedOutput(); err != nil {
+			t.Fatalf("%v:\n%s", err, output)
+		}
+		return
+	}
+	if !errors.Is(driver.Start(), driver.ErrMissing) {
+		t.Skip("this machine has a driver")
+	}
+	expect(t, "auto", "cpu", "no NVIDIA driver is installed")
+	expect(t, "cuda:0", "", "no NVIDIA driver is installed")
 }

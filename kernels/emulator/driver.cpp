@@ -70,7 +70,7 @@ Fault fault;
 
 // Counts of calls and bytes, and the settings of the emulated machine.
 std::map<std::string, long> numbers = {
-    {"cards", 1}, {"version", 12090}, {"memory", 16l << 30}, {"processors", 4}};
+    {"cards", 1}, {"version", 12090}, {"memory", 16l << 30}, {"processors", 132}};
 
 void drain(CUstream stream) {
   for (auto& work : stream->queue) work();

@@ -1,0 +1,83 @@
+#!/usr/bin/env bash
+# Checks and times cldkt-gpu on this machine's first card, from the bundle that `make gpu-check` makes.
+# It needs only the driver, goes on past a failure and ends with one table.
+#
+#   OUT       folder for the logs (default: logs, beside this script)
+#   BUDGET    seconds for everything (default: 290)
+#   PYTHON    a Python with PyTorch, for the comparison (default: python3)
+#   REHEARSE  a command prefix that supplies the emulated driver; everything then runs at a toy size
+set -u
+OUT=$(realpath -m "${OUT:-$(dirname "$0")/logs}") BUDGET=${BUDGET:-290} PYTHON=${PYTHON:-python3}
+cd "$(dirname "$0")" && mkdir -p "$OUT" || exit
+read -ra prefix <<<"${REHEARSE:-}"
+program=("${prefix[@]}" ./cldkt-gpu)
+data=data.csv
+cases=() toy_step=() toy_run=() peer=(--device cuda:0) sizes=("cldkt 64 20" "cldkt 32 8" "cldkt-plus 32 8")
+if [ -n "${REHEARSE:-}" ]; then
+  awk -F, 'NR == 1 || (seen[$1]++ ? seen[$1] <= 3 : ++learners) && learners <= 25' "$data" >"$OUT/toy.csv"
+  data=$OUT/toy.csv cases=(model/quick) sizes=("cldkt 64 20") peer=(--device cpu --forms eager)
+  toy_step=(-batch 2 -window 3 -repeats 1) toy_run=(--epochs 1 --dim 32 --slots 4 --window 3 --members 1)
+fi
+
+rows=() failed=0
+row() { rows+=("$(printf '%-26s %-8s %4s  %s' "$@")"); }
+
+# check NAME SECONDS PATTERN COMMAND... shows the last line of output that matches, or why it failed.
+check() {
+  local name=$1 limit=$(($2 < BUDGET - SECONDS ? $2 : BUDGET - SECONDS)) pattern=$3 started=$SECONDS
+  local log=$OUT/${1// /-}.log
+  shift 3
+  echo "$name" >&2
+  timeout -k 2 $((limit > 0 ? limit : 1)) "$@" >"$log" 2>&1
+  local status=$? verdict=ok
+  ((status == 124 || status == 137)) && echo "stopped after $limit s" >>"$log"
+  ((status == 0)) || verdict=FAILED failed=1 pattern=.
+  row "$name" $verdict $((SECONDS - started)) "$(grep -E "$pattern" "$log" | tail -1 | tr -s ' ' | cut -c1-150)"
+}
+
+train() {
+  local name=$1
+  shift
+  check "$name" 60 'AUC' "${program[@]}" train "$data" --out "$OUT/${name// /-}" --overwrite "${toy_run[@]}" "$@"
+}
+
+check verify 90 '^cuda:0' "${program[@]}" verify --device cuda:0 "${cases[@]}"
+for size in "${sizes[@]}"; do
+  read -r model dim slots <<<"$size"
+  check "step $model ${dim}x$slots" 60 '^step' "${prefix[@]}" ./profile -model "$model" -dim "$dim" -slots "$slots" "${toy_step[@]}"
+done
+train "one fold" --device cuda:0
+train "same seed" --device cuda:0
+check "same bits" 5 . cmp "$OUT"/{one-fold,same-seed}/model.safetensors
+check "its model on the CPU" 30 'AUC' ./cldkt-gpu eval "$OUT/one-fold" "$data" --fold 1 --device cpu
+train "five folds" --device cuda:0 --cv
+
+sanitizer=$(PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin command -v compute-sanitizer)
+for tool in memcheck racecheck initcheck synccheck; do
+  if [ -n "$sanitizer" ]; then
+    check $tool 20 SUMMARY "$sanitizer" --tool $tool --error-exitcode 1 "${program[@]}" verify --device cuda:0 model/quick model/odd scan-lstm/64x20
+  else
+    row $tool skipped - "no compute-sanitizer"
+  fi
+done
+
+# Last, as it takes whatever time is left, shared among six measurements and our own runs.
+if "$PYTHON" -c 'import torch' 2>/dev/null; then
+  check pytorch "$BUDGET" '^ *64 x 20  ' "$PYTHON" bench/run.py ./cldkt-gpu "$data" "${peer[@]}" --timeout $(((BUDGET - SECONDS) / 7))
+else
+  row pytorch skipped - "$PYTHON has no PyTorch"
+fi
+
+{
+  sed -s '$G' "$OUT"/step-cldkt-64x20.log
+  sed -n '/^Training answers/,$p' "$OUT/pytorch.log" 2>/dev/null
+  echo
+  if [ -n "${REHEARSE:-}" ]; then
+    echo "A rehearsal on the emulator: no figure here is a GPU's."
+  else
+    nvidia-smi --query-gpu=name,driver_version --format=csv,noheader 2>/dev/null
+  fi
+  printf '%-26s %-8s %4s\n' check result s
+  printf '%s\n' "${rows[@]}"
+} | tee "$OUT/summary.txt"
+exit $failed
