@@ -20,7 +20,6 @@ type Backend struct {
 	processors int
 	context    cu.CUContext
 	module     cu.Module
-	datasets   datasets
 }
 
 // Count starts the driver and counts its cards. It fails if there is none.

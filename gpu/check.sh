@@ -16,13 +16,13 @@ cases=() toy_step=() toy_run=() peer=(--device cuda:0) sizes=("cldkt 64 20" "cld
 if [ -n "${REHEARSE:-}" ]; then
   awk -F, 'NR == 1 || (seen[$1]++ ? seen[$1] <= 3 : ++learners) && learners <= 25' "$data" >"$OUT/toy.csv"
   data=$OUT/toy.csv cases=(model/quick) sizes=("cldkt 64 20") peer=(--device cpu --forms eager)
-  toy_step=(-batch 2 -window 3 -repeats 1) toy_run=(--epochs 1 --dim 32 --slots 4 --window 3 --members 1)
+  toy_step=(-batch 2 -window 3 -repeats 1) toy_run=(--epochs 1 --dim 32 --slots 4 --window 3 --members 1 --refit 0)
 fi
 
 rows=() failed=0
 row() { rows+=("$(printf '%-26s %-8s %4s  %s' "$@")"); }
 
-# check NAME SECONDS PATTERN COMMAND... shows the last line of output that matches, or why it failed.
+# check NAME SECONDS PATTERN COMMAND... shows the lines of output that match or, on failure, the last one.
 check() {
   local name=$1 limit=$(($2 < BUDGET - SECONDS ? $2 : BUDGET - SECONDS)) pattern=$3 started=$SECONDS
   local log=$OUT/${1// /-}.log
@@ -31,14 +31,16 @@ check() {
   timeout -k 2 $((limit > 0 ? limit : 1)) "$@" >"$log" 2>&1
   local status=$? verdict=ok
   ((status == 124 || status == 137)) && echo "stopped after $limit s" >>"$log"
-  ((status == 0)) || verdict=FAILED failed=1 pattern=.
-  row "$name" $verdict $((SECONDS - started)) "$(grep -E "$pattern" "$log" | tail -1 | tr -s ' ' | cut -c1-150)"
+  local shown
+  shown=$(grep -E "$pattern" "$log" | paste -sd ' ')
+  ((status == 0)) || verdict=FAILED failed=1 shown=$(tail -1 "$log")
+  row "$name" $verdict $((SECONDS - started)) "$(tr -s ' ' <<<"$shown" | cut -c1-160)"
 }
 
 train() {
   local name=$1
   shift
-  check "$name" 60 'AUC' "${program[@]}" train "$data" --out "$OUT/${name// /-}" --overwrite "${toy_run[@]}" "$@"
+  check "$name" 60 '^[a-z-]+ on cuda|^(mean )?test AUC' "${program[@]}" train "$data" --out "$OUT/${name// /-}" --overwrite "${toy_run[@]}" "$@"
 }
 
 check verify 90 '^cuda:0' "${program[@]}" verify --device cuda:0 "${cases[@]}"
@@ -49,7 +51,7 @@ done
 train "one fold" --device cuda:0
 train "same seed" --device cuda:0
 check "same bits" 5 . cmp "$OUT"/{one-fold,same-seed}/model.safetensors
-check "its model on the CPU" 30 'AUC' ./cldkt-gpu eval "$OUT/one-fold" "$data" --fold 1 --device cpu
+check "its model on the CPU" 30 '^AUC' ./cldkt-gpu eval "$OUT/one-fold" "$data" --fold 1 --device cpu
 train "five folds" --device cuda:0 --cv
 
 sanitizer=$(PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin command -v compute-sanitizer)
@@ -69,8 +71,9 @@ else
 fi
 
 {
-  sed -s '$G' "$OUT"/step-cldkt-64x20.log
-  sed -n '/^Training answers/,$p' "$OUT/pytorch.log" 2>/dev/null
+  cat "$OUT/step-cldkt-64x20.log"
+  echo
+  [ -f "$OUT/pytorch.log" ] && sed -n '/^Training answers/,$p' "$OUT/pytorch.log"
   echo
   if [ -n "${REHEARSE:-}" ]; then
     echo "A rehearsal on the emulator: no figure here is a GPU's."

@@ -34,7 +34,7 @@ type session struct {
 	capacity ops.Capacity
 	rows     int // the most in a batch
 
-	data    *dataset
+	data    dataset
 	buffers map[ops.Buffer]flatBuffer
 	feeder  feeder
 	serial  uint32 // of the last training step
@@ -58,17 +58,15 @@ func (b *Backend) Open(graph *ops.Graph, inputs *ops.Inputs, capacity ops.Capaci
 	return s, nil
 }
 
-func (s *session) prepare() (err error) {
+func (s *session) prepare() error {
 	if err := s.open(); err != nil {
-		return err
-	}
-	if s.data, err = s.backend.datasets.acquire(s.inputs); err != nil {
 		return err
 	}
 	free, _, err := cu.MemInfo()
 	if err != nil {
 		return err
 	}
+	s.data = placeDataset(&s.storage, s.inputs, free)
 	s.allocate()
 	predict, train := compile(s)
 	if errors.Is(s.err, cu.OutOfMemory) && s.needed > free {
@@ -243,9 +241,7 @@ func (s *session) Close() error {
 	}
 	reported := s.err != nil
 	s.err = errClosed
-	err := s.backend.inContext(func() error {
-		return cmp.Or(s.close(), s.predict.Destroy(), s.train.Destroy(), s.backend.datasets.release(s.data))
-	})
+	err := s.backend.inContext(func() error { return cmp.Or(s.close(), s.predict.Destroy(), s.train.Destroy()) })
 	if err == nil || reported {
 		return nil
 	}

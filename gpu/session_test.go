@@ -135,9 +135,6 @@ func TestSessionsSideBySideGiveTheSameBits(t *testing.T) {
 	for _, other := range weights[1:] {
 		expectClose(t, other, weights[0], 0)
 	}
-	if copies := len(backend.datasets.open); copies != 1 {
-		t.Errorf("the card holds %d copies of one data set", copies)
-	}
 }
 
 func TestLargeDataSetStreamsFromTheHost(t *testing.T) {

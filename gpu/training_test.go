@@ -3,32 +3,43 @@
 package gpu
 
 import (
+	"bytes"
+	"encoding/gob"
 	"math"
 	"testing"
 
 	"cldkt-gpu/cpu"
 	"cldkt-gpu/data"
+	"cldkt-gpu/gpu/emulator"
 	"cldkt-gpu/model"
-	"cldkt-gpu/ops"
 	"cldkt-gpu/train"
 )
 
-// A whole run of each model on a few of the demo's learners: windows, carried state, validation and test.
-func TestTrainingMatchesTheCPU(t *testing.T) {
-	backend := card(t)
+// shortJob is a whole run on a few of the demo's learners: windows, carried state, validation and test.
+func shortJob(t *testing.T, name string) train.Job {
 	log, err := data.Demo(data.Options{})
 	must(t, err)
+	config, err := model.Configure(name, model.SizeOf(log),
+		map[string]float64{"epochs": 2, "batch": 2, "window": 40, "dim": 32, "slots": 4, "members": 1, "refit": 0})
+	must(t, err)
+	split := data.Split{Train: []int32{0, 1, 2}, Valid: []int32{3}, Test: []int32{4}}
+	return train.Job{Log: log, Split: split, Config: config, Backend: card(t)}
+}
+
+func finish(t *testing.T, job train.Job) *train.Result {
+	t.Helper()
+	result, err := train.Run(t.Context(), job)
+	must(t, err)
+	return result
+}
+
+func TestTrainingMatchesTheCPU(t *testing.T) {
 	for _, name := range model.Names() {
 		t.Run(name, func(t *testing.T) {
-			config, err := model.Configure(name, model.SizeOf(log), map[string]float64{"epochs": 2, "batch": 2, "window": 40, "dim": 32, "slots": 4})
-			must(t, err)
-			run := func(backend ops.Backend) *train.Result {
-				split := data.Split{Train: []int32{0, 1, 2}, Valid: []int32{3}, Test: []int32{4}}
-				result, err := train.Run(t.Context(), train.Job{Log: log, Split: split, Config: config, Backend: backend})
-				must(t, err)
-				return result
-			}
-			got, want := run(backend), run(cpu.New(1))
+			job := shortJob(t, name)
+			got := finish(t, job)
+			job.Backend = cpu.New(1)
+			want := finish(t, job)
 			for i, epoch := range want.Curve {
 				if miss := math.Abs(float64(got.Curve[i].Loss - epoch.Loss)); !(miss < 1e-4) {
 					t.Errorf("epoch %d has loss %g, want %g", epoch.Epoch, got.Curve[i].Loss, epoch.Loss)
@@ -37,4 +48,33 @@ func TestTrainingMatchesTheCPU(t *testing.T) {
 			expectClose(t, got.TestScores, want.TestScores, 1e-4)
 		})
 	}
+}
+
+func TestRunResumesAfterAFailedKernel(t *testing.T) {
+	emulator.Require(t)
+	job := shortJob(t, "dkvmn")
+	want := finish(t, job)
+	t.Run("the second epoch fails", func(t *testing.T) {
+		emulator.Fail(t, "", 0, 0)
+		failing := job
+		failing.Checkpoint = func(state *train.State) error {
+			emulator.Set(t, "failing kernel", emulator.Get("kernels")+10)
+			job.Resume = copyOf(t, state)
+			return nil
+		}
+		_, err := train.Run(t.Context(), failing)
+		expectError(t, err, "cuda:0: a kernel failed")
+	})
+	if job.Resume == nil {
+		t.Fatal("the first epoch left no checkpoint")
+	}
+	expectClose(t, finish(t, job).TestScores, want.TestScores, 0)
+}
+
+// copyOf keeps a state as a checkpoint would, safe from the run that goes on.
+func copyOf(t *testing.T, state *train.State) (kept *train.State) {
+	var stored bytes.Buffer
+	must(t, gob.NewEncoder(&stored).Encode(state))
+	must(t, gob.NewDecoder(&stored).Decode(&kept))
+	return kept
 }

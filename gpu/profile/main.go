@@ -54,9 +54,6 @@ func newWorkload() (w workload, err error) {
 	if err != nil {
 		return w, err
 	}
-	if min(*windows, *length, *repeats) < 1 || *length >= answers.Len() {
-		return w, fmt.Errorf("sizes must be positive, and a window under %d rows", answers.Len())
-	}
 	config, err := model.Configure(*name, model.SizeOf(answers), map[string]float64{"dim": *dim, "slots": *slots, "window": float64(*length)})
 	if err != nil {
 		return w, err
@@ -69,12 +66,19 @@ func newWorkload() (w workload, err error) {
 	if err != nil {
 		return w, err
 	}
-	w.graph = m.Graph()
-	for i := range *windows {
-		w.batch = append(w.batch, ops.Window{Start: int32(i * *length % (answers.Len() - *length)), Len: int32(*length)})
+	encoder, err := m.Fit(answers, split.Train)
+	if err != nil {
+		return w, err
 	}
-	w.inputs, err = m.Encode(answers)
-	return w, err
+	w.graph, w.inputs = m.Graph(), &encoder.Encode(split.Train).Inputs
+	rows := len(w.inputs.Outcomes)
+	if min(*windows, *length, *repeats) < 1 || *length >= rows {
+		return w, fmt.Errorf("sizes must be positive, and a window under %d rows", rows)
+	}
+	for i := range *windows {
+		w.batch = append(w.batch, ops.Window{Start: int32(i * *length % (rows - *length)), Len: int32(*length)})
+	}
+	return w, nil
 }
 
 // open leaves its session for the end of the process to close.
