@@ -48,6 +48,8 @@ for size in "${sizes[@]}"; do
   read -r model dim slots <<<"$size"
   check "step $model ${dim}x$slots" 60 '^step' "${prefix[@]}" ./profile -model "$model" -dim "$dim" -slots "$slots" "${toy_step[@]}"
 done
+# Runs side by side share the card's work queues, of which there are 8 unless this asks for more.
+check "step with 32 queues" 30 '^step' env CUDA_DEVICE_MAX_CONNECTIONS=32 "${prefix[@]}" ./profile -model cldkt-plus -dim 32 -slots 8 "${toy_step[@]}"
 train "one fold" --device cuda:0
 train "same seed" --device cuda:0
 check "same bits" 5 . cmp "$OUT"/{one-fold,same-seed}/model.safetensors
