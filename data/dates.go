@@ -54,13 +54,40 @@ type date struct {
 }
 
 // dateParser tries the layouts that it has met first: a file keeps to one or two.
-type dateParser struct{ met []dateLayout }
+type dateParser struct {
+	met    []dateLayout
+	notISO bool
+}
 
 const longestDate = 64
+
+// isoDate reads the commonest spelling, 2024-01-31 14:05:00, as RFC 3339: package time is several
+// times faster for that layout than for any other.
+func isoDate(text string) (date, bool) {
+	if len(text) < len(time.DateTime) || text[4] != '-' || text[10] != ' ' && text[10] != 'T' {
+		return date{}, false
+	}
+	var buffer [longestDate + 1]byte
+	iso := append(buffer[:0], text...)
+	if iso[10] = 'T'; !strings.ContainsAny(text[len(time.DateTime):], "Z+-") {
+		iso = append(iso, 'Z')
+	}
+	var t time.Time
+	if t.UnmarshalText(iso) != nil {
+		return date{}, false
+	}
+	return date{float64(t.UnixMilli()), float64(t.UnixMilli()), true}, true
+}
 
 func (p *dateParser) parse(text string) (date, bool) {
 	if len(text) > longestDate {
 		return date{}, false
+	}
+	if !p.notISO {
+		d, ok := isoDate(text)
+		if p.notISO = !ok; ok {
+			return d, true
+		}
 	}
 	text = strings.ReplaceAll(strings.ToUpper(text), "\u202f", " ") // browsers put this narrow space before PM
 	for i, l := range p.met {

@@ -223,16 +223,22 @@ func (c *collector) rowsByLearner() []int32 {
 	return rows
 }
 
+// loadSteps fetches a learner's rows. They may lie anywhere, and a short loop for each column lets
+// the processor wait for many of them at once.
 func (c *collector) loadSteps(steps []step, rows []int32, skills skillTable) []step {
-	steps = slices.Grow(steps, len(rows))
-	for _, row := range rows {
-		s := step{
-			row: row, item: c.item.get(row, None), outcome: *c.outcome.at(int(row)),
-			time: c.clock.times.get(row, noTime), order: c.order.get(row, noOrder),
-		}
-		s.set = skills.of(c.skillCell.get(row, None), s.item)
-		s.hasTime, s.hasOrder = isKnown(s.time), s.order != noOrder
-		steps = append(steps, s)
+	steps = slices.Grow(steps, len(rows))[:len(rows)]
+	for i, row := range rows {
+		steps[i].row, steps[i].outcome = row, *c.outcome.at(int(row))
+	}
+	for i, row := range rows {
+		steps[i].item, steps[i].set = c.item.get(row, None), c.skillCell.get(row, None)
+	}
+	for i, row := range rows {
+		steps[i].time, steps[i].order = c.clock.times.get(row, noTime), c.order.get(row, noOrder)
+	}
+	for i := range steps {
+		s := &steps[i]
+		s.set, s.hasTime, s.hasOrder = skills.of(s.set, s.item), isKnown(s.time), s.order != noOrder
 	}
 	return steps
 }

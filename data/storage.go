@@ -52,7 +52,9 @@ type vocabulary struct {
 	limit   int
 	names   []string
 	numbers map[string]int32
-	last    int32
+	// A learner's rows often lie together, so the latest id is tried first.
+	last     int32
+	lastName []byte
 	// byValue is the number, plus one, of each id that is a small whole number. Most ids are, and
 	// an index is several times faster than a map.
 	byValue []int32
@@ -92,7 +94,7 @@ func (v *vocabulary) add(name string) (int32, error) {
 
 // lookUp takes two Unicode spellings of one accent as one id, and keeps the first.
 func (v *vocabulary) lookUp(name string) (_ int32, err error) {
-	if len(v.names) > 0 && v.names[v.last] == name {
+	if len(name) > 0 && string(v.lastName) == name {
 		return v.last, nil
 	}
 	n, known := v.numbers[name]
@@ -109,7 +111,7 @@ func (v *vocabulary) lookUp(name string) (_ int32, err error) {
 		}
 		v.numbers[name], v.numbers[composed] = n, n
 	}
-	v.last = n
+	v.last, v.lastName = n, append(v.lastName[:0], name...)
 	return n, nil
 }
 

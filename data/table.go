@@ -70,8 +70,16 @@ func (t *table) each(add func(*table) error) (err error) {
 	}
 }
 
+// trim is strings.TrimSpace, with a quick way out for a cell that plainly has nothing to trim.
+func trim(cell string) string {
+	if cell != "" && cell[0]-'!' <= '~'-'!' && cell[len(cell)-1]-'!' <= '~'-'!' {
+		return cell
+	}
+	return strings.TrimSpace(cell)
+}
+
 func isBlank(row []string) bool {
-	return !slices.ContainsFunc(row, func(cell string) bool { return strings.TrimSpace(cell) != "" })
+	return !slices.ContainsFunc(row, func(cell string) bool { return trim(cell) != "" })
 }
 
 func widthError(row []string, width int) error {
@@ -88,7 +96,7 @@ func (t *table) cell(r role) string {
 	case 0:
 		return ""
 	case 1:
-		return strings.TrimSpace(t.row[columns[0]])
+		return trim(t.row[columns[0]])
 	}
 	t.parts = t.parts[:0]
 	for _, column := range columns {

@@ -11,8 +11,12 @@ func inspectCommand() *cli.Command {
 		Name:      "inspect",
 		Usage:     "show what was read, merged and left out, and why",
 		ArgsUsage: "[DATA...]",
-		Flags:     append(dataFlags(), jsonFlag()),
-		Action:    inspect,
+		Description: examples(
+			"cldkt-gpu inspect answers.csv", "how the file is read",
+			"cldkt-gpu inspect class.xlsx --columns user=Pupil,skill=Unit", "a table with its own column names",
+		),
+		Flags:  append(dataFlags(), jsonFlag()),
+		Action: inspect,
 	}
 }
 

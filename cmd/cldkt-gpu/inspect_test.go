@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,17 +10,10 @@ import (
 	"cldkt-gpu/data"
 )
 
-func runInspect(t *testing.T, args ...string) (string, error) {
-	t.Helper()
-	var out strings.Builder
-	err := run(t.Context(), append([]string{"inspect"}, args...), &out, io.Discard)
-	return out.String(), err
-}
-
 func TestInspectShowsTheDemo(t *testing.T) {
-	out, err := runInspect(t)
-	if err != nil || !strings.Contains(out, "learners  186") || !strings.Contains(out, "10,873") {
-		t.Errorf("%v\n%s", err, out)
+	out := stdoutOf(t, "inspect")
+	if !strings.Contains(out, "learners  186") || !strings.Contains(out, "10,873") {
+		t.Error(out)
 	}
 }
 
@@ -31,11 +23,8 @@ func TestInspectTakesTheDataFlags(t *testing.T) {
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	out, err := runInspect(t, path, "--json", "--columns", "user=who,skill=what", "--columns", "time=when,correct=marks",
+	out := stdoutOf(t, "inspect", path, "--json", "--columns", "user=who,skill=what", "--columns", "time=when,correct=marks",
 		"--skill-separator", "/", "--date-order", "dmy", "--pass-score", "3")
-	if err != nil {
-		t.Fatal(err)
-	}
 	var s data.Summary
 	if err := json.Unmarshal([]byte(out), &s); err != nil {
 		t.Fatal(err)
@@ -54,8 +43,6 @@ func TestInspectRefusesBadFlags(t *testing.T) {
 		"--pass-score NaN":        "finite",
 		"missing.csv":             "missing.csv",
 	} {
-		if _, err := runInspect(t, strings.Fields(args)...); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: error %v, want one with %q", args, err, want)
-		}
+		expectRefusal(t, want, strings.Fields("inspect "+args)...)
 	}
 }

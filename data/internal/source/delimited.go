@@ -28,19 +28,13 @@ func (d *delimited) Next() ([]string, error) {
 		return nil, err
 	}
 	d.line = d.lines.number
-	line, start, quotes := borrow(raw), 0, false
-	d.cells = d.cells[:0]
-	for i, c := range raw {
-		switch c {
-		case d.delimiter:
-			d.cells = append(d.cells, line[start:i])
-			start = i + 1
-		case '"':
-			quotes = true
-		}
+	line, cells := borrow(raw), d.cells[:0]
+	rest := line
+	for end := strings.IndexByte(rest, d.delimiter); end >= 0; end = strings.IndexByte(rest, d.delimiter) {
+		cells, rest = append(cells, rest[:end]), rest[end+1:]
 	}
-	d.cells = append(d.cells, line[start:])
-	if quotes && !d.unquoteInPlace() {
+	d.cells = append(cells, rest)
+	if strings.IndexByte(line, '"') >= 0 && !d.unquoteInPlace() {
 		if err := d.splitQuoted(line); err != nil {
 			return nil, err
 		}

@@ -2,6 +2,7 @@ package source
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -38,10 +39,7 @@ func (l *lines) next() ([]byte, error) {
 }
 
 func (l *lines) split(data []byte, atEOF bool) (int, []byte, error) {
-	end := l.searched
-	for end < len(data) && data[end] != '\n' && data[end] != '\r' {
-		end++
-	}
+	end := lineEnd(data, l.searched)
 	l.searched = 0
 	switch {
 	case end+1 < len(data) && data[end] == '\r' && data[end+1] == '\n':
@@ -53,4 +51,24 @@ func (l *lines) split(data []byte, atEOF bool) (int, []byte, error) {
 	}
 	l.searched = end
 	return 0, nil, nil
+}
+
+// lineEnd finds the next CR or LF, or returns len(data). It searches a window at a time so that a
+// file with only one of the two is not searched far for the other.
+func lineEnd(data []byte, from int) int {
+	const windowSize = 256
+	for ; from < len(data); from += windowSize {
+		window := data[from:min(from+windowSize, len(data))]
+		end := bytes.IndexByte(window, '\n')
+		if end >= 0 {
+			window = window[:end]
+		}
+		if cr := bytes.IndexByte(window, '\r'); cr >= 0 {
+			end = cr
+		}
+		if end >= 0 {
+			return from + end
+		}
+	}
+	return len(data)
 }
