@@ -88,12 +88,12 @@ var formats = []*format{
 	{name: "gervet", timeUnit: "s"},
 	{
 		name: "pykt", first: []string{"user", lengthCell}, separator: "_",
-		lines: []string{"questions", "concepts", "responses", "timestamps", "durations"},
+		lines: []string{"questions", "concepts", outcomesLine, "timestamps", "durations"},
 	},
-	{name: "akt4", first: []string{"index", "user"}, lines: []string{"items", "skills", "responses"}},
-	{name: "akt3", first: []string{"index", "user"}, lines: []string{"skills", "responses"}},
-	{name: "dkvmn", first: []string{lengthCell}, lines: []string{"skills", "responses"}, numbered: true},
-	{name: "dkvmn4", first: []string{lengthCell}, lines: []string{"items", "skills", "responses"}, numbered: true},
+	{name: "akt4", first: []string{"index", "user"}, lines: []string{"items", "skills", outcomesLine}},
+	{name: "akt3", first: []string{"index", "user"}, lines: []string{"skills", outcomesLine}},
+	{name: "dkvmn", first: []string{lengthCell}, lines: []string{"skills", outcomesLine}, numbered: true},
+	{name: "dkvmn4", first: []string{lengthCell}, lines: []string{"items", "skills", outcomesLine}, numbered: true},
 	anyTable,
 }
 

@@ -140,7 +140,7 @@ const titleRows = 8
 // recogniseLines scores a line format by how many lines at the file's start keep to it.
 func recogniseLines(f *format, head *storedRows, o Options) (best reading) {
 	l, err := newLayout(f, newHeader(append([]string{"user"}, f.lines...)), o)
-	outcomes := 1 + slices.Index(f.lines, "responses")
+	outcomes := 1 + slices.Index(f.lines, outcomesLine)
 	for skip := range min(titleRows, len(head.rows)) {
 		head.next = skip
 		records, fitting := lineRecords{rows: head, format: f}, 0

@@ -208,6 +208,7 @@ func TestBadInputIsNamed(t *testing.T) {
 		{"2\n1,2\n1,0\n2\n1,2\n1,x\n", Options{}, []string{"line 6", `"x"`}},
 		{"2\n1,2\n1,0\n2\n1,2\n", Options{}, []string{"line 4", "ends"}},
 		{"uid,concepts,responses\n1,\"1,2\",\"1,0,1\"\n", Options{}, []string{"line 2", "2 values"}},
+		{"9,900000000\nNA\nNA\nNA\nNA\nNA\n", Options{Format: "pykt"}, []string{"line 4", "900000000 answers"}},
 		{"[[1,1]]\n[[1]]\n", Options{}, []string{"line 2", "pairs"}},
 		{"\x00\x01\x02", Options{}, []string{"UTF-8", "Parquet"}},
 		{packed[:len(packed)/2], Options{}, []string{"incomplete gzip"}},

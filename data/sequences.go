@@ -65,8 +65,12 @@ func nextFilled(rows source.Rows) ([]string, error) {
 	}
 }
 
-// lengthCell, in a format's first line, is the number of answers in the record.
-const lengthCell = "length"
+const (
+	// lengthCell, in a format's first line, is the number of answers in the record.
+	lengthCell = "length"
+	// outcomesLine is the one line of a record that cannot be just "NA".
+	outcomesLine = "responses"
+)
 
 // lineRecords reads files with several lines for each learner. Column 0 is the learner.
 type lineRecords struct {
@@ -101,7 +105,7 @@ func (l *lineRecords) next() (record, error) {
 		if r.length < 0 {
 			r.length = len(list)
 		}
-		if len(list) == 1 && list[0] == "NA" {
+		if len(list) == 1 && list[0] == "NA" && name != outcomesLine {
 			list = nil
 		} else if len(list) != r.length {
 			return record{}, fmt.Errorf("line %d: %d %s, but the learner at line %d has %d answers (%s format)",
