@@ -13,9 +13,11 @@ import (
 type Job struct {
 	Log *data.Log
 	// Split may have no test learners, and the run then gives no test figures.
-	Split   data.Split
-	Config  model.Config
-	Backend ops.Backend
+	Split data.Split
+	// SplitName is the split in the user's terms, such as "fold 1".
+	SplitName string
+	Config    model.Config
+	Backend   ops.Backend
 	// Progress, if set, is called after every step and every epoch.
 	Progress func(Progress)
 	// Checkpoint, if set, is called after every epoch. A job that is given such a State as Resume ends
@@ -54,6 +56,11 @@ type Record struct {
 	BestEpoch int           `json:"best_epoch"`
 	Members   int           `json:"members"`
 	Refit     bool          `json:"refit"`
+	// Split is the job's SplitName, and Layout a checksum of it and of the order of the log's ids.
+	Split  string `json:"split,omitempty"`
+	Layout string `json:"layout"`
+	// Interrupted marks the best model so far of a run that did not finish.
+	Interrupted bool `json:"interrupted,omitempty"`
 	// Valid is that of the network that chose the epochs.
 	Valid Metrics     `json:"valid"`
 	Test  *Evaluation `json:"test,omitempty"`

@@ -23,14 +23,15 @@ var ErrDiverged = errors.New("training diverged")
 
 // Network is all that one set of weights in training keeps from an epoch to the next.
 type Network struct {
-	Seed          uint64
-	Epochs, Steps int
+	Seed   uint64 `json:"seed"`
+	Epochs int    `json:"epochs"`
+	Steps  int    `json:"steps"`
 	// Buffers holds ops.Weights, ops.FirstMoments and ops.SecondMoments.
-	Buffers [len(trainedBuffers)][]float32
+	Buffers [len(trainedBuffers)][]float32 `json:"-"`
 	// Average is the weights that are validated and kept. Averaged is the share of the moving average
 	// that has been filled so far.
-	Average  []float32
-	Averaged float64
+	Average  []float32 `json:"-"`
+	Averaged float64   `json:"averaged"`
 }
 
 var trainedBuffers = [...]ops.Buffer{ops.Weights, ops.FirstMoments, ops.SecondMoments}

@@ -31,6 +31,7 @@ func Run(ctx context.Context, job Job) (*Result, error) {
 	}
 	r := &run{Job: job}
 	r.Record = Record{Model: job.Config.Model, Protocol: job.Log.Protocol, Members: job.Config.Members, Refit: job.Config.Refit == 1}
+	r.Record.Split, r.Record.Layout = job.SplitName, job.layout()
 	if job.Resume != nil {
 		r.State = *job.Resume
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -66,18 +67,10 @@ func runEval(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	learners := make([]int32, len(log.Learners))
-	for i := range learners {
-		learners[i] = int32(i)
-	}
-	if c.IsSet("fold") {
-		split, err := log.FoldSplit(c.Int("fold"), uint64(m.Config.Seed))
-		if err != nil {
-			return err
-		}
-		learners = split.Test
-	} else if log.Summary.Checksum == m.Data.Checksum {
-		fmt.Fprintln(c.App.ErrWriter, "note: the model was trained on this log, so these figures include its training learners; --fold K measures test learners alone")
+	describeLog(c, m, log)
+	learners, err := learnersToMeasure(c, m, log)
+	if err != nil {
+		return err
 	}
 	scores, err := m.Score(backends[0], log, learners)
 	if err != nil {
@@ -105,4 +98,30 @@ func runEval(c *cli.Context) error {
 		Mastery *live.Behaviour      `json:"mastery,omitempty"`
 		Skills  []train.SkillMetrics `json:"skills"`
 	}{m.Config.Model, log.Protocol, evaluation, behaviour, skills})
+}
+
+// learnersToMeasure is everyone, or the test learners of --fold in the kind of split that the model had.
+func learnersToMeasure(c *cli.Context, m *model.Model, log *data.Log) ([]int32, error) {
+	record, err := train.RecordOf(m)
+	if err != nil {
+		return nil, err
+	}
+	kind := "folds"
+	if strings.HasPrefix(record.Split, paperSplitPrefix) {
+		kind = "paper"
+	}
+	unseen := c.IsSet("fold") && (kind == "paper" || record.Split == splitName(kind, c.Int("fold")))
+	if log.Summary.Checksum == m.Data.Checksum && !unseen {
+		fmt.Fprintf(c.App.ErrWriter, "note: the model was trained on this log (split: %s), so these figures include learners that it learned from; "+
+			"--fold with the model's own fold measures its test learners alone\n", record.Split)
+	}
+	if c.IsSet("fold") {
+		split, err := splits[kind](log, c.Int("fold"), uint64(m.Config.Seed))
+		return split.Test, err
+	}
+	learners := make([]int32, len(log.Learners))
+	for i := range learners {
+		learners[i] = int32(i)
+	}
+	return learners, nil
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"sync"
 	"time"
@@ -24,12 +25,15 @@ type progress struct {
 	w              io.Writer
 	bar            *progressbar.ProgressBar
 	folds          []fold
+	members        int
 	runs           []train.Progress
+	resumed        []float64 // the epochs that each run had done before this command
 	started, drawn time.Time
 }
 
-func newProgress(w io.Writer, folds []fold) *progress {
-	p := &progress{w: w, folds: folds, runs: make([]train.Progress, len(folds)), started: time.Now()}
+func newProgress(w io.Writer, folds []fold, members int) *progress {
+	p := &progress{w: w, folds: folds, members: members, started: time.Now(),
+		runs: make([]train.Progress, len(folds)), resumed: make([]float64, len(folds))}
 	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		p.bar = progressbar.NewOptions(barTicks, progressbar.OptionSetWriter(w), progressbar.OptionSetWidth(12),
 			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false),
@@ -43,6 +47,9 @@ func (p *progress) of(run int) func(train.Progress) {
 	return func(now train.Progress) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
+		if p.runs[run].Planned == 0 {
+			p.resumed[run] = math.Ceil(now.Done) - 1
+		}
 		p.runs[run] = now
 		switch {
 		case p.bar == nil && now.EpochEnded:
@@ -50,28 +57,39 @@ func (p *progress) of(run int) func(train.Progress) {
 		case p.bar != nil && time.Since(p.drawn) > barInterval:
 			p.drawn = time.Now()
 			p.bar.Describe(p.describe(run))
-			_ = p.bar.Set(min(int(p.share()*barTicks), barTicks-1)) // a bar that cannot be drawn must not stop a run
+			done, _ := p.shares()
+			_ = p.bar.Set(min(int(done*barTicks), barTicks-1)) // a bar that cannot be drawn must not stop a run
 		}
 	}
 }
 
-func (p *progress) share() (share float64) {
-	for _, run := range p.runs {
+// shares returns how much of all the work is done, and how much of it was done before this command.
+func (p *progress) shares() (done, resumed float64) {
+	for i, run := range p.runs {
 		if run.Planned > 0 {
-			share += run.Done / run.Planned / float64(len(p.runs))
+			all := run.Planned * float64(len(p.runs))
+			done, resumed = done+run.Done/all, resumed+p.resumed[i]/all
 		}
 	}
-	return share
+	return done, resumed
 }
 
 func (p *progress) describe(run int) (text string) {
 	if len(p.folds) > 1 {
 		text = fmt.Sprintf("fold %d ", p.folds[run].number)
 	}
-	if last := p.runs[run].Last; last.Epoch > 0 {
-		text += fmt.Sprintf("epoch %d  loss %v  valid AUC %v  ", last.Epoch, last.Loss, last.ValidAUC)
+	now := p.runs[run]
+	if now.Member > 0 {
+		text += fmt.Sprintf("network %d of %d  ", now.Member, p.members)
 	}
-	left := time.Duration(float64(time.Since(p.started)) * (1/p.share() - 1))
+	if now.Last.Epoch > 0 {
+		text += fmt.Sprintf("epoch %d  loss %v  ", now.Last.Epoch, now.Last.Loss)
+	}
+	if now.Last.Epoch > 0 && now.Member == 0 {
+		text += fmt.Sprintf("valid AUC %v  ", now.Last.ValidAUC)
+	}
+	done, resumed := p.shares()
+	left := time.Duration(float64(time.Since(p.started)) * max(1-done, 0) / (done - resumed))
 	return text + fmt.Sprintf("about %v left", left.Round(time.Second))
 }
 

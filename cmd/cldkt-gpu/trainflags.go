@@ -92,6 +92,22 @@ type fold struct {
 	data.Split
 }
 
+// splits holds the ways to split a log that --split names.
+var splits = map[string]func(*data.Log, int, uint64) (data.Split, error){"folds": (*data.Log).FoldSplit, "paper": (*data.Log).PaperSplit}
+
+const paperSplitPrefix = "paper fold "
+
+// splitName is how a run's record names its split.
+func splitName(kind string, fold int) string {
+	switch {
+	case fold == 0:
+		return "files"
+	case strings.EqualFold(kind, "paper"):
+		return fmt.Sprint(paperSplitPrefix, fold)
+	}
+	return fmt.Sprint("fold ", fold)
+}
+
 // readFolds reads the command's files and splits them: all five ways, or as the flags say.
 func readFolds(c *cli.Context, all bool, seed uint64) (*data.Log, []fold, error) {
 	type read struct {
@@ -118,7 +134,7 @@ func readAndSplit(c *cli.Context, all bool, seed uint64) (*data.Log, []fold, err
 		return log, []fold{{0, split}}, err
 	}
 
-	cut := map[string]func(*data.Log, int, uint64) (data.Split, error){"folds": (*data.Log).FoldSplit, "paper": (*data.Log).PaperSplit}[strings.ToLower(c.String("split"))]
+	cut := splits[strings.ToLower(c.String("split"))]
 	first, last := c.Int("fold"), c.Int("fold")
 	switch {
 	case cut == nil:

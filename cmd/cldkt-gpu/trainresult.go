@@ -22,10 +22,27 @@ func printRun(c *cli.Context, log *data.Log, r foldResult) error {
 		return printJSON(c, r)
 	}
 	w := c.App.Writer
-	fmt.Fprintf(w, "%s on %s: best of %d epochs was %d; %.1f s, %.0f answers/s\n", r.Model, r.Device, r.Epochs, r.BestEpoch, r.Seconds, r.AnswersPerSecond)
+	fmt.Fprintf(w, "%s on %s: best of %d epochs was %d; %.1f s", r.Model, r.Device, r.Epochs, r.BestEpoch, r.Seconds)
+	if r.AnswersPerSecond > 0 {
+		fmt.Fprintf(w, ", %.0f answers/s", r.AnswersPerSecond)
+	}
+	fmt.Fprintln(w)
+	printMembers(w, r.Record)
 	printEvaluation(w, "test ", log, *r.Test)
 	_, err := fmt.Fprintln(w, "saved in", r.Out)
 	return err
+}
+
+// printMembers says so when the model is not simply the best epoch of one network.
+func printMembers(w io.Writer, r train.Record) {
+	switch {
+	case r.Members > 1 && r.Refit:
+		fmt.Fprintf(w, "  the model averages %d networks, refitted on training and validation learners\n", r.Members)
+	case r.Members > 1:
+		fmt.Fprintf(w, "  the model averages %d networks\n", r.Members)
+	case r.Refit:
+		fmt.Fprintln(w, "  the model is refitted on training and validation learners")
+	}
 }
 
 func printEvaluation(w io.Writer, kind string, log *data.Log, e train.Evaluation) {
@@ -39,6 +56,8 @@ type foldsResult struct {
 	Model            string        `json:"model"`
 	Device           string        `json:"device"`
 	Protocol         data.Protocol `json:"protocol"`
+	Members          int           `json:"members"`
+	Refit            bool          `json:"refit"`
 	Epochs           float64       `json:"epochs"`
 	AnswersPerSecond float64       `json:"answers_per_second"` // of one fold, while it shares the device
 	Seconds          float64       `json:"seconds"`            // of the whole command
@@ -52,6 +71,7 @@ type foldsResult struct {
 
 func printFolds(c *cli.Context, log *data.Log, folds []foldResult, folder string, took time.Duration) error {
 	all := foldsResult{Model: folds[0].Model, Device: folds[0].Device, Protocol: log.Protocol, Seconds: took.Seconds(), Out: folder, Folds: folds}
+	all.Members, all.Refit = folds[0].Members, folds[0].Refit
 	var tests []train.Evaluation
 	for _, r := range folds {
 		all.Epochs += float64(r.Epochs)
@@ -65,6 +85,7 @@ func printFolds(c *cli.Context, log *data.Log, folds []foldResult, folder string
 	}
 	w := c.App.Writer
 	fmt.Fprintf(w, "%s on %s: %d folds in %.1f s\n", all.Model, all.Device, len(folds), all.Seconds)
+	printMembers(w, folds[0].Record)
 	for _, r := range folds {
 		fmt.Fprintf(w, "  fold %d: test AUC %v (protocol %s), best of %d epochs was %d\n", r.Fold, r.Test.AUC, log.Protocol, r.Epochs, r.BestEpoch)
 	}

@@ -140,6 +140,12 @@ func (f *File) Fill(name string, m Matrix) error {
 	return err
 }
 
+// Vector returns the values of a matrix of one row.
+func (f *File) Vector(name string) ([]float32, error) {
+	values := make([]float32, len(f.tensors[name].Data())/4)
+	return values, f.Fill(name, Matrix{1, len(values), values})
+}
+
 func checksum(metadata map[string]string, tensors map[string]safetensors.TensorView) string {
 	hash := sha256.New()
 	for _, key := range slices.Sorted(maps.Keys(metadata)) {

@@ -1,0 +1,182 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"cldkt-gpu/model"
+)
+
+// tinyLog makes up 20 answers for each of some learners, who improve as they go.
+func tinyLog(firstLearner, learners int) string {
+	text := "user_id,item_id,skill_id,timestamp,correct\n"
+	for learner := firstLearner; learner < firstLearner+learners; learner++ {
+		rng := rand.New(rand.NewPCG(uint64(learner), 1))
+		for step := range 20 {
+			item, right := rng.IntN(9), 0
+			if rng.IntN(40) < step+3*item {
+				right = 1
+			}
+			text += fmt.Sprintf("u%d,q%d,s%d,%d,%d\n", learner, item, item%3, 1_700_000_000+step*step*600, right)
+		}
+	}
+	return text
+}
+
+func putFile(t *testing.T, path, content string) {
+	t.Helper()
+	if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func fileText(t *testing.T, path string) string {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(content)
+}
+
+// besideTinyLog moves the test to an empty folder with a log.csv.
+func besideTinyLog(t *testing.T) {
+	t.Chdir(t.TempDir())
+	putFile(t, "log.csv", tinyLog(0, 30))
+}
+
+// quickRun is a command line that takes every stage of training, in milliseconds. Later flags win.
+func quickRun(more string) []string {
+	return strings.Fields("train log.csv --device cpu --dim 4 --slots 2 --window 8 --epochs 3 --members 2 --refit 1 " + more)
+}
+
+func expectFiles(t *testing.T, folder string, want ...string) {
+	t.Helper()
+	var got []string
+	err := fs.WalkDir(os.DirFS(folder), ".", func(path string, _ fs.DirEntry, err error) error {
+		got = append(got, path)
+		return err
+	})
+	if err != nil || !slices.Equal(got[1:], want) {
+		t.Errorf("%s holds %v (%v), want %v", folder, got, err, want)
+	}
+}
+
+type printedRun struct {
+	Model, Device, Protocol, Out string
+	Epochs, AUC                  float64
+	Speed                        float64 `json:"answers_per_second"`
+	Answers                      int
+	Test                         *printedRun
+	Folds                        []printedRun
+}
+
+func printedBy(t *testing.T, args ...string) (r printedRun) {
+	t.Helper()
+	if err := json.Unmarshal([]byte(stdoutOf(t, append(args, "--json")...)), &r); err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func TestTheDemoTrainsIntoANewFolder(t *testing.T) {
+	t.Chdir(t.TempDir())
+	r := printedBy(t, "train", "--epochs", "2", "--device", "cpu")
+	if r.Model != model.Default || r.Device != "cpu" || r.Protocol != "answers" || r.Epochs != 2 || !(r.Speed > 0 && r.Test.AUC > 0.72) {
+		t.Errorf("got %+v with test %+v", r, r.Test)
+	}
+	expectFiles(t, filepath.Join("runs", model.Default+"-1"), model.FileName, "report.html")
+}
+
+func TestEvalRepeatsTheTestOfEverySplit(t *testing.T) {
+	besideTinyLog(t)
+	putFile(t, "held,out.csv", tinyLog(100, 7))
+	for split, eval := range map[string]string{
+		"--fold 2":               "log.csv --fold 2",
+		"--split paper --seed 5": "log.csv --fold 1",
+		"--protocol paper":       "log.csv --fold 1",
+		"--test held,out.csv":    "held,out.csv",
+	} {
+		trained := printedBy(t, quickRun(split)...)
+		measured := printedBy(t, strings.Fields("eval "+trained.Out+" "+eval)...)
+		if measured.AUC != trained.Test.AUC || measured.Answers != trained.Test.Answers || measured.Protocol != trained.Protocol {
+			t.Errorf("%s: train tested %+v and eval gives %+v", split, trained.Test, measured)
+		}
+	}
+}
+
+func TestEvalSaysWhenItMeasuresTrainingLearners(t *testing.T) {
+	besideTinyLog(t)
+	stdoutOf(t, quickRun("--out run --fold 2")...)
+	for flags, want := range map[string]bool{"": true, "--fold 1": true, "--fold 2": false} {
+		var stdout, stderr bytes.Buffer
+		err := run(t.Context(), strings.Fields("eval run log.csv "+flags), &stdout, &stderr)
+		if err != nil || strings.Contains(stderr.String(), "learners that it learned from") != want {
+			t.Errorf("%q: got %v and %q", flags, err, &stderr)
+		}
+	}
+}
+
+func TestCrossValidationIsItsFoldsRunAlone(t *testing.T) {
+	besideTinyLog(t)
+	all := printedBy(t, quickRun("--cv --out all")...)
+	var sum float64
+	for _, fold := range all.Folds {
+		sum += fold.Test.AUC
+	}
+	if gap := sum/5 - all.Test.AUC; len(all.Folds) != 5 || all.Test.Answers != 600 || !(gap*gap < 1e-20) {
+		t.Errorf("got %+v with test %+v", all, all.Test)
+	}
+	text := stdoutOf(t, quickRun("--fold 4 --out one")...)
+	if fileText(t, "one/"+model.FileName) != fileText(t, "all/fold4/"+model.FileName) {
+		t.Error("fold 4 differs when it runs alone")
+	}
+	if !strings.Contains(text, "averages 2 networks, refitted") || !strings.Contains(text, "protocol answers") {
+		t.Errorf("the result does not say how it was made:\n%s", text)
+	}
+	expectRefusal(t, "name one, such as "+filepath.Join("all", "fold1"), "eval", "all", "log.csv")
+}
+
+func TestARunIsReplacedOnlyWhenAskedAndOnlyByAFinishedOne(t *testing.T) {
+	besideTinyLog(t)
+	stdoutOf(t, quickRun("--cv --out run")...)
+	putFile(t, "run/notes.txt", "mine")
+	expectRefusal(t, "already holds a run", quickRun("--out run")...)
+	expectRefusal(t, "already holds a run", quickRun("--out run/fold2")...)
+	stdoutOf(t, quickRun("--out run --overwrite")...)
+	expectFiles(t, "run", model.FileName, "notes.txt", "report.html")
+
+	before := fileText(t, "run/"+model.FileName)
+	expectRefusal(t, "already holds a run", quickRun("--out run --cv")...)
+	expectRefusal(t, "absent.csv", quickRun("absent.csv --out run --overwrite --cv")...)
+	expectRefusal(t, "diverged", quickRun("--out run --overwrite --rate 1000")...)
+	expectFiles(t, "run", model.FileName, "notes.txt", "report.html")
+	if fileText(t, "run/"+model.FileName) != before {
+		t.Error("a failed run changed the model")
+	}
+}
+
+func TestABadModelFileIsNamedForWhatItIs(t *testing.T) {
+	besideTinyLog(t)
+	stdoutOf(t, quickRun("--out run")...)
+	good := fileText(t, "run/"+model.FileName)
+	_, after, _ := strings.Cut(good, `"format_version":"`)
+	for want, content := range map[string]string{
+		"is cut short":          good[:len(good)/2],
+		"not a cldkt-gpu model": tinyLog(0, 1),
+		"is damaged":            good[:len(good)-4] + "oops",
+		"upgrade cldkt-gpu":     strings.TrimSuffix(good, after) + "9" + after[1:],
+	} {
+		putFile(t, "run/"+model.FileName, content)
+		expectRefusal(t, want, "eval", "run", "log.csv")
+		expectRefusal(t, want, quickRun("--out run --resume")...)
+	}
+}
