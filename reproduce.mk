@@ -4,7 +4,7 @@
 
 reproduce: $(if $(CUDA_HEADER),gpu-toolkit)
 	$(if $(CUDA_HEADER),$(GPU_ENV)) go run $(if $(CUDA_HEADER),-tags gpu) ./internal/reproduce -data "$(DATA)" \
-		-tables "$(TABLES)" -sets "$(SETS)" -models "$(MODELS)" -folds "$(or $(FOLDS),1)" -device "$(or $(DEVICE),auto)" \
+		-tables "$(TABLES)" -sets "$(SETS)" -models "$(MODELS)" -folds "$(or $(FOLDS),1)" -device "$(if $(filter file undefined,$(origin DEVICE)),auto,$(DEVICE))" \
 		$(if $(RENDER),-render) $(if $(REDO),-redo)
 
 # The Slurm example, on a one-node cluster of its own.

@@ -89,7 +89,7 @@ func runCompare(c *cli.Context) error {
 
 // writeComparisonPage draws the curves of the first fold.
 func writeComparisonPage(s studyCommand, path string, d *study.Data, standings []study.Standing, t texttable.Table) error {
-	page := report.Comparison{Source: cmp.Or(strings.Join(s.c.Args().Slice(), ", "), data.DemoName), Data: d.Log.Summary,
+	page := report.Comparison{Source: sourceName(s.c.Args().Slice()), Data: d.Log.Summary,
 		Table: report.Table{Header: t.Header, Rows: t.Rows}, Notes: t.Notes, Split: s.describeSplit(d.Folds[:1])}
 	for _, m := range standings {
 		page.Runs = append(page.Runs, report.Run{Name: m.Model, Record: m.Folds[0].Record})

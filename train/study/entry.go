@@ -129,12 +129,13 @@ func (e *Entry) Training() string {
 	return text
 }
 
-// Hardware lists the devices that the finished runs were trained on.
+// Hardware lists the devices that the finished runs were trained on, without why they were chosen.
 func Hardware(runs []*Run) string {
 	seen := map[string]bool{}
 	for _, run := range runs {
 		if run.Result != nil {
-			seen[run.Result.Hardware] = true
+			device, _, _ := strings.Cut(run.Result.Hardware, ", because ")
+			seen[device] = true
 		}
 	}
 	return strings.Join(slices.Sorted(maps.Keys(seen)), "; ")
