@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
 )
@@ -10,6 +11,7 @@ type pool struct {
 	workers []*worker
 	wake    []chan struct{}
 	busy    sync.WaitGroup
+	working atomic.Int64 // busy's count, which can be read without sleeping
 
 	task  func(*worker, int)
 	tasks int
@@ -24,7 +26,9 @@ func newPool(workers []*worker) *pool {
 		go func() {
 			for range wake {
 				p.work(w)
+				p.working.Add(-1)
 				p.busy.Done()
+				linger(func() bool { return len(wake) > 0 })
 			}
 		}()
 	}
@@ -36,11 +40,26 @@ func (p *pool) run(tasks int, task func(*worker, int)) {
 	p.next.Store(0)
 	helpers := p.wake[:max(0, min(len(p.wake), tasks-1))]
 	p.busy.Add(len(helpers))
+	p.working.Store(int64(len(helpers)))
 	for _, wake := range helpers {
 		wake <- struct{}{}
 	}
 	p.work(p.workers[0])
+	linger(func() bool { return p.working.Load() == 0 })
 	p.busy.Wait()
+}
+
+// linger waits for about a millisecond at most without sleeping, as waking a core takes longer than
+// most gaps within a step. It gives way to any other goroutine.
+func linger(done func() bool) {
+	for range 1000 {
+		for range 300 {
+			if done() {
+				return
+			}
+		}
+		runtime.Gosched()
+	}
 }
 
 func (p *pool) work(w *worker) {
