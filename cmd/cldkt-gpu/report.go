@@ -27,12 +27,15 @@ func (ids *learnerIDs) Set(id string) error {
 func reportCommand() *cli.Command {
 	var learners learnerIDs
 	return &cli.Command{
-		Name:        "report",
-		Usage:       "write one HTML page on a class, its learners and the model",
-		ArgsUsage:   "DIR [DATA...]",
-		Description: "With no DATA it reports on the built-in demo.",
+		Name:      "report",
+		Usage:     "write one HTML page on a class, its learners and the model",
+		ArgsUsage: "DIR [DATA...]",
+		Description: examples(
+			"cldkt-gpu report runs/mine answers.csv --out class.html", "the class, with a choice of its learners",
+			"cldkt-gpu report runs/mine answers.csv --learner 1042", "the same, opening on this learner",
+			"cldkt-gpu report runs/demo", "on the built-in demo"),
 		Flags: slices.Concat([]cli.Flag{
-			&cli.StringFlag{Name: "out", Value: report.FileName, Usage: "write the page to this `FILE`"},
+			&cli.StringFlag{Name: "out", Value: report.FileName, Usage: "write the page to this `FILE`", TakesFile: true},
 			&cli.GenericFlag{Name: "learner", Value: &learners, Usage: "make sure that the page holds the learner with this `ID`; repeat for more"},
 		}, deviceFlags(), dataFlags()),
 		Action: func(c *cli.Context) error { return runReport(c, learners) },

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -51,12 +50,8 @@ func formatOf(path string) table.Format {
 }
 
 func saveTable(c *cli.Context, t table.Table, path string, format table.Format) error {
-	if target, err := os.Stat(path); err == nil {
-		for _, input := range append(c.Args().Slice(), filepath.Join(c.Args().First(), model.FileName)) {
-			if source, err := os.Stat(input); err == nil && os.SameFile(source, target) {
-				return fmt.Errorf("%s is an input of this command; write to another file", path)
-			}
-		}
+	if err := refuseToReplaceInput(c, path); err != nil {
+		return err
 	}
 	return t.Save(c.Context, path, format)
 }

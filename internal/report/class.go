@@ -30,8 +30,7 @@ type overview struct {
 	Spread, Weakest *figure
 	// Sampled counts the learners behind the figures, and Ranked those among them who met a skill.
 	Sampled, Ranked int
-	// Shown is the learners who have their own figures: those asked for, then the rest, the weakest
-	// first. The page opens on First.
+	// Shown is the learners who have their own figures, the weakest first. The page opens on First.
 	Shown []*learner
 	First *learner
 }
@@ -43,7 +42,8 @@ func (c class) survey(ctx context.Context, asked []int, skills []*tally) (*overv
 		return nil, err
 	}
 	ranked = slices.DeleteFunc(ranked, func(l *learner) bool { return len(l.standings) == 0 })
-	slices.SortStableFunc(ranked, func(a, b *learner) int { return cmp.Compare(a.Mastery, b.Mastery) })
+	weakestFirst := func(a, b *learner) int { return cmp.Compare(a.Mastery, b.Mastery) }
+	slices.SortStableFunc(ranked, weakestFirst)
 	o := &overview{Sampled: len(sample), Ranked: len(ranked)}
 	if len(ranked) > 0 {
 		whose := countOf(len(ranked), "learner")
@@ -66,6 +66,7 @@ func (c class) survey(ctx context.Context, asked []int, skills []*tally) (*overv
 	} else if len(o.Shown) > 0 {
 		o.First = slices.MaxFunc(o.Shown, func(a, b *learner) int { return cmp.Compare(a.Answers, b.Answers) })
 	}
+	slices.SortStableFunc(o.Shown, weakestFirst)
 	return o, each(ctx, len(o.Shown), func(i int) error { return c.draw(o.Shown[i]) })
 }
 

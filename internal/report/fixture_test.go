@@ -78,7 +78,7 @@ func must[T any](value T, err error) func(testing.TB) T {
 
 func trainedReport(t testing.TB, modelName string, log *data.Log) Report {
 	t.Helper()
-	config := must(model.Configure(modelName, model.SizeOf(log), map[string]float64{"epochs": 2}))(t)
+	config := must(model.Configure(modelName, model.SizeOf(log), map[string]float64{"epochs": 2, "members": 1, "refit": 0}))(t)
 	split := must(log.FoldSplit(1, 1))(t)
 	split.Train, split.Valid = split.Train[:min(len(split.Train), 200)], split.Valid[:min(len(split.Valid), 50)]
 	result := must(train.Run(t.Context(), train.Job{Log: log, Split: split, Config: config, Backend: cpu.New(1)}))(t)

@@ -57,14 +57,14 @@ func tallyAnswers(log *data.Log) (skills, items []*tally) {
 }
 
 // lowest returns the tallies with the lowest scores among those with enough evidence, and says which
-// were ranked. Where most have little evidence, the better-known half counts as enough.
+// were ranked. In a small log the bar drops, until the best-known few (or half) clear it.
 func lowest(tallies []*tally, score func(*tally) float64, evidence func(*tally) int, enough int, noun, unit string) ([]*tally, string) {
 	known := slices.DeleteFunc(slices.Clone(tallies), func(t *tally) bool { return evidence(t) == 0 })
 	if len(known) == 0 {
 		return nil, ""
 	}
 	slices.SortStableFunc(known, func(a, b *tally) int { return cmp.Compare(evidence(b), evidence(a)) })
-	enough, all := min(enough, evidence(known[(len(known)-1)/2])), len(tallies)
+	enough, all := min(enough, evidence(known[min((len(known)-1)/2, 4*rankedRows)])), len(tallies)
 	known = slices.DeleteFunc(known, func(t *tally) bool { return evidence(t) < enough })
 	slices.SortStableFunc(known, func(a, b *tally) int { return cmp.Compare(score(a), score(b)) })
 	shown := known[:min(len(known), rankedRows)]
@@ -86,12 +86,13 @@ type rankings struct {
 func (r Report) rank(skills, items []*tally) (ranked rankings) {
 	hardest := func(noun string, tallies []*tally, name func(string) string) {
 		shown, which := lowest(tallies, (*tally).shareRight, func(t *tally) int { return t.answers }, enoughAnswers, noun, "answer")
-		bars := chart.Bars{Frame: chart.Frame{Title: "Hardest " + noun + "s", Subtitle: []string{which}, X: "Share answered right", Width: chart.Half}}
+		bars := chart.Bars{Frame: chart.Frame{Title: "Hardest " + noun + "s", Subtitle: []string{which}, X: "Share answered wrong", Width: chart.Half}}
 		for _, t := range shown {
-			bars.Bars = append(bars.Bars, chart.Bar{Name: name(t.id), Shares: []float64{t.shareRight()}, Note: percent(t.shareRight()) + " of " + count(t.answers)})
+			wrong := 1 - t.shareRight()
+			bars.Bars = append(bars.Bars, chart.Bar{Name: name(t.id), Shares: []float64{wrong}, Note: percent(wrong) + " of " + count(t.answers)})
 		}
 		if len(shown) > 0 {
-			ranked.Figures = append(ranked.Figures, newFigure("hardest-"+noun+"s", bars, "Beside each bar: the share right, and the number of answers."))
+			ranked.Figures = append(ranked.Figures, newFigure("hardest-"+noun+"s", bars, "Beside each bar: the share wrong, and the number of answers."))
 		}
 	}
 	if !r.Log.Summary.ItemsAsSkills {

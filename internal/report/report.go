@@ -34,7 +34,7 @@ type Report struct {
 	// Source names the log.
 	Source string
 	Limits Limits
-	// Learners are shown first, whatever the limits.
+	// Learners are shown whatever the limits, and the page opens on the first.
 	Learners []string
 	// Folds, if given, are the runs of a cross-validation. Model is the first's.
 	Folds []Run

@@ -101,9 +101,8 @@ func TestALargeLogMakesASmallPageThatSaysWhatItLeftOut(t *testing.T) {
 	r.Limits, r.Learners = Brief, []string{"learner 19999", "Lovelace, Ada", "learner 19999"}
 	_, page := written(t, r)
 	expectText(t, page, "random sample of 1,000 of the 20,000 learners", "holds 10 of the 20,000 learners", "--learner ID", "1,000 most answered of 1,200 skills")
-	parts := learnerParts(t, page)
-	expectText(t, parts[0], "learner 19999<", "This log has no times")
-	expectText(t, parts[1], "Lovelace, Ada<")
+	expectText(t, page, `<option value="19999" selected`)
+	expectText(t, strings.Join(learnerParts(t, page), ""), "learner 19999<", "Lovelace, Ada<", "This log has no times")
 	if len(page) > 500_000 {
 		t.Errorf("the page takes %d bytes", len(page))
 	}
@@ -117,10 +116,7 @@ func TestTheSampleStopsAtItsAnswers(t *testing.T) {
 }
 
 func TestAModelWithoutStateSaysSo(t *testing.T) {
-	windowed := must(model.Lookup("dkvmn"))(t)
-	windowed.Name, windowed.Windowed = "windowed", true
-	model.Register(windowed)
-	_, page := written(t, trainedReport(t, windowed.Name, smallClass.log(t)))
+	_, page := written(t, trainedReport(t, "akt", smallClass.log(t)))
 	expectText(t, page, "keeps no running state", "ROC curve", "Hardest skills<")
 	if strings.Contains(page, "Mean mastery") || strings.Contains(page, "<select") {
 		t.Error("the page offers mastery")

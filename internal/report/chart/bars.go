@@ -62,7 +62,7 @@ func (b Bars) SVG() string {
 		names, notes.Labels, notes.TextStyle = append(names, bar.Name), append(notes.Labels, bar.Note), append(notes.TextStyle, style)
 	}
 	p.Add(notes)
-	nameRows(p, names)
+	b.nameRows(p, names)
 	p.X.Min, p.X.Max, p.X.Tick.Marker = 0, 1, roundTicks{percent: true}
 	return b.render(p, vg.Length(len(b.Bars))*rowHeight+axisHeight, key)
 }

@@ -76,7 +76,7 @@ func (f Frame) render(p *plot.Plot, height vg.Length, key []entry) string {
 	var places []placed
 	x := f.Width
 	for _, e := range key {
-		e.name = label(e.name)
+		e.name = f.label(e.name)
 		width := keyWidth + 4 + style.Width(e.name)
 		if x+width > f.Width-margin {
 			x, top = margin, top+lineHeight
@@ -129,10 +129,10 @@ func (s swatch) Thumbnail(c *draw.Canvas) {
 }
 
 // nameRows names the rows of a plot from the top down. The first is at len(names)-1.
-func nameRows(p *plot.Plot, names []string) {
+func (f Frame) nameRows(p *plot.Plot, names []string) {
 	ticks := make(plot.ConstantTicks, len(names))
 	for i, name := range names {
-		ticks[i] = plot.Tick{Value: float64(len(names) - 1 - i), Label: label(name)}
+		ticks[i] = plot.Tick{Value: float64(len(names) - 1 - i), Label: f.label(name)}
 	}
 	p.Y.Tick.Marker, p.Y.Tick.Length, p.Y.Width, p.Y.Tick.Width = ticks, 0, 0, 0
 	p.Y.Min, p.Y.Max = -0.5, float64(len(names))-0.5

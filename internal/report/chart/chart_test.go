@@ -36,8 +36,8 @@ func TestAnyNameGivesWellFormedSVG(t *testing.T) {
 
 func TestLongNamesKeepBothEnds(t *testing.T) {
 	for _, middle := range []string{"x", "分"} {
-		short := shorten("Unit 3 "+strings.Repeat(middle, 99)+" step 7", labelColumns)
-		if !strings.HasPrefix(short, "Unit 3 ") || !strings.HasSuffix(short, " step 7") || uniseg.StringWidth(short) > labelColumns {
+		short := shorten("Unit 3 "+strings.Repeat(middle, 99)+" step 7", 30)
+		if !strings.HasPrefix(short, "Unit 3 ") || !strings.HasSuffix(short, " step 7") || uniseg.StringWidth(short) > 30 {
 			t.Errorf("shortened to %q", short)
 		}
 	}

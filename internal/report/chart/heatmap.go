@@ -48,7 +48,7 @@ const shades = 50
 func (h HeatMap) SVG() string {
 	const namedColumns, heatRow = 9, 20
 	p := h.newPlot()
-	nameRows(p, h.Rows)
+	h.nameRows(p, h.Rows)
 	var ticks plot.ConstantTicks
 	for column := 0; column < len(h.Cells); column += (len(h.Cells) + namedColumns - 1) / namedColumns {
 		ticks = append(ticks, plot.Tick{Value: float64(column), Label: h.Column(column)})
@@ -75,7 +75,9 @@ func (h HeatMap) SVG() string {
 
 func (h HeatMap) paintCells(c draw.Canvas, p *plot.Plot) {
 	x, y := p.Transforms(&c)
-	at := func(column float64, row int) vg.Point { return snap(x(column), y(float64(len(h.Rows)-1-row))) }
+	at := func(column float64, row int) vg.Point {
+		return vg.Point{X: snap(x(column)), Y: y(float64(len(h.Rows) - 1 - row))}
+	}
 	var byShade [shades + 1]vg.Path
 	for row := range h.Rows {
 		for column, cells := range h.Cells {
@@ -100,16 +102,14 @@ func (h HeatMap) paintCells(c draw.Canvas, p *plot.Plot) {
 }
 
 // snap rounds to half points, which take fewer digits.
-func snap(x, y vg.Length) vg.Point {
-	return vg.Point{X: vg.Length(math.Round(float64(2*x)) / 2), Y: vg.Length(math.Round(float64(2*y)) / 2)}
-}
+func snap(x vg.Length) vg.Length { return vg.Length(math.Round(float64(2*x)) / 2) }
 
 func (h HeatMap) paintScale(c draw.Canvas, _ *plot.Plot) {
 	left, step := c.Max.X-44, c.Size().Y/shades
 	for level := range shades {
 		bottom := c.Min.Y + vg.Length(level)*step
 		c.SetColor(shade((float64(level) + 0.5) / shades))
-		c.Fill(vg.Rectangle{Min: snap(left, bottom), Max: snap(left+10, min(bottom+step+1, c.Max.Y))}.Path())
+		c.Fill(vg.Rectangle{Min: vg.Point{X: left, Y: snap(bottom)}, Max: vg.Point{X: left + 10, Y: snap(min(bottom+step+1, c.Max.Y))}}.Path())
 	}
 	style := lettering(9, ink)
 	for i, name := range []string{"0%", "50%", "100%"} {

@@ -7,9 +7,6 @@ import (
 	"github.com/rivo/uniseg"
 )
 
-// labelColumns is the most room, in narrow letters, that a name takes on an axis or in a key.
-const labelColumns = 34
-
 // Printable replaces what neither XML nor a reader can take: control characters, and bytes that are
 // not UTF-8.
 func Printable(name string) string {
@@ -34,18 +31,18 @@ func shorten(name string, columns int) string {
 	var head, tail strings.Builder
 	passed := 0
 	for letters := uniseg.NewGraphemes(name); letters.Next(); passed += letters.Width() {
-		if passed+letters.Width() <= columns*2/3 {
+		if passed+letters.Width() <= columns/2 {
 			head.WriteString(letters.Str())
-		} else if total-passed < columns/3 {
+		} else if total-passed < columns/2 {
 			tail.WriteString(letters.Str())
 		}
 	}
 	return head.String() + "…" + tail.String()
 }
 
-// label fits a name to an axis. The font that lays the figure out has no Chinese or other wide
+// label fits a name to an axis or a key. The font that lays the figure out has no Chinese or other wide
 // letters and measures each a space too narrow, so spaces make up for it.
-func label(name string) string {
-	name = shorten(name, labelColumns)
+func (f Frame) label(name string) string {
+	name = shorten(name, 26+int(f.Width/30))
 	return name + strings.Repeat(" ", max(0, uniseg.StringWidth(name)-uniseg.GraphemeClusterCount(name)))
 }
