@@ -35,12 +35,12 @@ const plusBlockRate = 0.2
 // withItem adds the question's difficulty and item to the key and the value.
 func withItem(n *Net, k, v *ops.Node) (*ops.Node, *ops.Node) {
 	k = n.Add(k, n.Project("key.prior", n.Dim, n.Features(features.PriorSkill, features.All-features.PriorSkill)))
-	if n.Items > 0 {
-		// An embedding counts as far as its item has answers to learn it from. Without this, logs with
-		// ten answers an item are memorised in three epochs.
+	if n.CommonItems > 0 {
+		// An embedding counts as far as its item has answers to learn it from. Without this, the
+		// training learners are memorised in a few epochs.
 		support := n.Features(features.ItemSupport, 1)
-		key := n.Gather(n.Table("item.key", n.Items, n.Dim, ops.Constant(0)), ItemColumn)
-		value := n.GatherByOutcome(n.Table("item.value", 2*n.Items, n.Dim, ops.Constant(0)), ItemColumn)
+		key := n.Gather(n.Table("item.key", n.CommonItems, n.Dim, ops.Constant(0)), CommonItemColumn)
+		value := n.GatherByOutcome(n.Table("item.value", 2*n.CommonItems, n.Dim, ops.Constant(0)), CommonItemColumn)
 		k, v = n.Add(k, n.Drop(n.Mul(key, support))), n.Add(v, n.Drop(n.Mul(value, support)))
 	}
 	return k, n.Add(n.Add(v, k), n.EmbedAnswer("answer", 1, n.Dim, AnswerColumn))

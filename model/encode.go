@@ -83,15 +83,19 @@ func (e *Encoder) Encode(learners []int32) *Part {
 	rows, width := CountAnswers(e.log, learners), e.model.definition.Features
 	part := &Part{Start: make([]int32, 1, len(learners)+1)}
 	part.Outcomes, part.Features, part.FeatureWidth = make([]uint8, 0, rows), make([]int16, rows*width), width
-	skills, items := e.skills, e.items
-	skills.Keys, items.Keys = make([]int32, 0, rows), make([]int32, 0, rows)
+	skills, items, common := e.skills, make([]int32, 0, rows), make([]int32, 0, rows)
+	skills.Keys = make([]int32, 0, rows)
 	for _, learner := range learners {
 		from, to := e.log.Start[learner], e.log.Start[learner+1]
 		part.Outcomes = append(part.Outcomes, e.log.Outcome[from:to]...)
-		skills.Keys, items.Keys = append(skills.Keys, e.skills.Keys[from:to]...), append(items.Keys, e.items.Keys[from:to]...)
+		skills.Keys = append(skills.Keys, e.skills.Keys[from:to]...)
+		for answer := from; answer < to; answer++ {
+			item := e.knownItem(int(answer))
+			items, common = append(items, item), append(common, e.model.ifCommon(item))
+		}
 		part.Start = append(part.Start, int32(len(part.Outcomes)))
 	}
-	part.Columns = append([]ops.Column{SkillColumn: skills, ItemColumn: items, AnswerColumn: {Keys: make([]int32, rows)}},
+	part.Columns = append([]ops.Column{SkillColumn: skills, ItemColumn: {Keys: items}, CommonItemColumn: {Keys: common}, AnswerColumn: {Keys: make([]int32, rows)}},
 		e.model.Neighbours.columns(skills)...)
 	if width > 0 {
 		e.describe(learners, part)

@@ -16,7 +16,7 @@ const FileName = "model.safetensors"
 var format = tensorfile.Format{Kind: "cldkt-gpu model", Version: 1}
 
 func (m *Model) records() map[string]any {
-	return map[string]any{"config": &m.Config, "data": &m.Data, "skills": &m.Skills, "items": &m.Items,
+	return map[string]any{"config": &m.Config, "data": &m.Data, "skills": &m.Skills, "items": &m.Items, "common_items": &m.CommonItems,
 		"mean_logit": &m.Difficulties.Mean, "mastery": &m.Mastery, "range": &m.Range, "neighbours": &m.Neighbours, "training": &m.Training}
 }
 

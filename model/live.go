@@ -84,6 +84,7 @@ func (t *Tracer) fill(row int, p *Progress) {
 	skills.Members = append(skills.Members[:skills.Start[row]], t.posed.skills...)
 	skills.Start[row+1] = int32(len(skills.Members))
 	t.in.Columns[ItemColumn].Keys[row] = t.posed.item
+	t.in.Columns[CommonItemColumn].Keys[row] = t.model.ifCommon(t.posed.item)
 	if width := t.model.definition.Features; width > 0 {
 		t.model.describe(p.History, &t.posed.Question, t.in.Features[row*t.in.FeatureWidth:][:width])
 	}

@@ -15,6 +15,8 @@ type Model struct {
 	// Data describes the log that it was trained on.
 	Data          data.Summary
 	Skills, Items Vocabulary
+	// CommonItems counts the items, first in the vocabulary, that had commonAnswers or more in training.
+	CommonItems int
 	// Difficulties and Mastery are empty unless the model reads more than the forgetting features.
 	Difficulties features.Difficulties
 	Mastery      features.Mastery
@@ -30,21 +32,34 @@ type Model struct {
 	graph      *ops.Graph
 }
 
+// commonAnswers is how many answers an item needs before more than its difficulty can be learned.
+const commonAnswers = 40
+
 // New prepares a model with no members yet, knowing the skills and items of the given learners only.
 func New(config Config, log *data.Log, learners []int32) (*Model, error) {
-	skillSeen, itemSeen := make([]bool, len(log.Skills)), make([]bool, len(log.Items))
-	var skills, items []string
+	skillSeen, itemAnswers := make([]bool, len(log.Skills)), make([]int, len(log.Items))
+	var skills, common, rare []string
+	var items []int32
 	for answer := range answersOf(log, learners) {
 		for _, skill := range log.SkillsOf(answer) {
 			if !skillSeen[skill] {
 				skillSeen[skill], skills = true, append(skills, log.Skills[skill])
 			}
 		}
-		if item := itemOf(log, answer); item != data.None && !itemSeen[item] {
-			itemSeen[item], items = true, append(items, log.Items[item])
+		if item := itemOf(log, answer); item != data.None {
+			if itemAnswers[item]++; itemAnswers[item] == 1 {
+				items = append(items, item)
+			}
 		}
 	}
-	m := &Model{Config: config, Data: log.Summary, Skills: newVocabulary(skills), Items: newVocabulary(items)}
+	for _, item := range items {
+		if itemAnswers[item] >= commonAnswers {
+			common = append(common, log.Items[item])
+		} else {
+			rare = append(rare, log.Items[item])
+		}
+	}
+	m := &Model{Config: config, Data: log.Summary, Skills: newVocabulary(skills), Items: newVocabulary(append(common, rare...)), CommonItems: len(common)}
 	if d, _ := Lookup(config.Model); d.Neighbours {
 		m.Neighbours = m.sampleNeighbours(log, learners)
 	}
@@ -59,6 +74,9 @@ func (m *Model) build() (err error) {
 	if !m.Neighbours.fits(m) {
 		return errors.New("its graph of items and skills does not match its vocabularies")
 	}
+	if m.CommonItems < 0 || m.CommonItems > len(m.Items.Names) {
+		return errors.New("its count of common items does not match its vocabulary")
+	}
 	net := m.newNet()
 	m.definition.Forward(net)
 	m.graph = net.Graph
@@ -66,7 +84,7 @@ func (m *Model) build() (err error) {
 }
 
 func (m *Model) newNet() *Net {
-	return &Net{Graph: &ops.Graph{}, Config: m.Config, Skills: len(m.Skills.Names) + 1, Items: len(m.Items.Names), Places: m.Neighbours.Places}
+	return &Net{Graph: &ops.Graph{}, Config: m.Config, Skills: len(m.Skills.Names) + 1, Items: len(m.Items.Names), CommonItems: m.CommonItems, Places: m.Neighbours.Places}
 }
 
 // Graph is the recorded forward pass, which all members share.
@@ -96,4 +114,12 @@ func itemOf(log *data.Log, answer int) int32 {
 		return data.None
 	}
 	return log.Item[answer]
+}
+
+// ifCommon returns an item's id if the item is common, and otherwise -1.
+func (m *Model) ifCommon(item int32) int32 {
+	if int(item) < m.CommonItems {
+		return item
+	}
+	return -1
 }

@@ -12,6 +12,8 @@ const (
 	SkillColumn = iota
 	// ItemColumn holds the item, or nothing if there is none or it is unknown.
 	ItemColumn
+	// CommonItemColumn is ItemColumn for the first CommonItems items alone.
+	CommonItemColumn
 	// AnswerColumn is always id 0, so that a look-up by outcome embeds the outcome alone.
 	AnswerColumn
 	columns
@@ -21,8 +23,8 @@ const (
 type Net struct {
 	*ops.Graph
 	Config
-	Skills, Items int // the ids in each column
-	Places        int // the pairs of PlaceColumns
+	Skills, Items, CommonItems int // the ids in each column
+	Places                     int // the pairs of PlaceColumns
 
 	probe *slotProbe // nil except in a SlotReader
 }
