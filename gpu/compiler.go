@@ -46,6 +46,18 @@ func (c *compiler) operation(node *ops.Node) backward {
 		return c.resBlock(node, op)
 	case ops.MemoryScan:
 		return c.memoryScan(node, op)
+	case ops.LSTM:
+		return c.lstm(node, op)
+	case ops.Attention:
+		return c.attention(node, op)
+	case ops.LayerNorm:
+		return c.layerNorm(node, op)
+	case ops.Pool:
+		return c.pool(node, op)
+	case ops.Dot:
+		return c.dot(node)
+	case ops.OneHot:
+		return c.oneHot(node, op)
 	}
 	c.fail(fmt.Errorf("no kernel runs %T: use --device cpu", node.Op))
 	return func() {}

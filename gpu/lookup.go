@@ -9,12 +9,23 @@ import (
 	"cldkt-gpu/ops"
 )
 
-func (c *compiler) features(node *ops.Node, op ops.Features) backward {
-	if op.From+node.Width > c.inputs.FeatureWidth {
-		c.fail(fmt.Errorf("the model reads %d features, and the data has %d", op.From+node.Width, c.inputs.FeatureWidth))
+func (c *compiler) requireFeatures(count int) {
+	if count > c.inputs.FeatureWidth {
+		c.fail(fmt.Errorf("the model reads %d features, and the data has %d", count, c.inputs.FeatureWidth))
 	}
+}
+
+func (c *compiler) features(node *ops.Node, op ops.Features) backward {
+	c.requireFeatures(op.From + node.Width)
 	c.launch("features_forward", c.perElement(node),
 		in(c.data.features), c.inputs.FeatureWidth, op.From, float32(ops.FeatureUnit), c.result(node), node.Width)
+	return nil
+}
+
+func (c *compiler) oneHot(node *ops.Node, op ops.OneHot) backward {
+	c.requireFeatures(op.From + node.Width/op.Bins)
+	c.launch("one_hot_forward", c.perElement(node),
+		in(c.data.features), c.inputs.FeatureWidth, op.From, op.Bins, op.Step, c.result(node), node.Width)
 	return nil
 }
 

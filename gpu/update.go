@@ -3,6 +3,8 @@
 package gpu
 
 import (
+	"slices"
+
 	"gorgonia.org/cu"
 
 	"cldkt-gpu/ops"
@@ -20,13 +22,27 @@ func (c *compiler) partialSums(count int, params ...*ops.Param) (_ out, stride i
 	for _, p := range params {
 		stride += p.Len()
 	}
-	buffer := c.floats(count * stride)
-	at := buffer
+	sums := c.partials[params[0]]
+	if sums.first == 0 {
+		sums.first = c.floats(c.readers(params[0]) * count * stride)
+	}
+	at := sums.first
 	for _, p := range params {
-		c.partials[p] = partialSums{at, count, stride}
+		c.partials[p] = partialSums{at, sums.count + count, stride}
 		at = floatAt(at, p.Len())
 	}
-	return out(buffer), stride
+	return out(floatAt(sums.first, sums.count*stride)), stride
+}
+
+// readers counts the nodes that read a parameter. They are alike, and each takes the next rows of
+// its partial sums.
+func (c *compiler) readers(p *ops.Param) (count int) {
+	for _, node := range c.graph.Nodes {
+		if slices.Contains(node.Op.Params(), p) {
+			count++
+		}
+	}
+	return count
 }
 
 type tableGradient struct {

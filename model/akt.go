@@ -11,7 +11,7 @@ func init() {
 }
 
 func aktDefaults(Size) Config {
-	return Config{Dim: 32, Slots: 1, Window: 200, Batch: 32, Rate: 0.003, Decay: 0.05, Dropout: 0.1, Average: 1, Epochs: 50, Patience: 3, Seed: 1}
+	return Config{Dim: 32, Slots: 1, Window: 200, Batch: 32, Rate: 0.005, Decay: 0.05, Dropout: 0.1, Average: 1, Epochs: 50, Patience: 2, Seed: 1}
 }
 
 func akt(n *Net) {
@@ -33,7 +33,7 @@ func rasch(n *Net) (question, answer *ops.Node) {
 		return question, answer
 	}
 	difficulties := n.Table("difficulty", n.Items, 1, ops.Constant(0))
-	difficulties.RateScale, difficulties.DecayScale = 10, 10
+	difficulties.DecayScale = 100 // for the L2 penalty: most items have only a few answers
 	difficulty := n.Gather(difficulties, ItemColumn)
 	question = n.Add(question, n.Mul(n.Embed("skill.variation", n.Skills, n.Dim, SkillColumn), difficulty))
 	answer = n.Add(answer, n.Mul(n.EmbedAnswer("answer.variation", n.Skills, n.Dim, SkillColumn), difficulty))

@@ -14,7 +14,7 @@ func init() {
 }
 
 func dktDefaults(Size) Config {
-	return Config{Dim: 64, Slots: 1, Window: 200, Batch: 32, Rate: 0.005, Decay: 0.05, Dropout: 0.2, Average: 1, Epochs: 50, Patience: 3, Seed: 1}
+	return Config{Dim: 64, Slots: 1, Window: 200, Batch: 32, Rate: 0.01, Decay: 0.05, Dropout: 0.3, Average: 1, Epochs: 50, Patience: 2, Seed: 1}
 }
 
 func dkt(n *Net) {

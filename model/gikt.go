@@ -8,7 +8,7 @@ func init() {
 }
 
 func giktDefaults(Size) Config {
-	return Config{Dim: 32, Slots: 1, Window: 200, Batch: 32, Rate: 0.005, Decay: 0.05, Dropout: 0.2, Average: 1, Epochs: 50, Patience: 3, Seed: 1}
+	return Config{Dim: 32, Slots: 1, Window: 200, Batch: 32, Rate: 0.005, Decay: 0.05, Dropout: 0.2, Average: 1, Epochs: 50, Patience: 2, Seed: 1}
 }
 
 // giktRecall is how many earlier exercises with the same skills the recap selects.
@@ -30,8 +30,8 @@ func gikt(n *Net) {
 // of its neighbours to itself. The item's skills, one hop away, need only the first.
 func convolve(n *Net) (question *ops.Node, skills []*ops.Node) {
 	itemTable, skillTable := n.embeddings("item", n.Items, n.Dim), n.embeddings("skill", n.Skills, n.Dim)
-	itemTable.Init = ops.Normal(0.01)
-	itemTable.RateScale, itemTable.DecayScale = 1, 10
+	// Most items have only a few answers, so they start, and are held, near their skills.
+	itemTable.Init, itemTable.DecayScale = ops.Normal(0.01), 10
 	first := n.Dense("graph1", n.Dim, ops.ReLU, n.Add(n.Drop(n.Gather(itemTable, ItemColumn)), n.Gather(skillTable, SkillColumn)))
 	for place := range n.Places {
 		skill, items := PlaceColumns(place)

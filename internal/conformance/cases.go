@@ -18,7 +18,7 @@ func Quick() Case { return quick }
 
 var (
 	quick = newCase("model/quick", short, model(32, 8))
-	table = slices.Concat(lookupCases(), linearCases(), rowwiseCases(), blockCases(), scanCases(), []Case{
+	table = slices.Concat(lookupCases(), linearCases(), rowwiseCases(), blockCases(), scanCases(), baselineCases(), []Case{
 		quick,
 		newCase("model/odd", ragged, model(7, 3)),
 	})

@@ -1,0 +1,98 @@
+// LSTM along whole windows, in one launch each way.
+//
+// A block walks four windows, with one thread per unit of each (recurrent.cuh), until the longest
+// ends. A step has one barrier, because steps alternate between two shared buffers. The recurrent
+// weights' gradient is an ordinary product (linear.cu).
+#include "recurrent.cuh"
+
+struct LstmScan {
+  const float *gateInputs, *recurrent;
+  // Kept in training.
+  float *hiddens, *cells;  // (rows, dim) before each row's step
+  float* gates;            // (rows, 4 dim) activated; then the gradients of their sums
+  int dim, state, before;
+};
+
+struct LstmWalker {
+  const LstmScan& m;
+  const int dim = m.dim, unit = ownUnit(), index = blockIdx.x * kGroup + ownMember();
+  Window window = {};  // empty for a thread with no window or no unit, which holds zeros
+  int steps = 0;       // of the block
+
+  DEVICE LstmWalker(const Batch& batch, const LstmScan& m) : m(m) {
+    const int windows = batch.step->windows, first = blockIdx.x * kGroup;
+    for (int i = first; i < min(first + kGroup, windows); i++) steps = max(steps, batch.windows[i].length);
+    if (index < windows && unit < dim) window = batch.windows[index];
+  }
+
+  DEVICE int at(int t) const { return (window.first + t) * dim + unit; }
+  DEVICE int gateAt(int t, int gate) const { return ((window.first + t) * kGates + gate) * dim + unit; }
+
+  DEVICE void fetch(float (&gates)[kGates], const float* from, int t) const {
+#pragma unroll
+    for (int gate = 0; gate < kGates; gate++) gates[gate] = t < window.length ? from[gateAt(t, gate)] : 0;
+  }
+
+  template <int Padded>
+  DEVICE void forward(const Batch& batch, float* y) const {
+    using Product = GatesProduct<Padded>;
+    using Buffers = typename Product::Values[2];
+    SHARED(Buffers, shared);
+    const Product product(m.recurrent, dim);
+    const bool keeping = batch.training();
+    float hidden = 0, cell = 0;
+    if (window.load) hidden = batch.loadedBy(index)[m.state + unit], cell = batch.loadedBy(index)[m.state + dim + unit];
+#pragma unroll 1
+    for (int t = 0; t < steps; t++) {
+      float gates[kGates];
+      fetch(gates, m.gateInputs, t);
+      shared[t & 1].of[ownMember()][unit] = hidden;
+      __syncthreads();
+      product.addTo(gates, shared[t & 1]);
+      if (t >= window.length) continue;
+      const float before = hidden;
+      if (keeping) m.hiddens[at(t)] = hidden, m.cells[at(t)] = cell;
+      hidden = lstmForward(gates, cell);
+      y[at(t)] = m.before ? before : hidden;
+#pragma unroll
+      for (int gate = 0; gate < kGates; gate++)
+        if (keeping) m.gates[gateAt(t, gate)] = gates[gate];
+    }
+    if (window.save) batch.stateOf(window)[m.state + unit] = hidden, batch.stateOf(window)[m.state + dim + unit] = cell;
+  }
+
+  template <int Padded>
+  DEVICE void backward(const float* dy, Sink dGateInputs) const {
+    using Product = HiddenProduct<Padded>;
+    using Buffers = typename Product::Values[2];
+    SHARED(Buffers, shared);
+    const Product product(m.recurrent, dim);
+    float dHidden = 0, dCell = 0;
+#pragma unroll 1
+    for (int t = steps - 1; t >= 0; t--) {
+      float gates[kGates];
+      fetch(gates, m.gates, t);
+      if (t + m.before < window.length) dHidden += dy[at(t + m.before)];
+      if (t < window.length) lstmBackward(gates, m.cells[at(t)], dHidden, dCell);
+#pragma unroll
+      for (int gate = 0; gate < kGates; gate++) {
+        shared[t & 1].of[ownMember()][gate * Product::units() + unit] = gates[gate];
+        if (t < window.length) m.gates[gateAt(t, gate)] = gates[gate], dGateInputs.put(gateAt(t, gate), gates[gate]);
+      }
+      __syncthreads();
+      dHidden = product.of(shared[t & 1]);
+    }
+  }
+};
+
+#define LSTM_KERNELS(variant, padded, threads)                                                          \
+  KERNEL(lstm_forward_##variant, threads, 1, Batch batch, LstmScan m, float* y) {                           \
+    LstmWalker(batch, m).forward<padded>(batch, y);                                                     \
+  }                                                                                                     \
+  KERNEL(lstm_backward_##variant, threads, 1, Batch batch, LstmScan m, const float* dy, Sink dGateInputs) { \
+    LstmWalker(batch, m).backward<padded>(dy, dGateInputs);                                             \
+  }
+
+LSTM_KERNELS(32, 32, 128)
+LSTM_KERNELS(64, 64, 256)
+LSTM_KERNELS(any, 0, 1024)
