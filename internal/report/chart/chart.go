@@ -88,7 +88,7 @@ func (f Frame) render(p *plot.Plot, height vg.Length, key []entry) string {
 	canvas := vgsvg.New(f.Width, top+height+margin)
 	c := draw.New(canvas)
 	c.SetColor(color.White)
-	c.Fill(c.Rectangle.Path())
+	c.Fill(c.Path())
 	heading := lettering(12, ink)
 	heading.Font.Weight = xfont.WeightBold
 	c.FillText(heading, vg.Point{X: margin, Y: c.Max.Y - margin - 12}, shorten(f.Title, int(f.Width/7)))
@@ -125,7 +125,7 @@ type swatch struct{ color.Color }
 // Thumbnail implements plot.Thumbnailer.
 func (s swatch) Thumbnail(c *draw.Canvas) {
 	c.SetColor(s.Color)
-	c.Fill(c.Rectangle.Path())
+	c.Fill(c.Path())
 }
 
 // nameRows names the rows of a plot from the top down. The first is at len(names)-1.
