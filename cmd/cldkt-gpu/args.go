@@ -111,12 +111,12 @@ func closest(typed string, names []string) (meant string) {
 	return meant
 }
 
-// fileList is a flag's value that gains a file at each use. A slice flag would cut names at commas.
-type fileList []string
+// repeated is a flag's value that grows at each use. A slice flag would cut names at their commas.
+type repeated []string
 
-func (f *fileList) Set(path string) error {
-	*f = append(*f, path)
+func (r *repeated) Set(value string) error {
+	*r = append(*r, value)
 	return nil
 }
 
-func (f *fileList) String() string { return strings.Join(*f, " ") }
+func (r *repeated) String() string { return strings.Join(*r, " ") }

@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -14,18 +13,8 @@ import (
 	"cldkt-gpu/model"
 )
 
-// learnerIDs collects a repeated flag. A slice flag would cut "Lovelace, Ada" at its comma.
-type learnerIDs []string
-
-func (ids *learnerIDs) String() string { return strings.Join(*ids, " ") }
-
-func (ids *learnerIDs) Set(id string) error {
-	*ids = append(*ids, id)
-	return nil
-}
-
 func reportCommand() *cli.Command {
-	var learners learnerIDs
+	var learners repeated
 	return &cli.Command{
 		Name:      "report",
 		Usage:     "write one HTML page on a class, its learners and the model",

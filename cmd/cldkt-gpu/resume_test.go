@@ -61,9 +61,24 @@ func runFiles(t *testing.T, folder string) (files []string) {
 	return files
 }
 
+// seedThatLearns is a flag under which the best epoch is not the first, so that a run can be stopped
+// within one of its final networks.
+func seedThatLearns(t *testing.T) string {
+	for seed := range 30 {
+		flag := fmt.Sprint(" --seed ", seed)
+		r := printedBy(t, quickRun(flag+" --out probe")...)
+		if os.RemoveAll(r.Out); r.BestEpoch > 1 {
+			return flag
+		}
+	}
+	t.Fatal("the first epoch is always the best")
+	return ""
+}
+
 func TestCtrlCAfterEveryEpochKeepsTheBestModelAndResumes(t *testing.T) {
 	besideTinyLog(t)
-	for _, flags := range []string{"", "--refit 0", "--model cldkt --members 1 --refit 0"} {
+	seed := seedThatLearns(t)
+	for _, flags := range []string{seed, seed + " --refit 0", "--model cldkt --members 1 --refit 0"} {
 		whole := printedBy(t, quickRun(flags)...).Out
 		// Every attempt gains one epoch, so a resume that started afresh would never end.
 		stops := 0
@@ -114,7 +129,7 @@ func TestThirtyRandomKillsEachResumeToTheSameBits(t *testing.T) {
 	for _, c := range []struct {
 		flags string
 		kills int
-	}{{"--epochs 6", 20}, {"--cv", 10}} {
+	}{{"--epochs 6" + seedThatLearns(t), 20}, {"--cv", 10}} {
 		whole := &epochWatcher{onEpoch: func(int) {}}
 		if err := run(t.Context(), quickRun(c.flags+" --out whole --overwrite"), io.Discard, whole); err != nil {
 			t.Fatal(err)

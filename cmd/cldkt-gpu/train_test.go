@@ -74,6 +74,7 @@ type printedRun struct {
 	Model, Device, Protocol, Out string
 	Epochs, AUC                  float64
 	Speed                        float64 `json:"answers_per_second"`
+	BestEpoch                    int     `json:"best_epoch"`
 	Answers                      int
 	Test                         *printedRun
 	Folds                        []printedRun

@@ -81,8 +81,8 @@ func splitFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.IntFlag{Name: "fold", Value: 1, Category: category, Usage: "test on fold `K`, validate on the next and train on the other three"},
 		&cli.StringFlag{Name: "split", Value: "folds", Category: category, Usage: "folds, or paper: hold out 20% for testing and validate on fold K of the rest"},
-		&cli.GenericFlag{Name: "valid", Value: &fileList{}, Category: category, Usage: "validate on this `FILE`", TakesFile: true},
-		&cli.GenericFlag{Name: "test", Value: &fileList{}, Category: category, Usage: "test on this `FILE`", TakesFile: true},
+		&cli.GenericFlag{Name: "valid", Value: &repeated{}, Category: category, Usage: "validate on this `FILE`", TakesFile: true},
+		&cli.GenericFlag{Name: "test", Value: &repeated{}, Category: category, Usage: "test on this `FILE`", TakesFile: true},
 	}
 }
 
@@ -130,7 +130,7 @@ func readAndSplit(c *cli.Context, all bool, seed uint64) (*data.Log, []fold, err
 		if all || c.IsSet("fold") || c.IsSet("split") || !c.Args().Present() {
 			return nil, nil, errors.New("--valid and --test need a training file, and do not go with --cv, --fold or --split")
 		}
-		log, split, err := data.ReadSplit(c.Args().Slice(), *c.Generic("valid").(*fileList), *c.Generic("test").(*fileList), seed, options)
+		log, split, err := data.ReadSplit(c.Args().Slice(), *c.Generic("valid").(*repeated), *c.Generic("test").(*repeated), seed, options)
 		return log, []fold{{0, split}}, err
 	}
 

@@ -1,0 +1,170 @@
+package main
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"cldkt-gpu/data"
+	"cldkt-gpu/internal/serve/store"
+	"cldkt-gpu/live"
+	"cldkt-gpu/model"
+)
+
+// Each folder of testdata/stored holds the files that one version wrote, and what they gave then.
+// Those of a released version must never be written again: raise the version, and keep both.
+var writeStored = flag.Bool("write-stored", false, "write testdata/stored/"+version)
+
+type storedVersion struct {
+	// Command began the run in stopped/, whose end is the default model's folder.
+	Command []string `json:"command"`
+	// Predictions has an entry for each model's folder.
+	Predictions map[string][]float32 `json:"predictions"`
+	// Learner is what the default model makes of the learner in learner.bin and learners.db.
+	Learner []float32 `json:"learner"`
+}
+
+func TestStoredFilesOfEveryVersionStillGiveTheSame(t *testing.T) {
+	if *writeStored {
+		t.Run("write", writeStoredVersion)
+	}
+	folders, _ := filepath.Glob("testdata/stored/*")
+	if len(folders) == 0 {
+		t.Fatal("there are no stored files")
+	}
+	for _, folder := range folders {
+		t.Run(filepath.Base(folder), func(t *testing.T) {
+			copied := t.TempDir()
+			succeed(t, os.CopyFS(copied, os.DirFS(folder)))
+			t.Chdir(copied)
+			checkStoredVersion(t)
+		})
+	}
+}
+
+func checkStoredVersion(t *testing.T) {
+	var want storedVersion
+	succeed(t, json.Unmarshal([]byte(fileText(t, "expected.json")), &want))
+	// Instruction sets round differently, and an epoch of training widens that.
+	const predicting, training = 1e-5, 1e-3
+	for name, predictions := range want.Predictions {
+		expectSameFigures(t, name, storedPredictions(t, name), predictions, predicting)
+	}
+	stdoutOf(t, append(want.Command, "--resume")...)
+	expectSameFigures(t, "the checkpoint", storedPredictions(t, "stopped"), want.Predictions[model.Default], training)
+
+	m, err := live.Load(model.Default)
+	succeed(t, err)
+	restored, err := m.Restore([]byte(fileText(t, "learner.bin")))
+	succeed(t, err)
+	expectSameFigures(t, "the saved learner", portrait(restored), want.Learner, predicting)
+	expectSameFigures(t, "the store", portrait(learnerInStore(t, m)), want.Learner, predicting)
+}
+
+func succeed(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func expectSameFigures(t *testing.T, what string, got, want []float32, tolerance float64) {
+	t.Helper()
+	if len(got) != len(want) || len(want) == 0 {
+		t.Fatalf("%s gives %d figures, and gave %d", what, len(got), len(want))
+	}
+	for i := range got {
+		if !(math.Abs(float64(got[i]-want[i])) <= tolerance) {
+			t.Errorf("%s gives %v as figure %d, and gave %v", what, got[i], i, want[i])
+			return
+		}
+	}
+}
+
+func storedPredictions(t *testing.T, folder string) (predictions []float32) {
+	rows, err := csv.NewReader(strings.NewReader(stdoutOf(t, "predict", folder, "new.csv", "--device", "cpu"))).ReadAll()
+	succeed(t, err)
+	for _, row := range rows[1:] {
+		p, err := strconv.ParseFloat(row[len(row)-1], 32)
+		succeed(t, err)
+		predictions = append(predictions, float32(p))
+	}
+	return predictions
+}
+
+func portrait(l *live.Learner) []float32 {
+	later := l.Last().Add(24 * time.Hour)
+	return append(l.Mastery(later, "s0", "s1", "s2"), l.Predict(live.Question{Skills: []string{"s1"}, Item: "q4", Time: later})...)
+}
+
+func learnerInStore(t *testing.T, m *live.Model) *live.Learner {
+	answers, err := store.Open("learners.db")
+	succeed(t, err)
+	history, err := answers.Since("u100", store.Version{})
+	succeed(t, errors.Join(err, answers.Close()))
+	l := m.NewLearner()
+	for _, record := range history.Records {
+		succeed(t, l.Observe(record.Answer))
+	}
+	return l
+}
+
+func writeStoredVersion(t *testing.T) {
+	folder := filepath.Join("testdata", "stored", version)
+	succeed(t, errors.Join(os.RemoveAll(folder), os.MkdirAll(folder, 0o755)))
+	t.Chdir(folder)
+	putFile(t, "log.csv", tinyLog(0, 30))
+	putFile(t, "new.csv", tinyLog(100, 1))
+	stored := storedVersion{Command: writeStoppedRun(t), Predictions: map[string][]float32{}}
+	for _, name := range model.Names() {
+		if name != model.Default {
+			stdoutOf(t, quickRun("--members 1 --refit 0 --model "+name+" --out "+name)...)
+		}
+		succeed(t, os.Remove(filepath.Join(name, "report.html")))
+		stored.Predictions[name] = storedPredictions(t, name)
+	}
+
+	m, err := live.Load(model.Default)
+	succeed(t, err)
+	log, err := data.Read([]string{"new.csv"}, data.Options{})
+	succeed(t, err)
+	learner := m.Replay(log, 0)
+	saved, err := learner.Save()
+	succeed(t, err)
+	putFile(t, "learner.bin", string(saved))
+	stored.Learner = portrait(learner)
+	answers, err := store.Open("learners.db")
+	succeed(t, err)
+	_, err = answers.Import(t.Context(), log)
+	succeed(t, errors.Join(err, answers.Close()))
+
+	text, err := json.Marshal(stored)
+	succeed(t, err)
+	putFile(t, "expected.json", string(text)+"\n")
+}
+
+// writeStoppedRun trains the default model, and leaves a checkpoint one epoch short of it. The command
+// that it returns spells out every setting, since defaults may change.
+func writeStoppedRun(t *testing.T) []string {
+	whole := &epochWatcher{onEpoch: func(int) {}}
+	succeed(t, run(t.Context(), quickRun("--out "+model.Default+seedThatLearns(t)), io.Discard, whole))
+	m, err := model.Load(model.Default)
+	succeed(t, err)
+	command := []string{"train", "log.csv", "--device=cpu", "--out=stopped", "--model=" + model.Default}
+	for _, s := range model.Settings {
+		command = append(command, fmt.Sprintf("--%s=%v", s.Name, s.Of(m.Config)))
+	}
+	interruptAfter(t, whole.epochs-1, command)
+	succeed(t, os.Remove(filepath.Join("stopped", model.FileName)))
+	return command
+}
