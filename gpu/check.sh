@@ -67,7 +67,7 @@ done
 
 # Last, as it takes whatever time is left, shared among six measurements and our own runs.
 if "$PYTHON" -c 'import torch' 2>/dev/null; then
-  check pytorch "$BUDGET" '^ *64 x 20  ' "$PYTHON" bench/run.py ./cldkt-gpu "$data" "${peer[@]}" --timeout $(((BUDGET - SECONDS) / 7))
+  check pytorch "$BUDGET" '^ *64x20  ' "$PYTHON" bench/run.py ./cldkt-gpu "$data" "${peer[@]}" --timeout $(((BUDGET - SECONDS) / 7))
 else
   row pytorch skipped - "$PYTHON has no PyTorch"
 fi
