@@ -127,6 +127,11 @@ func TestGIKTGraph(t *testing.T) {
 			}
 		}
 	})
+	t.Run("informs a learner's first answer", func(t *testing.T) {
+		if result.TestScores[0] == 0.5 {
+			t.Error("it gets even odds")
+		}
+	})
 	t.Run("is refused when damaged", func(t *testing.T) {
 		m.Neighbours.Items[0][0] = int32(len(m.Items.Names))
 		if _, err := (baseline{t}).reload(m); err == nil || !strings.Contains(err.Error(), "graph") {

@@ -18,6 +18,8 @@ func gikt(n *Net) {
 	question, skills := convolve(n)
 	exercise := n.Dense("exercise", n.Dim, ops.ReLU, question, n.EmbedAnswer("outcome", 1, n.Dim, AnswerColumn))
 	state := n.Drop(n.Recur("lstm2", true, n.Drop(n.Recur("lstm1", false, exercise))))
+	// Without a learned offset, a window's first answer would always get even odds.
+	state = n.Add(state, n.Embed("state.offset", 1, n.Dim, AnswerColumn))
 
 	// The interaction weighs every inner product f . g by a softmax over pairs of u . f + v . g. That
 	// is a softmax over f times one over g, so the whole sum is one inner product of two pools.
