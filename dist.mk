@@ -4,8 +4,9 @@ VERSION := $(shell sed -n 's/^const version = "\(.*\)"/\1/p' cmd/cldkt-gpu/versi
 DIST_TARGETS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
 DIST_FLAGS ?= -trimpath -ldflags=-s
 # The GPU build is the only one that links to the C library. SYSROOT holds one this old.
+# -idirafter undoes gorgonia.org/cu's -I/usr/include, which would put the host's headers first.
 OLDEST_GLIBC := 2.17
-SYSROOT_CC = $(CC) $(if $(SYSROOT),--sysroot=$(SYSROOT) -B$(SYSROOT)/usr/lib64 -L$(SYSROOT)/usr/lib64)
+SYSROOT_CC = $(CC) $(if $(SYSROOT),--sysroot=$(SYSROOT) -B$(SYSROOT)/usr/lib64 -L$(SYSROOT)/usr/lib64 -idirafter /usr/include)
 
 .PHONY: dist
 
