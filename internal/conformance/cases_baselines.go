@@ -35,13 +35,14 @@ func lstmCases() []Case {
 		return b.Add(b.lstm("after", false, gates), b.lstm("before", true, gates))
 	}
 	var cases []Case
-	for _, dim := range []int{1, 32, 50, 64, 70} {
+	for _, dim := range []int{17, 32, 50, 64, 70} {
 		cases = append(cases, newCase(fmt.Sprint("lstm/", dim), short, func(b builder) *ops.Node { return both(b, dim) }))
 	}
 	return slices.Concat(cases,
 		atExtremes("lstm", func(b builder) *ops.Node { return b.lstm("lstm", true, b.input("gates", ops.Gates*7)) }),
 		[]Case{
-			newCase("lstm/ragged", ragged, func(b builder) *ops.Node { return both(b, 17) }),
+			newCase("lstm/ragged", ragged, func(b builder) *ops.Node { return both(b, 7) }),
+			newCase("lstm/1", ragged, func(b builder) *ops.Node { return both(b, 1) }),
 			newCase("lstm/widest", pair, func(b builder) *ops.Node { return b.lstm("lstm", false, b.input("gates", ops.Gates*ops.MaxDim)) }),
 			newCase("lstm/saturated", short, func(b builder) *ops.Node { return b.lstm("lstm", false, b.drawn("gates", ops.Gates*32, extreme)) }),
 			newCase("lstm/constant-input", short, func(b builder) *ops.Node { return b.lstm("lstm", true, b.Features(1, 16)) }),
