@@ -23,8 +23,11 @@ func (m cldkt) register(name, about string, defaults func(Size) Config) {
 	Register(Definition{Name: name, About: about, Features: m.features(), Defaults: defaults, Forward: m.forward})
 }
 
-func paperDefaults(Size) Config {
-	return Config{Dim: 32, Slots: 8, Window: 200, Batch: 32, Rate: 0.001, Epochs: 200, Patience: 10, Seed: 1}
+func paperDefaults(size Size) Config {
+	c := Config{Dim: 32, Slots: 8, Window: 200, Batch: 32, Rate: 0.001, Epochs: 200, Seed: 1}
+	// A small log's epoch is a few steps, and ten of them would stop on the first plateau.
+	c.Patience = max(10, min(10_000/max(size.windows(c.Window), 1), 50))
+	return c
 }
 
 func (m cldkt) features() int {

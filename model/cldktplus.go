@@ -16,8 +16,7 @@ const largeLog = 2_000_000
 // plusDefaults gives a small log small batches and more epochs, so that it still gets enough steps.
 func plusDefaults(size Size) Config {
 	c := Config{Dim: 32, Slots: 4, Window: 200, Dropout: 0.05, Decay: 0.1, Average: 1, Patience: 2, Members: 2, Refit: 1, Seed: 1}
-	windows := size.Learners + size.Answers/c.Window
-	c.Batch = max(8, min(windows/320, 32))
+	c.Batch = max(8, min(size.windows(c.Window)/320, 32))
 	c.Rate = 0.006
 	if c.Batch >= 16 {
 		c.Rate = 0.008

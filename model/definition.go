@@ -35,6 +35,9 @@ type Size struct{ Learners, Answers int }
 // SizeOf measures a log.
 func SizeOf(log *data.Log) Size { return Size{len(log.Learners), log.Len()} }
 
+// windows is about how many windows of this length the log has.
+func (s Size) windows(length int) int { return s.Learners + s.Answers/length }
+
 var definitions = map[string]Definition{}
 
 // Register makes a model available by name. Call it from an init function.
