@@ -1,8 +1,8 @@
 # The comparison with PyTorch; docs/benchmark.md describes it. bench/environment.yml has the tools.
 
 PYTHON ?= python3
-DATA ?= data/demo/forget_se.csv.gz
-DEVICE ?= cpu
+bench bench-parity: DATA ?= data/demo/forget_se.csv.gz
+bench bench-parity: DEVICE ?= cpu
 
 .PHONY: bench bench-parity lint-python
 
