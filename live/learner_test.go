@@ -215,3 +215,15 @@ func BenchmarkPredict(b *testing.B) {
 		l.Predict(question)
 	}
 }
+
+func TestMasteryIsTheSameWithoutTheNetworks(t *testing.T) {
+	log := testmodel.Read(t, testmodel.Stranger(), data.Answers)
+	for _, name := range []string{model.Default, "cldkt"} {
+		trained := testmodel.Train(t, name, testmodel.Read(t, testmodel.Course(), data.Answers), 1)
+		whole, lean := must(live.New(trained)).Replay(log, 0), must(live.New(trained.ForMastery())).Replay(log, 0)
+		got, want := lean.Mastery(time.Time{}, lean.Skills()...), whole.Mastery(time.Time{}, whole.Skills()...)
+		if len(want) == 0 || !slices.Equal(got, want) {
+			t.Errorf("%s: mastery %v, want %v", name, got, want)
+		}
+	}
+}

@@ -26,6 +26,16 @@ func (m *Model) NewProgress() *Progress {
 	return &Progress{History: features.NewHistory(m.Timed()), States: make([]float32, len(m.Members)*m.graph.StateWidth)}
 }
 
+// ForMastery returns a model that gives the same mastery, and may give nothing else. One with a
+// mastery stage leaves out its networks, which are nearly all the cost of following a learner.
+func (m *Model) ForMastery() *Model {
+	lean := *m
+	if m.usesDifficulties() {
+		lean.Members = nil
+	}
+	return &lean
+}
+
 // Visit tells how often and when a skill was last met.
 func (p *Progress) Visit(skill string) features.Visit { return p.History.Skills[keyOf(skill)].Visit }
 
@@ -107,7 +117,9 @@ func (t *Tracer) Observe(p *Progress, count int, answer func(i int) (q Question,
 		for row := range rows {
 			q, right := answer(done + row)
 			t.model.poseByName(&t.posed, q)
-			t.fill(row, p)
+			if len(t.sessions) > 0 {
+				t.fill(row, p)
+			}
 			t.in.Outcomes[row] = data.Wrong
 			if right {
 				t.in.Outcomes[row] = data.Right

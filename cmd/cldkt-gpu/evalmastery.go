@@ -16,7 +16,7 @@ func measureMastery(c *cli.Context, m *model.Model, log *data.Log, learners []in
 	if !c.Bool("mastery") {
 		return nil, nil
 	}
-	tracing, err := live.New(m)
+	tracing, err := live.New(m.ForMastery())
 	if err != nil {
 		return nil, err
 	}

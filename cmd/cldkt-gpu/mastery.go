@@ -55,6 +55,9 @@ func prepareMastery(c *cli.Context) (none table.Table, _ error) {
 		return none, err
 	}
 	t := masteryTable{log: log, steps: c.Bool("steps"), allSkills: c.Bool("all-skills"), slots: c.Bool("slots")}
+	if !t.slots {
+		trained = trained.ForMastery()
+	}
 	if t.model, err = live.New(trained); err != nil {
 		return none, err
 	}

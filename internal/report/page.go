@@ -13,8 +13,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
-	"github.com/moby/sys/atomicwriter"
 
+	"cldkt-gpu/internal/atomicfile"
 	"cldkt-gpu/internal/report/chart"
 )
 
@@ -57,7 +57,7 @@ func writePage(path, name string, content any) error {
 	if err != nil {
 		return err
 	}
-	return atomicwriter.WriteFile(path, text, 0o644)
+	return atomicfile.Write(path, text)
 }
 
 // figure is a chart with its buttons for export.

@@ -72,7 +72,7 @@ func (r Report) Write(ctx context.Context, path string) error {
 	skills, items := tallyAnswers(r.Log)
 	page.Rankings = r.rank(skills, items)
 	if !r.Model.Definition().Windowed {
-		tracer, err := live.New(r.Model)
+		tracer, err := live.New(r.Model.ForMastery())
 		if err != nil {
 			return err
 		}
