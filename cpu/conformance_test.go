@@ -9,9 +9,13 @@ import (
 )
 
 func TestEveryInstructionSetAgreesWithTheReference(t *testing.T) {
-	oracle := reference.New()
+	oracle, backends := reference.New(), cpu.Variants(3)
+	if testing.Short() {
+		// The reference is too slow under an emulator, so plain Go, which the full test checks, stands in.
+		oracle, backends = backends[len(backends)-1], backends[:len(backends)-1]
+	}
 	for _, c := range conformance.Cases() {
-		for _, backend := range cpu.Variants(3) {
+		for _, backend := range backends {
 			t.Run(c.Name+"/"+backend.InstructionSet(), func(t *testing.T) {
 				if _, err := conformance.Check(c, backend, oracle); err != nil {
 					t.Error(err)

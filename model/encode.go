@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 
 	"cldkt-gpu/data"
@@ -31,7 +32,7 @@ type Part struct {
 
 // PartAnswers is about how many answers are encoded at once. A larger log passes through memory, and
 // through the device, a part at a time.
-var PartAnswers = 1 << 21
+var PartAnswers = 1 << 20
 
 // Parts cuts learners into runs of nearly equal size, each of about PartAnswers at most.
 func Parts(log *data.Log, learners []int32) (parts [][]int32) {
@@ -80,6 +81,9 @@ func (m *Model) newEncoder(log *data.Log) (*Encoder, error) {
 
 // Encode returns the inputs for these learners.
 func (e *Encoder) Encode(learners []int32) *Part {
+	if e.log.Len() > PartAnswers {
+		runtime.GC() // or finished parts would pile up until they equal the log in size
+	}
 	rows, width := CountAnswers(e.log, learners), e.model.definition.Features
 	part := &Part{Start: make([]int32, 1, len(learners)+1)}
 	part.Outcomes, part.Features, part.FeatureWidth = make([]uint8, 0, rows), make([]int16, rows*width), width
