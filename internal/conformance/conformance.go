@@ -56,9 +56,6 @@ func (r Result) MarshalJSON() ([]byte, error) {
 	return json.Marshal(fields)
 }
 
-// Worst is the largest of the errors.
-func (r Result) Worst() float64 { return max(r.Logits, r.Loss, r.Gradients, r.State, r.Steps) }
-
 // Check runs a case on a back end. It fails, naming the first value at fault, if the back end
 // disagrees with the oracle or gives other bits when run again.
 func Check(c Case, backend, oracle ops.Backend) (Result, error) {

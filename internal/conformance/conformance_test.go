@@ -138,7 +138,7 @@ func TestCasesTolerateRounding(t *testing.T) {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
 			result, err := conformance.Check(c, jittered(), reference.New())
-			if err != nil || result.Worst() == 0 {
+			if err != nil || max(result.Logits, result.Loss, result.Gradients, result.State, result.Steps) == 0 {
 				t.Errorf("got %+v, %v; want small errors", result, err)
 			}
 			t.Logf("%.1e", result)
