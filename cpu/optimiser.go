@@ -45,7 +45,7 @@ func newOptimiser(s *session) *optimiser {
 		}
 		d := &dense{Param: p, offset: size}
 		o.dense[p] = d
-		size += (p.Len() + ops.Alignment - 1) &^ (ops.Alignment - 1)
+		size += ops.Aligned(p.Len())
 		// Whole cache lines of the transpose keep two parts from writing to one.
 		rows := max(1, partFloats/p.Cols/ops.Alignment) * ops.Alignment
 		for from := 0; from < p.Rows; from += rows {

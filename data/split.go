@@ -23,7 +23,7 @@ func (l *Log) FoldSplit(k int, seed uint64) (Split, error) {
 			return Split{}, l.tooFewLearners(Folds)
 		}
 		fold = make([]uint8, len(l.Learners))
-		for rank, learner := range l.shuffled(l.everyone(), seed) {
+		for rank, learner := range l.shuffled(l.Everyone(), seed) {
 			fold[learner] = uint8(rank%Folds + 1)
 		}
 	}
@@ -56,7 +56,7 @@ func (l *Log) PaperSplit(k int, seed uint64) (Split, error) {
 	if len(l.Learners) <= Folds {
 		return Split{}, l.tooFewLearners(Folds + 1)
 	}
-	order := l.shuffled(l.everyone(), seed)
+	order := l.shuffled(l.Everyone(), seed)
 	held := len(order) / Folds
 	s := Split{Test: order[:held:held]}
 	for rank, learner := range order[held:] {
@@ -87,7 +87,8 @@ func (l *Log) tooFewLearners(needed int) error {
 	return fmt.Errorf("splitting by learner needs at least %d learners, and the data has %d", needed, len(l.Learners))
 }
 
-func (l *Log) everyone() []int32 {
+// Everyone lists all the learners, in order.
+func (l *Log) Everyone() []int32 {
 	all := make([]int32, len(l.Learners))
 	for i := range all {
 		all[i] = int32(i)

@@ -30,7 +30,7 @@ func checkPartition(t *testing.T, l *Log, s Split, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if all := slices.Sorted(slices.Values(slices.Concat(s.Train, s.Valid, s.Test))); !slices.Equal(all, l.everyone()) {
+	if all := slices.Sorted(slices.Values(slices.Concat(s.Train, s.Valid, s.Test))); !slices.Equal(all, l.Everyone()) {
 		t.Fatalf("%+v does not hold each of %d learners once", s, len(l.Learners))
 	}
 }
@@ -95,7 +95,7 @@ func TestDrawnSplits(t *testing.T) {
 	}
 	slices.Sort(tested)
 	slices.Sort(validated)
-	if !slices.Equal(tested, l.everyone()) || len(slices.Compact(validated)) != 80 {
+	if !slices.Equal(tested, l.Everyone()) || len(slices.Compact(validated)) != 80 {
 		t.Error("the folds overlap")
 	}
 }

@@ -13,10 +13,7 @@ import (
 // answers before it. Answered rows are scored in batches on the back end, by any model. Unanswered
 // rows need a model that New takes, and do not affect each other.
 func Score(trained *model.Model, backend ops.Backend, log *data.Log) ([]float32, error) {
-	everyone := make([]int32, len(log.Learners))
-	for i := range everyone {
-		everyone[i] = int32(i)
-	}
+	everyone := log.Everyone()
 	if !slices.Contains(log.Outcome, data.Unanswered) {
 		return trained.Score(backend, log, everyone)
 	}

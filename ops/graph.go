@@ -66,6 +66,6 @@ func (g *Graph) record(op Op, width, stateWidth int, in ...*Node) *Node {
 		p.used = true
 	}
 	g.Nodes = append(g.Nodes, node)
-	g.StateWidth += aligned(stateWidth)
+	g.StateWidth += Aligned(stateWidth)
 	return node
 }

@@ -9,7 +9,8 @@ import (
 // zeros.
 const Alignment = 16
 
-func aligned(floats int) int { return (floats + Alignment - 1) / Alignment * Alignment }
+// Aligned rounds a count of floats up to Alignment.
+func Aligned(floats int) int { return (floats + Alignment - 1) / Alignment * Alignment }
 
 // Param is a row-major matrix of weights at Offset in the flat buffers.
 type Param struct {
@@ -50,7 +51,7 @@ func (g *Graph) Param(name string, rows, cols int, init Init) *Param {
 	}
 	p := &Param{Name: name, Rows: rows, Cols: cols, Offset: g.Size, RateScale: 1, DecayScale: 1, Init: init}
 	g.Params = append(g.Params, p)
-	g.Size += aligned(p.Len())
+	g.Size += Aligned(p.Len())
 	return p
 }
 

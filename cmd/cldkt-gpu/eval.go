@@ -119,9 +119,5 @@ func learnersToMeasure(c *cli.Context, m *model.Model, log *data.Log) ([]int32, 
 		split, err := splits[kind](log, c.Int("fold"), uint64(m.Config.Seed))
 		return split.Test, err
 	}
-	learners := make([]int32, len(log.Learners))
-	for i := range learners {
-		learners[i] = int32(i)
-	}
-	return learners, nil
+	return log.Everyone(), nil
 }

@@ -39,10 +39,7 @@ func (r Report) measure() (q quality, err error) {
 			"as likelier than one of their wrong ones: %s here, where guessing gives 50%% (%s).", percent(float64(mean.AUC)), protocol))
 	}
 	if !r.trainedOnLog() {
-		everyone := make([]int32, len(r.Log.Learners))
-		for i := range everyone {
-			everyone[i] = int32(i)
-		}
+		everyone := r.Log.Everyone()
 		scores, err := r.Model.Score(r.Backend, r.Log, everyone)
 		if err != nil {
 			return q, err
