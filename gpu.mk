@@ -77,7 +77,7 @@ $(GPU_OUT)/planted/%/libcuda.so.1: kernels/memory.cu $(EMULATOR_PARTS)
 test-cuda: gpu-toolkit
 	$(MAKE) -f gpu.mk -j2 $(EMULATOR) $(PLANTED)
 	$(GPU_ENV) PLANTED_EMULATORS=$(GPU_OUT)/planted go test -tags gpu -count=1 -exec '$(EMULATED)' $(TEST_FLAGS) \
-		./gpu/... ./internal/device/
+		./gpu/... ./device/
 
 # A bundle that checks and times a real card, and needs only the driver there.
 
@@ -86,7 +86,7 @@ BUNDLE_DATA = $(or $(DATA),data/demo/forget_se.csv.gz)
 
 gpu-check: gpu-toolkit
 	rm -rf $(BUNDLE) && mkdir -p $(BUNDLE)/bench
-	$(GPU_ENV) go build -tags gpu -ldflags=-s -o $(BUNDLE)/ ./cmd/cldkt-gpu ./gpu/profile
+	$(GPU_ENV) go build -tags gpu -ldflags=-s -o $(BUNDLE)/ ./cmd/cldkt-gpu ./bench/profile
 	cp gpu/check.sh $(BUNDLE)/ && cp bench/*.py $(BUNDLE)/bench/ && cp data/demo/NOTICE.md $(BUNDLE)/
 	gzip -dcf "$(BUNDLE_DATA)" >$(BUNDLE)/data.csv
 	tar -C build -czf $(BUNDLE).tar.gz gpu-check

@@ -3,7 +3,7 @@
 .PHONY: reproduce test-slurm
 
 reproduce: $(if $(CUDA_HEADER),gpu-toolkit)
-	$(if $(CUDA_HEADER),$(GPU_ENV)) go run $(if $(CUDA_HEADER),-tags gpu) ./internal/reproduce -data "$(DATA)" \
+	$(if $(CUDA_HEADER),$(GPU_ENV)) go run $(if $(CUDA_HEADER),-tags gpu) ./bench/reproduce -data "$(DATA)" \
 		-tables "$(TABLES)" -sets "$(SETS)" -models "$(MODELS)" -folds "$(or $(FOLDS),1)" -device "$(if $(filter file undefined,$(origin DEVICE)),auto,$(DEVICE))" \
 		$(if $(RENDER),-render) $(if $(REDO),-redo)
 

@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"cldkt-gpu/cpu"
-	"cldkt-gpu/internal/conformance"
-	"cldkt-gpu/internal/reference"
+	"cldkt-gpu/ops/conformance"
+	"cldkt-gpu/ops/reference"
 )
 
 func TestEveryInstructionSetAgreesWithTheReference(t *testing.T) {

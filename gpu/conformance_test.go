@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"cldkt-gpu/gpu/emulator"
-	"cldkt-gpu/internal/conformance"
-	"cldkt-gpu/internal/reference"
+	"cldkt-gpu/ops/conformance"
+	"cldkt-gpu/ops/reference"
 )
 
 // card returns the first card, real or emulated.

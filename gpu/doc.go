@@ -13,5 +13,5 @@
 //     `make fatbin`. Use no float atomics: leave partial sums of a parameter's gradient.
 //  2. In a new file here, write a method of compiler that launches the forward kernels and returns
 //     a function that launches the backward ones. linear.go is a short example.
-//  3. Name it in compiler.operation, add cases to internal/conformance and run `make test-cuda`.
+//  3. Name it in compiler.operation, add cases to ops/conformance and run `make test-cuda`.
 package gpu

@@ -14,8 +14,8 @@ import (
 	"gorgonia.org/cu"
 
 	"cldkt-gpu/gpu/emulator"
-	"cldkt-gpu/internal/conformance"
 	"cldkt-gpu/ops"
+	"cldkt-gpu/ops/conformance"
 )
 
 func expectError(t *testing.T, err error, phrase string) {

@@ -10,8 +10,8 @@ import (
 
 	"cldkt-gpu/cpu"
 	"cldkt-gpu/gpu/emulator"
-	"cldkt-gpu/internal/conformance"
 	"cldkt-gpu/ops"
+	"cldkt-gpu/ops/conformance"
 )
 
 var someUpdate = ops.Update{Number: 1, Rate: 0.01, LossScale: 0.1, Seed: 1}

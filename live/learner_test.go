@@ -12,9 +12,9 @@ import (
 	"cldkt-gpu/cpu"
 	"cldkt-gpu/data"
 	"cldkt-gpu/internal/parallel"
-	"cldkt-gpu/internal/testmodel"
 	"cldkt-gpu/live"
 	"cldkt-gpu/model"
+	"cldkt-gpu/train/traintest"
 )
 
 func must[T any](value T, err error) T {
@@ -26,7 +26,7 @@ func must[T any](value T, err error) T {
 
 // stranger returns the default model and a log of one long history.
 func stranger(t testing.TB) (*live.Model, *data.Log) {
-	return must(live.New(testmodel.Default(t, 1))), testmodel.Read(t, testmodel.Stranger(), data.Answers)
+	return must(live.New(traintest.Default(t, 1))), traintest.Read(t, traintest.Stranger(), data.Answers)
 }
 
 func TestLiveAgreesWithBatchScoring(t *testing.T) {
@@ -36,8 +36,8 @@ func TestLiveAgreesWithBatchScoring(t *testing.T) {
 				if must(model.Lookup(name)).Windowed {
 					t.Skip("it has no live state")
 				}
-				trained := testmodel.Train(t, name, testmodel.Read(t, testmodel.Course(), protocol), 1)
-				log := testmodel.Read(t, testmodel.Stranger(), protocol)
+				trained := traintest.Train(t, name, traintest.Read(t, traintest.Course(), protocol), 1)
+				log := traintest.Read(t, traintest.Stranger(), protocol)
 				want := must(live.Score(trained, cpu.New(1), log))
 				m := must(live.New(trained))
 				l, got := m.NewLearner(), []float32{}
@@ -51,10 +51,10 @@ func TestLiveAgreesWithBatchScoring(t *testing.T) {
 						l = must(m.Restore(must(l.Save())))
 					}
 				}
-				testmodel.Agree(t, "one by one", got, want)
+				traintest.Agree(t, "one by one", got, want)
 				replayed, last := m.NewLearner(), log.Len()-1
 				replayed.ObserveRows(log, 0, last)
-				testmodel.Agree(t, "replayed", replayed.Predict(live.AnswerAt(log, last).Question), want[last:])
+				traintest.Agree(t, "replayed", replayed.Predict(live.AnswerAt(log, last).Question), want[last:])
 			})
 		}
 	}
@@ -64,8 +64,8 @@ func TestWindowedModelsScoreAnsweredRowsOnly(t *testing.T) {
 	windowed := must(model.Lookup("dkvmn"))
 	windowed.Name, windowed.Windowed = "windowed", true
 	model.Register(windowed)
-	log := testmodel.Read(t, testmodel.Course(), data.Answers)
-	trained := testmodel.Train(t, windowed.Name, log, 1)
+	log := traintest.Read(t, traintest.Course(), data.Answers)
+	trained := traintest.Train(t, windowed.Name, log, 1)
 	if _, err := live.Score(trained, cpu.New(1), log); err != nil {
 		t.Error(err)
 	}
@@ -79,11 +79,11 @@ func TestAnUnansweredRowScoresAsIfAnsweredAndChangesNothing(t *testing.T) {
 	m, _ := stranger(t)
 	const first, asked, last = "a,q1,s0,1600000000,1\n", "a,q6,s1,1600000900,", "a,q2,s0,1600090000,0\n"
 	score := func(rows string) []float32 {
-		return must(live.Score(m.Trained(), cpu.New(1), testmodel.Read(t, testmodel.Header+rows, data.Answers)))
+		return must(live.Score(m.Trained(), cpu.New(1), traintest.Read(t, traintest.Header+rows, data.Answers)))
 	}
 	without, answered := score(first+last), score(first+asked+"1\n")
 	got := score("new,q1,s0,1600000000,\n" + first + "a,q9,s1,1600000800,\n" + asked + "\n" + last)
-	testmodel.Agree(t, "scores", slices.Delete(got, 2, 3), []float32{without[0], without[0], answered[1], without[1]})
+	traintest.Agree(t, "scores", slices.Delete(got, 2, 3), []float32{without[0], without[0], answered[1], without[1]})
 }
 
 func TestCandidatesDoNotAffectEachOther(t *testing.T) {
@@ -93,7 +93,7 @@ func TestCandidatesDoNotAffectEachOther(t *testing.T) {
 		questions[i] = live.AnswerAt(log, i).Question
 		alone[i] = l.Predict(questions[i])[0]
 	})
-	testmodel.Agree(t, "together", l.Predict(questions...), alone)
+	traintest.Agree(t, "together", l.Predict(questions...), alone)
 }
 
 func TestARefusedAnswerLeavesNoTrace(t *testing.T) {
@@ -116,8 +116,8 @@ func TestARefusedAnswerLeavesNoTrace(t *testing.T) {
 func TestMasteryStopsChangingBeyondTheGapsOfTraining(t *testing.T) {
 	m, log := stranger(t)
 	l := m.Replay(log, 0)
-	testmodel.Agree(t, "a century", l.Mastery(l.Last().AddDate(100, 0, 0), l.Skills()...), l.Mastery(l.Last().AddDate(10, 0, 0), l.Skills()...))
-	testmodel.Agree(t, "no time", l.Mastery(time.Time{}, l.Skills()...), l.Mastery(l.Last(), l.Skills()...))
+	traintest.Agree(t, "a century", l.Mastery(l.Last().AddDate(100, 0, 0), l.Skills()...), l.Mastery(l.Last().AddDate(10, 0, 0), l.Skills()...))
+	traintest.Agree(t, "no time", l.Mastery(time.Time{}, l.Skills()...), l.Mastery(l.Last(), l.Skills()...))
 }
 
 func TestReviewListsTheWeakestFirst(t *testing.T) {
@@ -130,7 +130,7 @@ func TestReviewListsTheWeakestFirst(t *testing.T) {
 			t.Errorf("%+v", standing)
 		}
 	}
-	testmodel.Agree(t, "review", got, slices.Sorted(slices.Values(l.Mastery(time.Time{}, l.Skills()...)))[:3])
+	traintest.Agree(t, "review", got, slices.Sorted(slices.Values(l.Mastery(time.Time{}, l.Skills()...)))[:3])
 	if got := m.NewLearner().Review(time.Now(), 3); len(got) > 0 {
 		t.Errorf("a new learner should review %v", got)
 	}
@@ -138,7 +138,7 @@ func TestReviewListsTheWeakestFirst(t *testing.T) {
 
 // Before any answer the memory is a parameter, so eq. 10-12 can be worked from the weights.
 func TestSlotsFollowThePapersEquations(t *testing.T) {
-	trained := testmodel.Train(t, "cldkt", testmodel.Read(t, testmodel.Course(), data.Answers), 1)
+	trained := traintest.Train(t, "cldkt", traintest.Read(t, traintest.Course(), data.Answers), 1)
 	weights, dim := map[string][]float32{}, trained.Config.Dim
 	for _, p := range trained.Graph().Params {
 		weights[p.Name] = p.Of(trained.Members[0])
@@ -154,13 +154,13 @@ func TestSlotsFollowThePapersEquations(t *testing.T) {
 		}
 		want = append(want, float32(1/(1+math.Exp(-logit))))
 	}
-	testmodel.Agree(t, "slots", must(must(live.New(trained)).NewLearner().Slots(time.Time{})), want)
+	traintest.Agree(t, "slots", must(must(live.New(trained)).NewLearner().Slots(time.Time{})), want)
 }
 
 func TestRestoreRefusesWhatItCannotTrust(t *testing.T) {
 	m, log := stranger(t)
 	saved := must(m.Replay(log, 0).Save())
-	if _, err := must(live.New(testmodel.Default(t, 2))).Restore(saved); !errors.Is(err, live.ErrOtherModel) {
+	if _, err := must(live.New(traintest.Default(t, 2))).Restore(saved); !errors.Is(err, live.ErrOtherModel) {
 		t.Errorf("another model: %v", err)
 	}
 	path := t.TempDir() + "/model"
@@ -183,7 +183,7 @@ func TestRestoreRefusesWhatItCannotTrust(t *testing.T) {
 
 func TestMeasureCountsEachSkillOfEachAnswer(t *testing.T) {
 	m, _ := stranger(t)
-	log := testmodel.Read(t, testmodel.Header+"a,q3,s0~~s1,1600000000,1\na,q7,,1600000100,1\nb,q1,s0,1600000000,0\n", data.Answers)
+	log := traintest.Read(t, traintest.Header+"a,q3,s0~~s1,1600000000,1\na,q7,,1600000100,1\nb,q1,s0,1600000000,0\n", data.Answers)
 	b := must(m.Measure(log, []int32{0, 1}))
 	fell := m.Replay(log, 1).Mastery(time.Time{}, "s0")[0] < m.NewLearner().Mastery(time.Time{}, "s0")[0]
 	if b.Rights != 2 || b.Wrongs != 1 || (b.Falls == 1) != fell || len(b.Away) != 6 || !(b.AUC >= 0) {
@@ -217,9 +217,9 @@ func BenchmarkPredict(b *testing.B) {
 }
 
 func TestMasteryIsTheSameWithoutTheNetworks(t *testing.T) {
-	log := testmodel.Read(t, testmodel.Stranger(), data.Answers)
+	log := traintest.Read(t, traintest.Stranger(), data.Answers)
 	for _, name := range []string{model.Default, "cldkt"} {
-		trained := testmodel.Train(t, name, testmodel.Read(t, testmodel.Course(), data.Answers), 1)
+		trained := traintest.Train(t, name, traintest.Read(t, traintest.Course(), data.Answers), 1)
 		whole, lean := must(live.New(trained)).Replay(log, 0), must(live.New(trained.ForMastery())).Replay(log, 0)
 		got, want := lean.Mastery(time.Time{}, lean.Skills()...), whole.Mastery(time.Time{}, whole.Skills()...)
 		if len(want) == 0 || !slices.Equal(got, want) {

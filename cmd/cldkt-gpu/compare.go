@@ -11,9 +11,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"cldkt-gpu/data"
-	"cldkt-gpu/internal/report"
 	"cldkt-gpu/internal/texttable"
 	"cldkt-gpu/model"
+	"cldkt-gpu/report"
 	"cldkt-gpu/train"
 	"cldkt-gpu/train/study"
 )

@@ -11,19 +11,19 @@ import (
 	"time"
 
 	"cldkt-gpu/data"
-	"cldkt-gpu/internal/testmodel"
 	"cldkt-gpu/live"
 	"cldkt-gpu/model"
+	"cldkt-gpu/train/traintest"
 )
 
 // inTrainedFolder moves to a new folder that holds course.csv, small.csv and the model run.
 func inTrainedFolder(t *testing.T) *live.Model {
 	t.Chdir(t.TempDir())
 	const small = "=cmd,q1,s0,1600000500,0\nb,q3,s0~~s1,1600000000,1\n=cmd,q6,s1,1600000000,1\nb,q2,s0,1600009000,\n"
-	trained := testmodel.Default(t, 1)
+	trained := traintest.Default(t, 1)
 	m, err := live.New(trained)
 	for _, err := range []error{err, os.Mkdir("run", 0o755), trained.Save("run/" + model.FileName),
-		os.WriteFile("course.csv", []byte(testmodel.Course()), 0o644), os.WriteFile("small.csv", []byte(testmodel.Header+small), 0o644)} {
+		os.WriteFile("course.csv", []byte(traintest.Course()), 0o644), os.WriteFile("small.csv", []byte(traintest.Header+small), 0o644)} {
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -57,11 +57,11 @@ func TestPredictKeepsTheInputsOrderAndIDs(t *testing.T) {
 		t.Errorf("got %q", lines)
 	}
 	b, first := m.NewLearner(), live.Question{Skills: []string{"s0", "s1"}, Item: "q3", Time: time.Unix(1600000000, 0)}
-	testmodel.Agree(t, "answered", p[1:2], b.Predict(first))
+	traintest.Agree(t, "answered", p[1:2], b.Predict(first))
 	if err := b.Observe(live.Answer{Question: first, Correct: true}); err != nil {
 		t.Fatal(err)
 	}
-	testmodel.Agree(t, "unanswered", p[3:], b.Predict(live.Question{Skills: []string{"s0"}, Item: "q2", Time: time.Unix(1600009000, 0)}))
+	traintest.Agree(t, "unanswered", p[3:], b.Predict(live.Question{Skills: []string{"s0"}, Item: "q2", Time: time.Unix(1600009000, 0)}))
 
 	stdoutOf(t, "predict", "run", "small.csv", "--out", "p.jsonl")
 	text, _ := os.ReadFile("p.jsonl")
@@ -100,20 +100,20 @@ func TestMasteryRows(t *testing.T) {
 
 func TestMasteryAgreesWithTheAPI(t *testing.T) {
 	m := inTrainedFolder(t)
-	l := m.Replay(testmodel.Read(t, testmodel.Course(), data.Answers), 3)
+	l := m.Replay(traintest.Read(t, traintest.Course(), data.Answers), 3)
 	printed := func(flags ...string) []float32 {
 		_, column := splitColumn(t, stdoutOf(t, append([]string{"mastery", "run", "course.csv", "--learner", "u3"}, flags...)...), "mastery")
 		return column
 	}
 	later, steps := l.Last().Add(time.Hour), printed("--steps")
-	testmodel.Agree(t, "later", printed("--at", later.Format(time.RFC3339)), l.Mastery(later, l.Skills()...))
-	testmodel.Agree(t, "all skills", printed("--all-skills"), l.Mastery(l.Last(), m.Skills()...))
-	testmodel.Agree(t, "last step", steps[(l.Answers()-1)*len(l.Skills()):], printed())
+	traintest.Agree(t, "later", printed("--at", later.Format(time.RFC3339)), l.Mastery(later, l.Skills()...))
+	traintest.Agree(t, "all skills", printed("--all-skills"), l.Mastery(l.Last(), m.Skills()...))
+	traintest.Agree(t, "last step", steps[(l.Answers()-1)*len(l.Skills()):], printed())
 	slots, err := l.Slots(l.Last())
 	if err != nil {
 		t.Fatal(err)
 	}
-	testmodel.Agree(t, "slots", printed("--slots"), slots)
+	traintest.Agree(t, "slots", printed("--slots"), slots)
 }
 
 func TestMistakesInApplyingAModel(t *testing.T) {

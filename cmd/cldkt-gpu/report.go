@@ -9,8 +9,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"cldkt-gpu/data"
-	"cldkt-gpu/internal/report"
 	"cldkt-gpu/model"
+	"cldkt-gpu/report"
 )
 
 func reportCommand() *cli.Command {

@@ -10,9 +10,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"cldkt-gpu/data"
-	"cldkt-gpu/internal/serve"
-	"cldkt-gpu/internal/serve/store"
 	"cldkt-gpu/live"
+	"cldkt-gpu/serve"
+	"cldkt-gpu/serve/store"
 )
 
 func serveCommand() *cli.Command {

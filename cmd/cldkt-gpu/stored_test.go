@@ -16,9 +16,9 @@ import (
 	"time"
 
 	"cldkt-gpu/data"
-	"cldkt-gpu/internal/serve/store"
 	"cldkt-gpu/live"
 	"cldkt-gpu/model"
+	"cldkt-gpu/serve/store"
 )
 
 // Each folder of testdata/stored holds the files that one version wrote, and what they gave then.

@@ -12,10 +12,10 @@ import (
 
 	"cldkt-gpu/data"
 	"cldkt-gpu/internal/atomicfile"
-	"cldkt-gpu/internal/report"
 	"cldkt-gpu/internal/runfolder"
 	"cldkt-gpu/model"
 	"cldkt-gpu/ops"
+	"cldkt-gpu/report"
 	"cldkt-gpu/train"
 )
 

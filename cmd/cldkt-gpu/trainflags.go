@@ -9,7 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"cldkt-gpu/data"
-	"cldkt-gpu/internal/device"
+	"cldkt-gpu/device"
 	"cldkt-gpu/model"
 	"cldkt-gpu/ops"
 )

@@ -10,10 +10,10 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"cldkt-gpu/cpu"
-	"cldkt-gpu/internal/conformance"
-	"cldkt-gpu/internal/device"
-	"cldkt-gpu/internal/reference"
+	"cldkt-gpu/device"
 	"cldkt-gpu/ops"
+	"cldkt-gpu/ops/conformance"
+	"cldkt-gpu/ops/reference"
 )
 
 func verifyCommand() *cli.Command {

@@ -11,8 +11,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"cldkt-gpu/cpu"
-	"cldkt-gpu/internal/conformance"
 	"cldkt-gpu/ops"
+	"cldkt-gpu/ops/conformance"
 )
 
 func TestVerifyPassesOnEveryInstructionSet(t *testing.T) {

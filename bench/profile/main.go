@@ -19,9 +19,9 @@ import (
 	"cldkt-gpu/cpu"
 	"cldkt-gpu/data"
 	"cldkt-gpu/gpu"
-	"cldkt-gpu/internal/conformance"
 	"cldkt-gpu/model"
 	"cldkt-gpu/ops"
+	"cldkt-gpu/ops/conformance"
 )
 
 var (

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"cldkt-gpu/data"
-	"cldkt-gpu/internal/report/chart"
 	"cldkt-gpu/live"
+	"cldkt-gpu/report/chart"
 )
 
 const (

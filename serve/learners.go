@@ -3,8 +3,8 @@ package serve
 import (
 	"sync"
 
-	"cldkt-gpu/internal/serve/store"
 	"cldkt-gpu/live"
+	"cldkt-gpu/serve/store"
 )
 
 // cachedLearners is how many learners' states stay in memory.

@@ -5,7 +5,7 @@
 // on a back end and on an oracle, and compares all that the two let a caller see.
 //
 // To add an operation: declare it in package ops; write its forward pass in a file of
-// internal/reference and name it in that package's switch; then add cases to cases.go. Feed it from
+// ops/reference and name it in that package's switch; then add cases to cases.go. Feed it from
 // builder.input, which gives each row its own table row, so that the gradient of an input shows as
 // a parameter's. The reference's tests check every case by finite differences, and every back end's
 // tests fail until it has the operation.

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"cldkt-gpu/internal/conformance"
-	"cldkt-gpu/internal/reference"
 	"cldkt-gpu/ops"
+	"cldkt-gpu/ops/conformance"
+	"cldkt-gpu/ops/reference"
 )
 
 // altered is the reference with a change planted in its sessions.

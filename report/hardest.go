@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"cldkt-gpu/data"
-	"cldkt-gpu/internal/report/chart"
+	"cldkt-gpu/report/chart"
 )
 
 const (

@@ -17,8 +17,8 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"cldkt-gpu/internal/serve/store"
 	"cldkt-gpu/live"
+	"cldkt-gpu/serve/store"
 )
 
 const (

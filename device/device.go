@@ -11,8 +11,8 @@ import (
 	"sync"
 
 	"cldkt-gpu/cpu"
-	"cldkt-gpu/internal/conformance"
 	"cldkt-gpu/ops"
+	"cldkt-gpu/ops/conformance"
 )
 
 // Choice is the back ends to use, and one line that says which and why.

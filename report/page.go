@@ -15,7 +15,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"cldkt-gpu/internal/atomicfile"
-	"cldkt-gpu/internal/report/chart"
+	"cldkt-gpu/report/chart"
 )
 
 // FileName is the report's file within a run folder.

@@ -13,9 +13,9 @@ import (
 	"sync"
 	"testing"
 
-	"cldkt-gpu/internal/serve/store"
 	"cldkt-gpu/live"
 	"cldkt-gpu/model"
+	"cldkt-gpu/serve/store"
 )
 
 func must[T any](value T, err error) T {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"cldkt-gpu/internal/conformance"
 	"cldkt-gpu/ops"
+	"cldkt-gpu/ops/conformance"
 )
 
 func open(t *testing.T, graph *ops.Graph, inputs *ops.Inputs, capacity ops.Capacity) *session {

@@ -1,5 +1,5 @@
-// Package testmodel gives tests a made-up log, and models trained on it for a moment.
-package testmodel
+// Package traintest gives tests a made-up log, and models trained on it for a moment.
+package traintest
 
 import (
 	"context"

@@ -9,18 +9,18 @@ import (
 	"time"
 
 	"cldkt-gpu/data"
-	"cldkt-gpu/internal/testmodel"
+	"cldkt-gpu/train/traintest"
 )
 
 const benchLearners = 2000
 
 // load shares b.N requests among clients that run in this process, on the server's own cores.
 func load(b *testing.B, clients int, request func(s *running, learner string, i int)) {
-	s, rows := fresh(b), []byte(testmodel.Header)
+	s, rows := fresh(b), []byte(traintest.Header)
 	for learner := range benchLearners {
-		rows = append(rows, testmodel.Rows(fmt.Sprint(learner), uint64(learner), 100, 40)...)
+		rows = append(rows, traintest.Rows(fmt.Sprint(learner), uint64(learner), 100, 40)...)
 	}
-	must(s.store.Import(b.Context(), testmodel.Read(b, string(rows), data.Answers)))
+	must(s.store.Import(b.Context(), traintest.Read(b, string(rows), data.Answers)))
 	for learner := range benchLearners { // a first request replays the history
 		s.ok(fmt.Sprintf("GET /v1/learners/%d/review", learner), "")
 	}

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"time"
 
-	"cldkt-gpu/internal/serve/store"
 	"cldkt-gpu/live"
+	"cldkt-gpu/serve/store"
 )
 
 //go:embed openapi.yaml

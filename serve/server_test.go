@@ -16,17 +16,17 @@ import (
 
 	"cldkt-gpu/cpu"
 	"cldkt-gpu/data"
-	"cldkt-gpu/internal/testmodel"
 	"cldkt-gpu/live"
+	"cldkt-gpu/train/traintest"
 )
 
 const answersOfA, predictForA = "POST /v1/learners/a/answers", "POST /v1/learners/a/predict"
 
-func fresh(t testing.TB) *running { return start(t, testmodel.Default(t, 1), t.TempDir()+"/store", "") }
+func fresh(t testing.TB) *running { return start(t, traintest.Default(t, 1), t.TempDir()+"/store", "") }
 
 func TestTheServerAgreesWithPredictAndARetrainedModelTakesOver(t *testing.T) {
-	log, path := testmodel.Read(t, testmodel.Stranger(), data.Answers), t.TempDir()+"/store"
-	first, second, last := testmodel.Default(t, 1), testmodel.Default(t, 2), log.Len()-1
+	log, path := traintest.Read(t, traintest.Stranger(), data.Answers), t.TempDir()+"/store"
+	first, second, last := traintest.Default(t, 1), traintest.Default(t, 2), log.Len()-1
 	s := start(t, first, path, "")
 	var got []float32
 	for row := range log.Len() {
@@ -35,14 +35,14 @@ func TestTheServerAgreesWithPredictAndARetrainedModelTakesOver(t *testing.T) {
 			s.observe("a", row, answer)
 		}
 	}
-	testmodel.Agree(t, "served", got, must(live.Score(first, cpu.New(1), log)))
+	traintest.Agree(t, "served", got, must(live.Score(first, cpu.New(1), log)))
 	s.stop()
 	s = start(t, second, path, "")
-	testmodel.Agree(t, "retrained", s.predict("a", live.AnswerAt(log, last).Question), must(live.Score(second, cpu.New(1), log))[last:])
+	traintest.Agree(t, "retrained", s.predict("a", live.AnswerAt(log, last).Question), must(live.Score(second, cpu.New(1), log))[last:])
 }
 
 func TestAnswersInAnyOrderWithRetriesGiveTheSameLearner(t *testing.T) {
-	s, log := fresh(t), testmodel.Read(t, testmodel.Header+testmodel.Rows("a", 3, 100, 40), data.Answers)
+	s, log := fresh(t), traintest.Read(t, traintest.Header+traintest.Rows("a", 3, 100, 40), data.Answers)
 	for row := range log.Time {
 		log.Time[row] += int64(row) * 1000 // ties go by arrival
 	}
@@ -68,7 +68,7 @@ func TestAnswersInAnyOrderWithRetriesGiveTheSameLearner(t *testing.T) {
 		mastery = append(mastery, standing.Mastery)
 	}
 	at := time.Unix(1700000000, 0)
-	testmodel.Agree(t, "mastery", mastery, want.Mastery(at, want.Skills()...))
+	traintest.Agree(t, "mastery", mastery, want.Mastery(at, want.Skills()...))
 	if review := s.ok("GET /v1/learners/a/review?limit=2&at=1700000000", "").Skills; len(review) != 2 || review[0].Skill != want.Review(at, 1)[0].Skill {
 		t.Errorf("review %v", review)
 	}
@@ -99,7 +99,7 @@ func TestWhatCountsAsARetry(t *testing.T) {
 }
 
 func TestTheClockStandsInOnlyBesideDates(t *testing.T) {
-	trained := testmodel.Default(t, 1)
+	trained := traintest.Default(t, 1)
 	trained.Data.RelativeTimes = true
 	s := start(t, trained, t.TempDir()+"/store", "")
 	s.ok(answersOfA, `{"skill_ids":["s0"],"timestamp":500,"correct":1}`)
@@ -120,7 +120,7 @@ func TestADeletedLearnerStartsAgain(t *testing.T) {
 		s.predict(learner, q)
 	}
 	s.ok("DELETE /v1/learners/"+odd, "")
-	testmodel.Agree(t, "deleted", s.predict(odd, q), unknown)
+	traintest.Agree(t, "deleted", s.predict(odd, q), unknown)
 	if got := s.observe(odd, 1, live.Answer{Question: q, Correct: true}); got.Answers != 1 || got.Duplicate {
 		t.Errorf("after deletion: %+v", got)
 	}
@@ -162,7 +162,7 @@ func TestBadRequestsAreRefusedAndStoreNothing(t *testing.T) {
 }
 
 func TestATokenGuardsEveryRouteThatIsNotPublic(t *testing.T) {
-	s := start(t, testmodel.Default(t, 1), t.TempDir()+"/store", "secret")
+	s := start(t, traintest.Default(t, 1), t.TempDir()+"/store", "secret")
 	for _, header := range []string{"", "Bearer", "Bearer secre", "Basic secret"} {
 		s.header.Set("Authorization", header)
 		for _, route := range s.routes() {

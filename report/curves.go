@@ -3,7 +3,7 @@ package report
 import (
 	"fmt"
 
-	"cldkt-gpu/internal/report/chart"
+	"cldkt-gpu/report/chart"
 	"cldkt-gpu/train"
 )
 

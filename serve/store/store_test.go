@@ -9,8 +9,8 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"cldkt-gpu/data"
-	"cldkt-gpu/internal/testmodel"
 	"cldkt-gpu/live"
+	"cldkt-gpu/train/traintest"
 )
 
 func check(t *testing.T, err error) {
@@ -29,7 +29,7 @@ func open(t *testing.T, path string) *Store {
 
 func expectImport(t *testing.T, s *Store, text string, want int) {
 	t.Helper()
-	if added, err := s.Import(t.Context(), testmodel.Read(t, text, data.Answers)); err != nil || added != want {
+	if added, err := s.Import(t.Context(), traintest.Read(t, text, data.Answers)); err != nil || added != want {
 		t.Fatalf("added %d answers (%v), want %d", added, err, want)
 	}
 }
@@ -55,13 +55,13 @@ func add(t *testing.T, s *Store, item string, seconds int64) {
 
 func TestImportAddsOnlyWhatIsMissing(t *testing.T) {
 	s := open(t, t.TempDir()+"/store")
-	const january = testmodel.Header + "a,x,s,1600000000,1\nb,x,s,1600000000,0\n"
+	const january = traintest.Header + "a,x,s,1600000000,1\nb,x,s,1600000000,0\n"
 	add(t, s, "z", 1600000200)
 	expectImport(t, s, january, 2)
 	check(t, s.Delete("b"))
 	expectImport(t, s, january, 0)
 	expectItems(t, s, "b", "")
-	expectImport(t, s, testmodel.Header+"a,x,s,1600000000,1\na,y,s,1600000100,1\na,z,s,1600000200,1\n", 1)
+	expectImport(t, s, traintest.Header+"a,x,s,1600000000,1\na,y,s,1600000100,1\na,z,s,1600000200,1\n", 1)
 	expectItems(t, s, "a", "xyz")
 }
 
@@ -70,7 +70,7 @@ func TestALogWithoutTimesMustHoldWholeHistories(t *testing.T) {
 	const first = "user_id,item_id,skill_id,correct\na,x,s,1\na,y,s,0\n"
 	expectImport(t, s, first, 2)
 	expectImport(t, s, first+"a,x,s,1\n", 1)
-	_, err := s.Import(t.Context(), testmodel.Read(t, "user_id,item_id,skill_id,correct\nb,x,s,1\na,z,s,0\n", data.Answers))
+	_, err := s.Import(t.Context(), traintest.Read(t, "user_id,item_id,skill_id,correct\nb,x,s,1\na,z,s,0\n", data.Answers))
 	if err == nil || !strings.Contains(err.Error(), "whole histories") {
 		t.Errorf("got %v", err)
 	}
@@ -105,7 +105,7 @@ func TestAReaderRestartsOnlyAfterALateAnswerOrADeletion(t *testing.T) {
 func TestOpenRefusesAndSparesWhatIsNotItsOwn(t *testing.T) {
 	t.Chdir(t.TempDir())
 	open(t, "busy")
-	check(t, os.WriteFile("log.csv", []byte(testmodel.Course()), 0o600))
+	check(t, os.WriteFile("log.csv", []byte(traintest.Course()), 0o600))
 	for path, bucket := range map[string][]byte{"newer": metaBucket, "foreign": []byte("theirs")} {
 		db, err := bolt.Open(path, 0o600, nil)
 		check(t, err)

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"cldkt-gpu/internal/parallel"
-	"cldkt-gpu/internal/report/chart"
 	"cldkt-gpu/live"
+	"cldkt-gpu/report/chart"
 )
 
 var bandNames = [...]string{"under 20%", "20–40%", "40–60%", "60–80%", "80% and over"}

@@ -14,9 +14,9 @@ import (
 	"unicode/utf8"
 
 	"cldkt-gpu/data"
-	"cldkt-gpu/internal/report/chart"
 	"cldkt-gpu/live"
 	"cldkt-gpu/model"
+	"cldkt-gpu/report/chart"
 	"cldkt-gpu/train"
 )
 

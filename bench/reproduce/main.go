@@ -11,7 +11,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"cldkt-gpu/internal/device"
+	"cldkt-gpu/device"
 	"cldkt-gpu/train/study"
 )
 
