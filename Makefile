@@ -1,9 +1,9 @@
 # `go build` and `go test ./...` need only Go. Make adds the GPU build, the releases and the checks.
 
 .DEFAULT_GOAL := build
-.PHONY: build cpu install test test-arm64 lint lint-gpu check-generated clean
+.PHONY: build cpu install test test-race test-arm64 lint lint-gpu check-generated clean
 
--include gpu.mk bench.mk reproduce.mk dist.mk
+-include gpu/gpu.mk bench/bench.mk bench/reproduce/reproduce.mk cmd/cldkt-gpu/dist.mk
 
 PREFIX ?= /usr/local
 LINT := golangci-lint run --allow-parallel-runners
@@ -22,6 +22,9 @@ install:
 
 test:
 	go test ./...
+
+test-race:
+	go test -race -short ./...
 
 # The NEON kernels, under qemu-user.
 test-arm64:

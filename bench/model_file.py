@@ -42,6 +42,8 @@ def read_model(path: Path) -> ModelFile:
         raise SystemExit(f"{path} is not a cldkt model trained under protocol answers")
     weights = {}
     for name, entry in header.items():
+        if entry["dtype"] != "F32":
+            continue
         first, end = entry["data_offsets"]
         values = bytearray(content[first:end])
         weights[name] = torch.frombuffer(values, dtype=torch.float32).reshape(entry["shape"]).clone()

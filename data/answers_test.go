@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"cldkt-gpu/data/internal/format"
 )
 
 // rows makes a file of lines that are written with spaces between them.
@@ -74,7 +76,7 @@ func TestUnansweredAndOrder(t *testing.T) {
 	if want := []int32{2, 0, 3, 1}; !slices.Equal(l.Order, want) {
 		t.Errorf("order %v, want %v", l.Order, want)
 	}
-	if s := mustRead(t, text, Options{}).Summary; s.Answers != 3 || s.LeftOut[NoOutcome] != 1 || s.LeftOut[NoLearner] != 1 {
+	if s := mustRead(t, text, Options{}).Summary; s.Answers != 3 || s.LeftOut[format.NoOutcome] != 1 || s.LeftOut[format.NoLearner] != 1 {
 		t.Error(s.Long())
 	}
 	o := columns("correct", "none")
@@ -177,16 +179,16 @@ func TestParseTime(t *testing.T) {
 		"2024-03-01T10:00:00Z": 1709287200000, " 1709287200 ": 1709287200000, "1709287200123": 1709287200123,
 		"1 March 2024": 1709251200000, "13/03/2024": 1710288000000, "4184209": 4184209000, "0": 0,
 	} {
-		if got, err := ParseTime(text); got != want || err != nil {
+		if got, err := new(Summary).ParseTime(text); got != want || err != nil {
 			t.Errorf("ParseTime(%q) = %d, %v; want %d", text, got, err, want)
 		}
 	}
 	for _, text := range []string{"", "NaN", "inf", "soon", "01/02/2024", "38,976", "2024-03-01 10:00:00 EST"} {
-		if got, err := ParseTime(text); err == nil {
+		if got, err := new(Summary).ParseTime(text); err == nil {
 			t.Errorf("ParseTime(%q) = %d, want an error", text, got)
 		}
 	}
-	offsets := Summary{RelativeTimes: true, Spelling: Spelling{TimeUnit: "ms"}}
+	offsets := Summary{Habits: format.Habits{RelativeTimes: true, Spelling: Spelling{TimeUnit: "ms"}}}
 	if got, err := offsets.ParseTime("56943"); got != 56943 || err != nil {
 		t.Errorf("in a log of milliseconds: %d, %v", got, err)
 	}

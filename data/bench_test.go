@@ -1,16 +1,16 @@
 package data
 
 import (
-	"bufio"
+	"cmp"
 	"flag"
-	"fmt"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime"
-	"strconv"
+	"slices"
 	"testing"
 	"time"
+
+	"cldkt-gpu/bench/sim"
 )
 
 var benchRows = flag.Int("rows", 2_000_000, "rows in BenchmarkRead's files")
@@ -18,15 +18,14 @@ var benchRows = flag.Int("rows", 2_000_000, "rows in BenchmarkRead's files")
 // BenchmarkRead reads a plain CSV file with 100 answers a learner, 20,000 items and 200 skills.
 // B/row is everything allocated, so it bounds the peak.
 func BenchmarkRead(b *testing.B) {
-	unix := func(t int64) string { return strconv.FormatInt(t, 10) }
 	iso := func(t int64) string { return time.Unix(t, 0).UTC().Format(time.DateTime) }
 	for _, c := range []struct {
-		name, idPrefix string
-		interleaved    bool
-		spell          func(int64) string
-	}{{"by-learner", "", false, unix}, {"by-time", "", true, unix}, {"text-ids-and-dates", "id-", false, iso}} {
+		name   string
+		style  sim.Style
+		byTime bool
+	}{{"by-learner", sim.Style{Name: sim.Numbers}, false}, {"by-time", sim.Style{Name: sim.Numbers}, true}, {"text-ids-and-dates", sim.Style{Time: iso}, false}} {
 		b.Run(c.name, func(b *testing.B) {
-			path := writeLog(b, c.idPrefix, c.interleaved, c.spell)
+			path := writeLog(b, c.style, c.byTime)
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
 			for b.Loop() {
@@ -42,24 +41,18 @@ func BenchmarkRead(b *testing.B) {
 	}
 }
 
-func writeLog(b *testing.B, idPrefix string, interleaved bool, spell func(int64) string) string {
+func writeLog(b *testing.B, style sim.Style, byTime bool) string {
+	var answers []sim.Answer
+	for a := range (sim.Class{Learners: *benchRows / 100, Answers: 100, Skills: 200, Items: 20_000}).All() {
+		a.Skills = slices.Clone(a.Skills)
+		answers = append(answers, a)
+	}
+	if byTime {
+		slices.SortFunc(answers, func(a, b sim.Answer) int { return cmp.Compare(a.Time, b.Time) })
+	}
 	file, err := os.Create(filepath.Join(b.TempDir(), "log.csv"))
-	if err != nil {
-		b.Fatal(err)
-	}
-	defer file.Close()
-	w, random := bufio.NewWriter(file), rand.New(rand.NewPCG(1, 1))
-	fmt.Fprint(w, cleanHeader)
-	for row := range *benchRows {
-		user, item := row/100, random.IntN(20_000)
-		if interleaved {
-			user = random.IntN(*benchRows/100 + 1)
-		}
-		fmt.Fprintf(w, "%s%d,%s%d,%s%d,%s,%d\n", idPrefix, user, idPrefix, item, idPrefix, item%200,
-			spell(1_600_000_000+int64(row)), random.IntN(2))
-	}
-	if err := w.Flush(); err != nil {
-		b.Fatal(err)
+	if err != nil || style.Write(file, slices.Values(answers)) != nil || file.Close() != nil {
+		b.Fatal("cannot write the log")
 	}
 	return file.Name()
 }

@@ -18,8 +18,8 @@ func FuzzRead(f *testing.F) {
 		if choices&1 != 0 {
 			o.Protocol = Paper
 		}
-		if asked := int(choices>>2) - 1; asked >= 0 && asked < len(formats) {
-			o.Format = formats[asked].name
+		if asked := int(choices>>2) - 1; asked >= 0 && asked < len(Formats()) {
+			o.Format = Formats()[asked]
 		}
 		l, err := readText(text, o)
 		if err != nil {

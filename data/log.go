@@ -1,5 +1,13 @@
-// Package data reads answer logs into learners' histories.
+// Package data holds learners' histories: read from files or built in memory, and split for training.
 package data
+
+import (
+	"iter"
+	"slices"
+	"time"
+
+	"cldkt-gpu/data/internal/format"
+)
 
 // Protocol says what counts as one step of a history.
 type Protocol string
@@ -13,20 +21,20 @@ const (
 )
 
 // Outcome is the result of one answer.
-type Outcome = uint8
+type Outcome = format.Outcome
 
 // The outcomes. Unanswered marks a question that is not asked yet.
 const (
-	Wrong Outcome = iota
-	Right
-	Unanswered
+	Wrong      = format.Wrong
+	Right      = format.Right
+	Unanswered = format.Unanswered
 )
 
 // None stands for a missing item or skill set.
 const None = -1
 
 // Folds is the number of cross-validation folds.
-const Folds = 5
+const Folds = format.Folds
 
 // Log is every learner's history, as columns with one element per answer. A learner's answers lie
 // together, oldest first. Ids are the user's own strings, numbered in order of first appearance.
@@ -63,4 +71,78 @@ func (l *Log) SkillsOf(answer int) []int32 {
 		return nil
 	}
 	return l.SetSkills[l.SetStart[set]:l.SetStart[set+1]]
+}
+
+// Everyone lists all the learners, in order.
+func (l *Log) Everyone() []int32 {
+	all := make([]int32, len(l.Learners))
+	for i := range all {
+		all[i] = int32(i)
+	}
+	return all
+}
+
+// Set names the skills of a set.
+func (l *Log) Set(set int32) []string {
+	return pick(l.Skills, l.SetSkills[l.SetStart[set]:l.SetStart[set+1]])
+}
+
+// Rows returns where a learner's answers start and end.
+func (l *Log) Rows(learner int32) (from, to int) {
+	return int(l.Start[learner]), int(l.Start[learner+1])
+}
+
+// RowsOf yields these learners' answers in turn, each after its learner.
+func (l *Log) RowsOf(learners []int32) iter.Seq2[int32, int] {
+	return func(yield func(int32, int) bool) {
+		for _, learner := range learners {
+			for row, end := l.Rows(learner); row < end; row++ {
+				if !yield(learner, row) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Count counts these learners' answers.
+func (l *Log) Count(learners []int32) (answers int) {
+	for _, learner := range learners {
+		answers += int(l.Start[learner+1] - l.Start[learner])
+	}
+	return answers
+}
+
+// Outcomes lists these learners' outcomes in turn, to match a model's scores.
+func (l *Log) Outcomes(learners []int32) (outcomes []Outcome) {
+	for _, learner := range learners {
+		outcomes = append(outcomes, l.Outcome[l.Start[learner]:l.Start[learner+1]]...)
+	}
+	return outcomes
+}
+
+// ItemOf returns an answer's item, or None.
+func (l *Log) ItemOf(answer int) int32 {
+	if l.Item == nil {
+		return None
+	}
+	return l.Item[answer]
+}
+
+// Find returns the position of a learner, however their id is spelled, or -1.
+func (l *Log) Find(learner string) int {
+	id := ID(learner)
+	return slices.IndexFunc(l.Learners, func(other string) bool { return ID(other) == id })
+}
+
+// Answer returns one answer in the user's own ids.
+func (l *Log) Answer(row int) Answer {
+	answer := Answer{Question{Skills: pick(l.Skills, l.SkillsOf(row))}, l.Outcome[row] == Right}
+	if item := l.ItemOf(row); item != None {
+		answer.Item = l.Items[item]
+	}
+	if l.Time != nil {
+		answer.Time = time.UnixMilli(l.Time[row]).UTC()
+	}
+	return answer
 }

@@ -2,8 +2,9 @@ package data
 
 import (
 	"cmp"
-	"math"
 	"slices"
+
+	"cldkt-gpu/data/internal/format"
 )
 
 // step is one row of a learner, and after merging one answer.
@@ -27,8 +28,8 @@ func compareMoments(a, b *step) int {
 // lacks one takes that of the row before it, and a question not yet asked comes last. It returns
 // how often a row was earlier than the one before it.
 func sortSteps(steps []step, firstTime float64) (descents int) {
-	time, order := firstTime, int64(noOrder)
-	latest := step{time: firstTime, order: noOrder}
+	time, order := firstTime, int64(format.NoOrder)
+	latest := step{time: firstTime, order: format.NoOrder}
 	for _, s := range slices.Backward(steps) {
 		if s.hasTime {
 			time, latest.time = s.time, max(latest.time, s.time)
@@ -94,41 +95,51 @@ func (m *merger) merge(steps []step) ([]step, error) {
 }
 
 // absorb adds a row to an answer with the same item and outcome, if it is part of that answer.
-func (m *merger) absorb(answer, row *step, adjacent bool) (bool, error) {
-	sameEvent := m.orderIsID && row.hasOrder && answer.hasOrder || m.fineTimes && row.hasTime && answer.hasTime && row.item != None
-	otherSkill := row.item != None && row.set != None && answer.set != None && row.set != answer.lastSet
+func (m *merger) absorb(answer, row *step, adjacent bool) (_ bool, err error) {
+	otherSkills := row.item != None && row.set != None && answer.set != None && row.set != answer.lastSet
 	if compareMoments(answer, row) != 0 {
-		if adjacent && otherSkill {
+		if adjacent && otherSkills {
 			m.unmerged++
 		}
 		return false, nil
 	}
-	dated := row.hasTime || row.hasOrder
-	if !sameEvent && (!otherSkill || !adjacent && !dated) {
-		return false, nil
-	}
-	union, err := m.sets.union(answer.set, row.set)
-	switch {
-	case err != nil:
-		return false, err
-	case union != answer.set || !dated:
+	switch (encounter{
+		sameEvent: m.orderIsID && row.hasOrder && answer.hasOrder || m.fineTimes && row.hasTime && answer.hasTime && row.item != None,
+		dated:     row.hasTime || row.hasOrder, adjacent: adjacent, otherSkills: otherSkills, addsSkill: !m.sets.holds(answer.set, row.set),
+	}).verdict() {
+	case SkillRow:
 		m.skillRows++
-	case sameEvent:
+	case Duplicate:
 		m.duplicates++
-	default: // the same day or minute, and nothing new: another attempt
+	default:
 		return false, nil
 	}
-	answer.set, answer.lastSet = union, row.set
-	return true, nil
+	answer.set, err = m.sets.union(answer.set, row.set)
+	answer.lastSet = row.set
+	return true, err
 }
 
-// earliest is the first time in a column, which stands in for a learner who has none.
-func earliest(times *column[float64]) float64 {
-	first := math.Inf(1)
-	for row := range times.length {
-		if t := *times.at(row); t < first {
-			first = t
-		}
+// encounter is how a row stands to the learner's latest answer with the same item, outcome and moment.
+type encounter struct {
+	// sameEvent says that they share an order id, or a time too fine for two attempts.
+	sameEvent bool
+	// dated says that the row has a time or an order id of its own, and adjacent that no answer lies between.
+	dated, adjacent bool
+	// otherSkills says that both have an item and skills, and that the row's differ from those of the
+	// answer's last row. addsSkill says that the answer lacks one of them.
+	otherSkills, addsSkill bool
+}
+
+// verdict is why the row is part of the answer, or "" for a further attempt. Logs and live learners
+// both go by it.
+func (e encounter) verdict() Reason {
+	switch {
+	case !e.sameEvent && (!e.otherSkills || !e.adjacent && !e.dated):
+		return ""
+	case e.addsSkill || !e.dated:
+		return SkillRow
+	case e.sameEvent:
+		return Duplicate
 	}
-	return first
+	return "" // the same day or minute, and nothing new
 }

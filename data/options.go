@@ -1,11 +1,11 @@
 package data
 
 import (
+	"cmp"
 	"fmt"
-	"maps"
-	"math"
-	"slices"
 	"strings"
+
+	"cldkt-gpu/data/internal/format"
 )
 
 // Options says how to read a log. The zero value recognises everything from the content.
@@ -20,75 +20,35 @@ type Options struct {
 	KeepUnanswered bool
 	// Spelling holds the user's own choices. They win over everything else.
 	Spelling Spelling
-	// Trained describes the log that a model was trained on. Its columns and spelling settle what a
-	// small file of the same kind cannot show by itself.
+	// Trained describes the log that a model was trained on. Its protocol is the default, and its columns
+	// and spelling settle what a small file of the same kind cannot show by itself.
 	Trained *Summary
-
-	severalFiles bool // so one may be a table of questions, and numbered learners need their file's name
 }
 
 // Spelling is how cells are written. An empty field is decided from the content.
-type Spelling struct {
-	SkillSeparator string   `json:"skill_separator,omitempty"` // between the skills of one cell, or "none"
-	TimeUnit       string   `json:"time_unit,omitempty"`       // of numeric times: one of TimeUnits
-	DateOrder      string   `json:"date_order,omitempty"`      // of dates like 01/02/2024: dmy or mdy
-	PassScore      *float64 `json:"pass_score,omitempty"`      // the lowest score that is right
-}
+type Spelling = format.Spelling
 
-// none, as a column or a separator, says that there is not one.
-const none = "none"
+// Formats lists the values of Options.Format.
+func Formats() []string { return format.Formats() }
 
-// checked returns the options with their words in one letter case, or what is wrong with them.
-func (o Options) checked() (Options, error) {
-	if o.Protocol == "" {
-		o.Protocol = Answers
-	}
-	for _, c := range []struct {
-		flag    string
-		value   *string
-		choices []string
-	}{
-		{"protocol", (*string)(&o.Protocol), []string{string(Answers), string(Paper)}},
-		{"format", &o.Format, Formats()},
-		{"time-unit", &o.Spelling.TimeUnit, TimeUnits()},
-		{"date-order", &o.Spelling.DateOrder, []string{dayFirst, monthFirst}},
-	} {
-		*c.value = strings.ToLower(strings.TrimSpace(*c.value))
-		if *c.value != "" && !slices.Contains(c.choices, *c.value) {
-			return o, fmt.Errorf("--%s %s: choose one of %s", c.flag, quote(*c.value), strings.Join(c.choices, ", "))
-		}
-	}
-	if pass := o.Spelling.PassScore; pass != nil && (math.IsNaN(*pass) || math.IsInf(*pass, 0)) {
-		return o, fmt.Errorf("--pass-score %v: give a finite number", *pass)
-	}
-	if strings.EqualFold(o.Spelling.SkillSeparator, none) {
-		o.Spelling.SkillSeparator = none
-	}
-	columns := map[string]string{}
-	for _, key := range slices.Sorted(maps.Keys(o.Columns)) {
-		r, known := roleNamed(key)
-		if !known {
-			return o, fmt.Errorf("--columns %s: the roles are %s", quote(key), strings.Join(Roles(), ", "))
-		}
-		if _, twice := columns[r.String()]; twice {
-			return o, fmt.Errorf("--columns names the %s column twice", r)
-		}
-		columns[r.String()] = strings.TrimSpace(o.Columns[key])
-	}
-	o.Columns = columns
-	return o, nil
-}
+// Roles lists the keys of Options.Columns.
+func Roles() []string { return format.Roles() }
 
-// Check reports a choice that no file could satisfy.
-func (o Options) Check() error {
-	_, err := o.checked()
-	return err
-}
+// TimeUnits lists the values of Spelling.TimeUnit.
+func TimeUnits() []string { return format.TimeUnits() }
 
 // trained is Trained, or an empty summary.
-func (o Options) trained() *Summary {
-	if o.Trained == nil {
-		return &Summary{}
+func (o Options) trained() *Summary { return cmp.Or(o.Trained, &Summary{}) }
+
+func (o Options) protocol() (Protocol, error) {
+	protocol := cmp.Or(Protocol(strings.ToLower(strings.TrimSpace(string(o.Protocol)))), o.trained().Protocol, Answers)
+	if protocol != Answers && protocol != Paper {
+		return "", fmt.Errorf("--protocol %s: choose one of %s, %s", format.Quote(string(protocol)), Answers, Paper)
 	}
-	return o.Trained
+	return protocol, nil
+}
+
+func (o Options) forCells(severalFiles bool) format.Options {
+	return format.Options{Format: o.Format, Sheet: o.Sheet, Columns: o.Columns, KeepUnanswered: o.KeepUnanswered,
+		Spelling: o.Spelling, Trained: o.trained().Habits, SeveralFiles: severalFiles}
 }

@@ -7,29 +7,27 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-
-	"cldkt-gpu/data/internal/source"
 )
 
 // Read reads files as one log. "-" is standard input.
 func Read(paths []string, o Options) (*Log, error) {
-	c, err := collect([][]string{paths}, o)
-	if err != nil {
-		return nil, err
-	}
-	return c.finish()
+	_, l, err := collect([][]string{paths}, o)
+	return l, err
 }
 
 // ReadFrom reads a log from a stream. The name is for messages.
 func ReadFrom(name string, r io.Reader, o Options) (*Log, error) {
-	c, err := newCollector(o)
+	b, err := NewBuilder(o)
+	if err == nil {
+		err = b.cells.Read(name, r, b.add)
+	}
+	if err == nil {
+		err = b.cells.Finish()
+	}
 	if err != nil {
 		return nil, err
 	}
-	if err := c.read(name, r); err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	return c.finish()
+	return b.finish()
 }
 
 // The parts of a published split, in the order that ReadSplit reads them.
@@ -45,17 +43,13 @@ var partNames = [...]string{"training", "validation", "test"}
 // files is drawn from the training learners by the seed: a fifth of them.
 func ReadSplit(train, valid, test []string, seed uint64, o Options) (*Log, Split, error) {
 	parts := [][]string{train, valid, test}
-	c, err := collect(parts, o)
-	if err != nil {
-		return nil, Split{}, err
-	}
-	l, err := c.finish()
+	b, l, err := collect(parts, o)
 	if err != nil {
 		return nil, Split{}, err
 	}
 	var learners [len(partNames)][]int32
-	for learner, read := range c.keptLearners {
-		part := c.learners[read].part
+	for learner, read := range b.keptLearners {
+		part := b.learners[read].part
 		learners[part] = append(learners[part], int32(learner))
 	}
 	for part, paths := range parts {
@@ -74,36 +68,39 @@ func ReadSplit(train, valid, test []string, seed uint64, o Options) (*Log, Split
 		n := max(len(rest)/Folds, 1)
 		learners[part], rest = rest[:n:n], rest[n:]
 	}
-	s := Split{Train: rest, Valid: learners[validPart], Test: learners[testPart]}
+	s := Split{By: Splitter{Kind: ByFiles, Seed: seed}, Train: rest, Valid: learners[validPart], Test: learners[testPart]}
 	s.sort()
 	return l, s, nil
 }
 
 // collect reads the files of each part.
-func collect(parts [][]string, o Options) (*collector, error) {
+func collect(parts [][]string, o Options) (*Builder, *Log, error) {
 	paths := slices.Concat(parts...)
 	if len(paths) == 0 {
-		return nil, errors.New("no file to read")
+		return nil, nil, errors.New("no file to read")
 	}
-	o.severalFiles = len(paths) > 1
-	c, err := newCollector(o)
+	b, err := newBuilder(o, len(paths) > 1)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	c.published = len(parts) > 1
 	var opened []fs.FileInfo
 	for part, paths := range parts {
-		c.part = uint8(part)
+		b.part = uint8(part)
 		for _, path := range paths {
-			if err := c.readPath(path, &opened); err != nil {
-				return nil, err
+			if err := b.readPath(path, &opened); err != nil {
+				return nil, nil, err
 			}
 		}
 	}
-	return c, nil
+	if err := b.cells.Finish(); err != nil {
+		return nil, nil, err
+	}
+	b.cells.HasFolds = b.cells.HasFolds && len(parts) == 1 // otherwise the files are the split
+	l, err := b.finish()
+	return b, l, err
 }
 
-func (c *collector) readPath(path string, opened *[]fs.FileInfo) (err error) {
+func (b *Builder) readPath(path string, opened *[]fs.FileInfo) (err error) {
 	file := os.Stdin
 	if path == "-" {
 		path = "standard input"
@@ -123,44 +120,5 @@ func (c *collector) readPath(path string, opened *[]fs.FileInfo) (err error) {
 		return fmt.Errorf("%s is given twice, so its learners would be in the data twice", path)
 	}
 	*opened = append(*opened, info)
-	if err := c.read(path, file); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	return nil
-}
-
-// read adds one file's rows.
-func (c *collector) read(name string, r io.Reader) error {
-	file, err := source.Open(r)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	found, err := recognise(file, c.options)
-	if err != nil {
-		return err
-	}
-	file.Commit()
-	rows, err := found.view.Open()
-	for i := 0; i < found.skip && err == nil; i++ {
-		_, err = rows.Next()
-	}
-	if err != nil {
-		return err
-	}
-	l := found.layout
-	switch {
-	case l.format.lines != nil:
-		rows = &unrolled{next: (&lineRecords{rows: rows, format: l.format}).next}
-	case l.format.lists:
-		rows = &unrolled{next: listRecords(rows, l, file.LineWord())}
-	}
-	t := newTable(rows, l, &inputFile{name, file.LineWord()}, file.Kind == source.Workbook)
-	if l.format == questionTable {
-		return t.each(c.addQuestion)
-	}
-	if err := c.begin(t, file); err != nil {
-		return err
-	}
-	return t.each(c.addRow)
+	return b.cells.Read(path, file, b.add)
 }

@@ -4,104 +4,9 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
-	"strings"
+
+	"cldkt-gpu/data/internal/format"
 )
-
-const (
-	// columnSeparator joins the skills that a row gives in several columns.
-	columnSeparator   = "\x1f"
-	dataShopSeparator = "~~"
-)
-
-// inferSeparator finds what stands between the skills of a cell, from all the distinct cells. It
-// returns "" when no cell could be a list, and a doubt when cells are kept whole that may be lists.
-func inferSeparator(cells []string) (separator, doubt string) {
-	whole := map[string]bool{}
-	for _, cell := range cells {
-		if _, isList := bracketedList(cell); !isList {
-			for part := range strings.SplitSeq(cell, columnSeparator) {
-				whole[part] = true
-			}
-		}
-	}
-	for _, candidate := range []string{dataShopSeparator, "|", ";", ",", "_", " "} {
-		e := weigh(whole, candidate)
-		if e.lists == 0 {
-			continue
-		}
-		// Codes like 2_1 and 2_2 all have the same length, or repeat a number; lists do not.
-		numberLists := e.allNumbers && e.lengthsDiffer && !e.repeats
-		// These two are rare in names, so it is enough that their parts are skills elsewhere.
-		nameLists := (candidate == "|" || candidate == ";") && 2*e.withKnownPart >= e.lists
-		if candidate == dataShopSeparator || numberLists || nameLists {
-			return candidate, ""
-		}
-		separator = none
-		if doubt == "" && (e.allNumbers || candidate == "|" || candidate == ";" || 2*e.allPartsKnown >= e.lists) {
-			doubt = fmt.Sprintf("a cell like %s is read as one skill; if it is a list, give --skill-separator '%s'", quote(e.example), candidate)
-		}
-	}
-	return separator, doubt
-}
-
-// evidence is how the cells look when split at one separator.
-type evidence struct {
-	lists, withKnownPart, allPartsKnown int
-	allNumbers, lengthsDiffer, repeats  bool
-	example                             string
-}
-
-func weigh(cells map[string]bool, separator string) evidence {
-	e, length := evidence{allNumbers: true}, 0
-	for cell := range cells {
-		parts := splitTrimmed(cell, separator)
-		e.lengthsDiffer = e.lengthsDiffer || length != 0 && length != len(parts)
-		length = len(parts)
-		known := 0
-		for _, part := range parts {
-			_, digits := parseDigits(part)
-			e.allNumbers = e.allNumbers && digits
-			if cells[part] {
-				known++
-			}
-		}
-		if length < 2 {
-			continue
-		}
-		e.lists++
-		e.withKnownPart += min(known, 1)
-		e.allPartsKnown += known / length
-		slices.Sort(parts)
-		e.repeats = e.repeats || len(slices.Compact(parts)) < length
-		if e.example == "" || cell < e.example {
-			e.example = cell
-		}
-	}
-	return e
-}
-
-func splitTrimmed(text, separator string) (parts []string) {
-	for part := range strings.SplitSeq(text, separator) {
-		if part = strings.TrimSpace(part); part != "" {
-			parts = append(parts, part)
-		}
-	}
-	return parts
-}
-
-// splitCell returns the names of a cell's skills.
-func splitCell(cell, separator string) (names []string) {
-	for part := range strings.SplitSeq(cell, columnSeparator) {
-		if list, isList := bracketedList(part); isList {
-			names = append(names, list...)
-		} else if separator == "" || separator == none {
-			names = append(names, part)
-		} else {
-			names = append(names, splitTrimmed(part, separator)...)
-		}
-	}
-	return slices.DeleteFunc(names, isMissing)
-}
 
 // skillSets numbers the distinct sets of skills.
 type skillSets struct {
@@ -133,7 +38,7 @@ func (s *skillSets) number(set []int32) (int32, error) {
 	}
 	if len(set) > MaxSkillsPerAnswer {
 		return None, fmt.Errorf("an answer with the skill %s has more skills than the limit of %d",
-			quote(s.skills.names[set[0]]), MaxSkillsPerAnswer)
+			format.Quote(s.skills.names[set[0]]), MaxSkillsPerAnswer)
 	}
 	var key []byte
 	for _, skill := range set {
@@ -145,6 +50,11 @@ func (s *skillSets) number(set []int32) (int32, error) {
 		s.numbers[string(key)] = n
 	}
 	return n, nil
+}
+
+// holds reports whether a set has every skill of another.
+func (s *skillSets) holds(set, other int32) bool {
+	return other == None || set != None && !slices.ContainsFunc(s.sets[other], func(skill int32) bool { return !slices.Contains(s.sets[set], skill) })
 }
 
 func (s *skillSets) union(a, b int32) (n int32, err error) {

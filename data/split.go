@@ -8,8 +8,59 @@ import (
 	"slices"
 )
 
-// Split divides a log's learners. Each part holds learner indexes, ascending.
-type Split struct{ Train, Valid, Test []int32 }
+// Split divides a log's learners. Each set holds learner indexes, ascending.
+type Split struct {
+	// By is zero for a split that a program made for itself.
+	By                 Splitter
+	Train, Valid, Test []int32
+}
+
+// SplitKind is a way to divide learners.
+type SplitKind string
+
+// The kinds, made by FoldSplit, PaperSplit and ReadSplit.
+const (
+	ByFolds SplitKind = "folds"
+	ByPaper SplitKind = "paper"
+	ByFiles SplitKind = "files"
+)
+
+// Splitter is the rule behind a Split. A model is saved with it, so that its test learners can be found again.
+type Splitter struct {
+	Kind SplitKind `json:"kind"`
+	Fold int       `json:"fold,omitempty"`
+	Seed uint64    `json:"seed"`
+}
+
+// Split applies the rule to a log. Only ByFolds and ByPaper can be applied again.
+func (s Splitter) Split(l *Log) (Split, error) {
+	switch s.Kind {
+	case ByFolds:
+		return l.FoldSplit(s.Fold, s.Seed)
+	case ByPaper:
+		return l.PaperSplit(s.Fold, s.Seed)
+	}
+	return Split{}, fmt.Errorf("a split by %q cannot be made again", s.Kind)
+}
+
+// EveryFold returns the rule for each fold in turn.
+func (s Splitter) EveryFold() (all []Splitter) {
+	for s.Fold = 1; s.Fold <= Folds; s.Fold++ {
+		all = append(all, s)
+	}
+	return all
+}
+
+// String is the split in the user's terms, such as "fold 1".
+func (s Splitter) String() string {
+	switch s.Kind {
+	case ByFolds:
+		return fmt.Sprint("fold ", s.Fold)
+	case ByPaper:
+		return fmt.Sprint("paper fold ", s.Fold)
+	}
+	return string(s.Kind)
+}
 
 // FoldSplit tests on fold k, validates on fold k mod 5 + 1 and trains on the rest. A log without
 // folds has them drawn from the seed.
@@ -27,7 +78,7 @@ func (l *Log) FoldSplit(k int, seed uint64) (Split, error) {
 			fold[learner] = uint8(rank%Folds + 1)
 		}
 	}
-	var s Split
+	s := Split{By: Splitter{ByFolds, k, seed}}
 	next := k%Folds + 1
 	for learner, f := range fold {
 		switch int(f) {
@@ -58,7 +109,7 @@ func (l *Log) PaperSplit(k int, seed uint64) (Split, error) {
 	}
 	order := l.shuffled(l.Everyone(), seed)
 	held := len(order) / Folds
-	s := Split{Test: order[:held:held]}
+	s := Split{By: Splitter{ByPaper, k, seed}, Test: order[:held:held]}
 	for rank, learner := range order[held:] {
 		if rank%Folds+1 == k {
 			s.Valid = append(s.Valid, learner)
@@ -85,15 +136,6 @@ func checkFold(k int) error {
 
 func (l *Log) tooFewLearners(needed int) error {
 	return fmt.Errorf("splitting by learner needs at least %d learners, and the data has %d", needed, len(l.Learners))
-}
-
-// Everyone lists all the learners, in order.
-func (l *Log) Everyone() []int32 {
-	all := make([]int32, len(l.Learners))
-	for i := range all {
-		all[i] = int32(i)
-	}
-	return all
 }
 
 // shuffled sorts learners by a hash of the seed and their id, so the order of rows does not matter.

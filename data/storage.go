@@ -4,47 +4,18 @@ import (
 	"fmt"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
+	"cldkt-gpu/data/internal/format"
 )
 
 // The limits on a log. Those on a file's bytes are in docs/data.md too.
 const (
-	MaxRows            = 1_000_000_000
+	MaxRows            = format.MaxRows
 	MaxLearners        = 50_000_000
-	MaxItems           = 20_000_000
+	MaxItems           = format.MaxItems
 	MaxSkills          = 1_000_000
 	MaxSkillsPerAnswer = 256
-	MaxIDBytes         = 16 << 10
+	MaxIDBytes         = format.MaxIDBytes
 )
-
-const chunkSize = 1 << 16
-
-// column grows by chunks, because a slice that doubles would need thrice the memory at its peak.
-type column[T any] struct {
-	chunks [][]T
-	length int
-}
-
-func (c *column[T]) add(v T) {
-	if c.length == 0 {
-		c.chunks = [][]T{nil} // a small log stays small
-	} else if c.length%chunkSize == 0 {
-		c.chunks = append(c.chunks, make([]T, 0, chunkSize))
-	}
-	last := &c.chunks[len(c.chunks)-1]
-	*last = append(*last, v)
-	c.length++
-}
-
-func (c *column[T]) at(row int) *T { return &c.chunks[uint(row)/chunkSize][uint(row)%chunkSize] }
-
-// get is the value of a row, or absent if the log has no such column.
-func (c *column[T]) get(row int32, absent T) T {
-	if c.length == 0 {
-		return absent
-	}
-	return *c.at(int(row))
-}
 
 // vocabulary numbers ids in order of first appearance.
 type vocabulary struct {
@@ -67,7 +38,7 @@ func newVocabulary(what string, limit int) vocabulary {
 }
 
 func (v *vocabulary) number(name string) (int32, error) {
-	value, digits := parseDigits(name)
+	value, digits := format.ParseDigits(name)
 	if !digits || value >= smallValues || name[0] == '0' && len(name) > 1 {
 		return v.lookUp(name)
 	}
@@ -82,6 +53,14 @@ func (v *vocabulary) number(name string) (int32, error) {
 		v.byValue[value] = n + 1
 	}
 	return v.byValue[value] - 1, nil
+}
+
+// numberOrNone gives None for an empty cell.
+func (v *vocabulary) numberOrNone(name string) (int32, error) {
+	if format.IsMissing(name) {
+		return None, nil
+	}
+	return v.number(name)
 }
 
 func (v *vocabulary) add(name string) (int32, error) {
@@ -100,10 +79,10 @@ func (v *vocabulary) lookUp(name string) (_ int32, err error) {
 	n, known := v.numbers[name]
 	if !known {
 		if len(name) > MaxIDBytes {
-			return 0, fmt.Errorf("%s is longer than the limit of %d bytes for an id", quote(name), MaxIDBytes)
+			return 0, fmt.Errorf("%s is longer than the limit of %d bytes for an id", format.Quote(name), MaxIDBytes)
 		}
 		name = strings.Clone(name)
-		composed := norm.NFC.String(name)
+		composed := ID(name)
 		if n, known = v.numbers[composed]; !known {
 			if n, err = v.add(name); err != nil {
 				return 0, err

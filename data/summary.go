@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"cldkt-gpu/data/internal/format"
+
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 )
@@ -26,11 +28,7 @@ type Summary struct {
 	HasFolds     bool     `json:"has_folds"`
 	Checksum     string   `json:"checksum"`
 
-	Format   string            `json:"format"`
-	Columns  map[string]string `json:"columns"` // as Options.Columns takes them
-	Spelling Spelling          `json:"spelling"`
-	// RelativeTimes says that times count from some start of their own, not from 1970.
-	RelativeTimes bool `json:"relative_times"`
+	format.Habits
 	// ItemsAsSkills says that the file has no skills, so each item is its own.
 	ItemsAsSkills bool `json:"items_as_skills"`
 
@@ -71,34 +69,26 @@ const (
 )
 
 // Reason is why a row is not an answer of its own.
-type Reason string
+type Reason = format.Reason
 
-// The reasons for merging a row, and then those for leaving one out.
+// The reasons for merging a row, and those for leaving one out that do not show in its cells.
 const (
-	SkillRow  Reason = "skill_row"
-	Duplicate Reason = "duplicate"
-
-	NoOutcome       Reason = "no_outcome"
-	NoLearner       Reason = "no_learner"
-	NotFirstAttempt Reason = "not_first_attempt"
-	Lecture         Reason = "lecture"
-	Padding         Reason = "padding"
-	RepeatedHeader  Reason = "repeated_header"
-	TotalsRow       Reason = "totals_row"
-	ShortHistory    Reason = "short_history"
+	SkillRow     Reason = "skill_row"
+	Duplicate    Reason = "duplicate"
+	ShortHistory Reason = "short_history"
 )
 
 var reasonTexts = map[Reason]string{
-	SkillRow:        "giving another skill of the same answer",
-	Duplicate:       "recording the same answer again",
-	NoOutcome:       "with no outcome",
-	NoLearner:       "with no learner",
-	NotFirstAttempt: "after the first attempt at a step",
-	Lecture:         "of lectures",
-	Padding:         "of padding or overlap between windows",
-	RepeatedHeader:  "repeating the header",
-	TotalsRow:       "of totals",
-	ShortHistory:    "of learners with under 5 rows",
+	SkillRow:               "giving another skill of the same answer",
+	Duplicate:              "recording the same answer again",
+	format.NoOutcome:       "with no outcome",
+	format.NoLearner:       "with no learner",
+	format.NotFirstAttempt: "after the first attempt at a step",
+	format.Lecture:         "of lectures",
+	format.Padding:         "of padding or overlap between windows",
+	format.RepeatedHeader:  "repeating the header",
+	format.TotalsRow:       "of totals",
+	ShortHistory:           "of learners with under 5 rows",
 }
 
 // SkillName is the name that the file gave a skill id, or else the id.
@@ -172,9 +162,9 @@ func (s Summary) Long() string {
 func (s Summary) columnLines() (lines []string) {
 	for _, role := range Roles() {
 		if name, used := s.Columns[role]; used {
-			line := role + " = " + quote(name)
-			if separator := s.Spelling.SkillSeparator; role == skillRole.String() && separator != "" && separator != none {
-				line += ", split at " + quote(separator)
+			line := role + " = " + format.Quote(name)
+			if separator := s.Spelling.SkillSeparator; role == "skill" && separator != "" && separator != format.None {
+				line += ", split at " + format.Quote(separator)
 			}
 			lines = append(lines, line)
 		}

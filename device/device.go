@@ -1,4 +1,4 @@
-// Package device chooses what to run on.
+// Package device says which back ends this machine has, and how many jobs fit on each.
 package device
 
 import (

@@ -12,7 +12,10 @@ import (
 	"cldkt-gpu/data"
 	"cldkt-gpu/gpu/emulator"
 	"cldkt-gpu/model"
+	"cldkt-gpu/ops/conformance"
+	"cldkt-gpu/ops/reference"
 	"cldkt-gpu/train"
+	"cldkt-gpu/train/traintest"
 )
 
 // shortJob is a whole run on a few of the demo's learners: windows, carried state, validation and test.
@@ -77,4 +80,10 @@ func copyOf(t *testing.T, state *train.State) (kept *train.State) {
 	must(t, gob.NewEncoder(&stored).Encode(state))
 	must(t, gob.NewDecoder(&stored).Decode(&kept))
 	return kept
+}
+
+func TestTheDefaultModelsWholeGraphAgreesWithTheReference(t *testing.T) {
+	if _, err := conformance.Check(traintest.Whole(t, model.Default), card(t), reference.New()); err != nil {
+		t.Error(err)
+	}
 }

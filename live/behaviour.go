@@ -5,7 +5,8 @@ import (
 
 	"cldkt-gpu/data"
 	"cldkt-gpu/internal/parallel"
-	"cldkt-gpu/train"
+	"cldkt-gpu/metrics"
+	"cldkt-gpu/model"
 )
 
 // Behaviour says how far mastery moves as a teacher expects.
@@ -18,7 +19,7 @@ type Behaviour struct {
 	Rights int     `json:"right_answers"`
 	Wrongs int     `json:"wrong_answers"`
 	// AUC is how well mastery before an answer, averaged over its skills, foretells the outcome.
-	AUC train.Figure `json:"auc"`
+	AUC metrics.Figure `json:"auc"`
 	// Away is empty unless the model is Timed.
 	Away []Absence `json:"by_time_away,omitempty"`
 }
@@ -35,19 +36,20 @@ const hour, day = 3600, 24 * 3600
 var absences = [...]Absence{{"none", 0, 0}, {"1 hour", hour, 0}, {"1 day", day, 0}, {"1 week", 7 * day, 0},
 	{"1 month", 30 * day, 0}, {"10 years", 3652 * day, 0}}
 
-// Measure follows these learners of a log through their answers.
-func (m *Model) Measure(log *data.Log, learners []int32) (Behaviour, error) {
+// Measure follows learners through the selected answers.
+func (m *Model) Measure(s model.Selection) (Behaviour, error) {
+	log, learners := s.Log, s.Learners
 	if err := m.Check(log); err != nil {
 		return Behaviour{}, err
 	}
 	tallies := make([]tally, len(learners))
-	parallel.Do(len(learners), func(i int) { tallies[i] = m.tally(log, learners[i]) })
+	parallel.Do(len(learners), func(i int) { tallies[i] = m.tally(log, learners[i], s.From(i)) })
 	var total tally
 	for _, t := range tallies {
 		total.add(t)
 	}
 	share := func(part float64, whole int) float64 { return part / float64(max(whole, 1)) }
-	b := Behaviour{Rights: total.answers[data.Right], Wrongs: total.answers[data.Wrong], AUC: train.AUC(total.before, total.outcomes)}
+	b := Behaviour{Rights: total.answers[data.Right], Wrongs: total.answers[data.Wrong], AUC: metrics.AUC(total.before, total.outcomes)}
 	b.Rises, b.Falls = share(float64(total.expected[data.Right]), b.Rights), share(float64(total.expected[data.Wrong]), b.Wrongs)
 	for i := 0; i < len(absences) && m.Timed(); i++ {
 		b.Away = append(b.Away, absences[i])
@@ -76,10 +78,11 @@ func (t *tally) add(other tally) {
 	}
 }
 
-func (m *Model) tally(log *data.Log, learner int32) (t tally) {
+func (m *Model) tally(log *data.Log, learner int32, from int) (t tally) {
 	l := m.NewLearner()
-	for row := int(log.Start[learner]); row < int(log.Start[learner+1]); row++ {
-		outcome, answer := log.Outcome[row], AnswerAt(log, row)
+	l.ObserveRows(log, int(log.Start[learner]), from)
+	for row := from; row < int(log.Start[learner+1]); row++ {
+		outcome, answer := log.Outcome[row], log.Answer(row)
 		if outcome == data.Unanswered {
 			continue
 		}

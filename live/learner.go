@@ -6,24 +6,19 @@ import (
 	"slices"
 	"time"
 
-	"cldkt-gpu/model"
+	"cldkt-gpu/data"
+	"cldkt-gpu/data/encode"
+	"cldkt-gpu/data/features"
+	"cldkt-gpu/ops"
 )
 
-// Question is asked in the ids of the training log. Skills and items that the model does not know
-// are welcome: they get its average difficulty, and a history of their own.
-type Question struct {
-	Skills []string
-	Item   string
-	// Time is read only by a Timed model. In a prediction, zero or any time before the learner's last
-	// answer stands for the time of that answer.
-	Time time.Time
-}
+// Question is asked in the ids of the training log, and read as a cell of that log would be. Skills and
+// items that the model does not know are welcome: they get its average difficulty, and a history of their
+// own. In a prediction, a zero time or any before the learner's last answer stands for that answer's.
+type Question = data.Question
 
 // Answer is a question and how it went.
-type Answer struct {
-	Question
-	Correct bool
-}
+type Answer = data.Answer
 
 // The reasons for which a Timed model refuses an answer.
 var (
@@ -34,13 +29,16 @@ var (
 // Learner is one learner's state. Its methods may run at once, unless one of them observes.
 type Learner struct {
 	model    *Model
-	progress *model.Progress
+	progress *progress
 }
 
 // NewLearner starts a learner who has answered nothing.
-func (m *Model) NewLearner() *Learner { return &Learner{m, m.trained.NewProgress()} }
+func (m *Model) NewLearner() *Learner {
+	states := make([]float32, len(m.trained.Members)*m.trained.Graph().StateWidth)
+	return &Learner{m, &progress{History: features.NewHistory(m.Timed()), States: states}}
+}
 
-// Answers counts the answers observed.
+// Answers counts the answers observed, each once however many rows it came in.
 func (l *Learner) Answers() int { return int(l.progress.History.Overall.Count) }
 
 // Last is the time of the last answer, or zero if there is none or the model is not Timed.
@@ -55,14 +53,15 @@ func (l *Learner) timeOf(milliseconds int64, answers int) time.Time {
 	return time.UnixMilli(milliseconds).UTC()
 }
 
-func (l *Learner) notBeforeLast(at time.Time) int64 {
-	return max(at.UnixMilli(), l.progress.History.Overall.Time)
+func (l *Learner) notBeforeLast(at time.Time) time.Time {
+	return time.UnixMilli(max(at.UnixMilli(), l.progress.History.Overall.Time))
 }
 
 // Skills lists the skills that the learner has met, in order of first meeting.
 func (l *Learner) Skills() []string { return slices.Clone(l.progress.Skills) }
 
-// Observe takes in answers, oldest first. If it refuses one, it takes none.
+// Observe takes in answers, oldest first. If it refuses one, it takes none. Rows that a log would merge
+// into one answer are merged here too, even from separate calls.
 func (l *Learner) Observe(answers ...Answer) error {
 	last := l.Last()
 	for i := 0; i < len(answers) && l.model.Timed(); i++ {
@@ -75,46 +74,60 @@ func (l *Learner) Observe(answers ...Answer) error {
 			last = at
 		}
 	}
-	l.observe(len(answers), func(i int) Answer { return answers[i] })
-	return nil
-}
-
-func (l *Learner) observe(count int, answer func(i int) Answer) {
+	rows := slices.Clone(answers)
+	for i := range rows {
+		rows[i].Question = l.model.trained.Spell(rows[i].Question)
+	}
 	tracer := l.model.tracers.take()
 	defer l.model.tracers.Put(tracer)
-	tracer.Observe(l.progress, count, func(i int) (model.Question, bool) {
-		a := answer(i)
-		return model.Question{Skills: a.Skills, Item: a.Item, Time: a.Time.UnixMilli()}, a.Correct
-	})
+	l.progress.add(tracer, rows)
+	return nil
 }
 
 // Predict returns the probability of a right answer to each question, were it the next one asked.
 func (l *Learner) Predict(questions ...Question) []float32 {
+	spelled := make([]Question, len(questions))
+	for i, q := range questions {
+		spelled[i] = l.model.trained.Spell(q)
+	}
+	return l.predict(spelled)
+}
+
+func (l *Learner) predict(spelled []Question) []float32 {
+	for i := range spelled {
+		spelled[i].Time = l.notBeforeLast(spelled[i].Time)
+	}
 	tracer := l.model.tracers.take()
 	defer l.model.tracers.Put(tracer)
-	return tracer.Predict(l.progress, len(questions), func(i int) model.Question {
-		q := &questions[i]
-		return model.Question{Skills: q.Skills, Item: q.Item, Time: l.notBeforeLast(q.Time)}
-	})
+	return tracer.probe(l.progress, spelled, nil)
 }
 
 // Mastery returns, for each skill, the probability of a right answer to a typical item of it that
 // the learner has not met, asked at the given time. Zero stands for the time of the last answer.
 func (l *Learner) Mastery(at time.Time, skills ...string) []float32 {
+	questions := make([]Question, len(skills))
+	for i := range skills {
+		questions[i] = Question{Skills: skills[i : i+1], Time: l.notBeforeLast(at)}
+	}
 	tracer := l.model.tracers.take()
 	defer l.model.tracers.Put(tracer)
-	return tracer.Mastery(l.progress, skills, l.notBeforeLast(at))
+	return tracer.mastery(l.progress, questions)
 }
 
-// Slots returns the paper's output for each memory slot (eq. 10-12). It fails if the model has none.
+// Slots returns the paper's output for each memory slot (eq. 10-12). It fails if the model has none. Any
+// features that the model reads are those of a question with no skill.
 func (l *Learner) Slots(at time.Time) ([]float32, error) {
 	readers, err := l.model.slotReaders()
 	if err != nil {
 		return nil, err
 	}
-	reader := readers.take()
+	reader, m := readers.take(), l.model.trained
 	defer readers.Put(reader)
-	return reader.Read(l.progress, l.notBeforeLast(at)), nil
+	return reader.probe(l.progress, slices.Repeat([]Question{{Time: l.notBeforeLast(at)}}, m.Config.Slots), func(slot int, row []int16) {
+		attention := row[m.Recipe.Features:]
+		clear(attention)
+		attention[slot] = 1 / ops.FeatureUnit
+	}), nil
 }
 
 // Standing is where a learner stands on one skill.
@@ -129,7 +142,7 @@ type Standing struct {
 func (l *Learner) Standings(at time.Time, skills ...string) []Standing {
 	standings := make([]Standing, len(skills))
 	for i, mastery := range l.Mastery(at, skills...) {
-		visit := l.progress.Visit(skills[i])
+		visit := l.progress.History.Skills[encode.Key(skills[i])]
 		standings[i] = Standing{skills[i], mastery, int(visit.Count), l.timeOf(visit.Time, int(visit.Count))}
 	}
 	return standings

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"cldkt-gpu/bench/sim"
 	"cldkt-gpu/cpu"
 	"cldkt-gpu/data"
 	"cldkt-gpu/internal/parallel"
@@ -26,23 +27,23 @@ func must[T any](value T, err error) T {
 
 // stranger returns the default model and a log of one long history.
 func stranger(t testing.TB) (*live.Model, *data.Log) {
-	return must(live.New(traintest.Default(t, 1))), traintest.Read(t, traintest.Stranger(), data.Answers)
+	return must(live.New(traintest.Default(t, 1))), traintest.Read(t, traintest.Stranger.CSV(), data.Answers)
 }
 
 func TestLiveAgreesWithBatchScoring(t *testing.T) {
 	for _, name := range model.Names() {
 		for _, protocol := range []data.Protocol{data.Answers, data.Paper} {
 			t.Run(name+"/"+string(protocol), func(t *testing.T) {
-				if must(model.Lookup(name)).Windowed {
+				trained := traintest.Train(t, name, traintest.Read(t, traintest.Course.CSV(), protocol), 1)
+				if trained.Windowed() {
 					t.Skip("it has no live state")
 				}
-				trained := traintest.Train(t, name, traintest.Read(t, traintest.Course(), protocol), 1)
-				log := traintest.Read(t, traintest.Stranger(), protocol)
+				log := traintest.Read(t, traintest.Stranger.CSV(), protocol)
 				want := must(live.Score(trained, cpu.New(1), log))
 				m := must(live.New(trained))
 				l, got := m.NewLearner(), []float32{}
 				for row := range log.Len() {
-					answer := live.AnswerAt(log, row)
+					answer := log.Answer(row)
 					got = append(got, l.Predict(answer.Question)...)
 					if err := l.Observe(answer); err != nil {
 						t.Fatal(err)
@@ -54,7 +55,7 @@ func TestLiveAgreesWithBatchScoring(t *testing.T) {
 				traintest.Agree(t, "one by one", got, want)
 				replayed, last := m.NewLearner(), log.Len()-1
 				replayed.ObserveRows(log, 0, last)
-				traintest.Agree(t, "replayed", replayed.Predict(live.AnswerAt(log, last).Question), want[last:])
+				traintest.Agree(t, "replayed", replayed.Predict(log.Answer(last).Question), want[last:])
 			})
 		}
 	}
@@ -64,7 +65,7 @@ func TestWindowedModelsScoreAnsweredRowsOnly(t *testing.T) {
 	windowed := must(model.Lookup("dkvmn"))
 	windowed.Name, windowed.Windowed = "windowed", true
 	model.Register(windowed)
-	log := traintest.Read(t, traintest.Course(), data.Answers)
+	log := traintest.Read(t, traintest.Course.CSV(), data.Answers)
 	trained := traintest.Train(t, windowed.Name, log, 1)
 	if _, err := live.Score(trained, cpu.New(1), log); err != nil {
 		t.Error(err)
@@ -79,7 +80,7 @@ func TestAnUnansweredRowScoresAsIfAnsweredAndChangesNothing(t *testing.T) {
 	m, _ := stranger(t)
 	const first, asked, last = "a,q1,s0,1600000000,1\n", "a,q6,s1,1600000900,", "a,q2,s0,1600090000,0\n"
 	score := func(rows string) []float32 {
-		return must(live.Score(m.Trained(), cpu.New(1), traintest.Read(t, traintest.Header+rows, data.Answers)))
+		return must(live.Score(m.Trained(), cpu.New(1), traintest.Read(t, sim.Header+rows, data.Answers)))
 	}
 	without, answered := score(first+last), score(first+asked+"1\n")
 	got := score("new,q1,s0,1600000000,\n" + first + "a,q9,s1,1600000800,\n" + asked + "\n" + last)
@@ -90,7 +91,7 @@ func TestCandidatesDoNotAffectEachOther(t *testing.T) {
 	m, log := stranger(t)
 	l, questions, alone := m.Replay(log, 0), make([]live.Question, 150), make([]float32, 150)
 	parallel.Do(len(questions), func(i int) {
-		questions[i] = live.AnswerAt(log, i).Question
+		questions[i] = log.Answer(i).Question
 		alone[i] = l.Predict(questions[i])[0]
 	})
 	traintest.Agree(t, "together", l.Predict(questions...), alone)
@@ -138,7 +139,7 @@ func TestReviewListsTheWeakestFirst(t *testing.T) {
 
 // Before any answer the memory is a parameter, so eq. 10-12 can be worked from the weights.
 func TestSlotsFollowThePapersEquations(t *testing.T) {
-	trained := traintest.Train(t, "cldkt", traintest.Read(t, traintest.Course(), data.Answers), 1)
+	trained := traintest.Train(t, "cldkt", traintest.Read(t, traintest.Course.CSV(), data.Answers), 1)
 	weights, dim := map[string][]float32{}, trained.Config.Dim
 	for _, p := range trained.Graph().Params {
 		weights[p.Name] = p.Of(trained.Members[0])
@@ -183,8 +184,8 @@ func TestRestoreRefusesWhatItCannotTrust(t *testing.T) {
 
 func TestMeasureCountsEachSkillOfEachAnswer(t *testing.T) {
 	m, _ := stranger(t)
-	log := traintest.Read(t, traintest.Header+"a,q3,s0~~s1,1600000000,1\na,q7,,1600000100,1\nb,q1,s0,1600000000,0\n", data.Answers)
-	b := must(m.Measure(log, []int32{0, 1}))
+	log := traintest.Read(t, sim.Header+"a,q3,s0~~s1,1600000000,1\na,q7,,1600000100,1\nb,q1,s0,1600000000,0\n", data.Answers)
+	b := must(m.Measure(model.Selection{Log: log, Learners: log.Everyone()}))
 	fell := m.Replay(log, 1).Mastery(time.Time{}, "s0")[0] < m.NewLearner().Mastery(time.Time{}, "s0")[0]
 	if b.Rights != 2 || b.Wrongs != 1 || (b.Falls == 1) != fell || len(b.Away) != 6 || !(b.AUC >= 0) {
 		t.Errorf("%+v", b)
@@ -195,7 +196,7 @@ func BenchmarkObserve(b *testing.B) {
 	m, log := stranger(b)
 	l, answers := m.NewLearner(), make([]live.Answer, log.Len())
 	for row := range answers {
-		answers[row] = live.AnswerAt(log, row)
+		answers[row] = log.Answer(row)
 	}
 	b.ReportAllocs()
 	for i := 0; b.Loop(); i++ {
@@ -210,17 +211,17 @@ func BenchmarkObserve(b *testing.B) {
 
 func BenchmarkPredict(b *testing.B) {
 	m, log := stranger(b)
-	l, question := m.Replay(log, 0), live.AnswerAt(log, 0).Question
+	l, question := m.Replay(log, 0), log.Answer(0).Question
 	for b.Loop() {
 		l.Predict(question)
 	}
 }
 
 func TestMasteryIsTheSameWithoutTheNetworks(t *testing.T) {
-	log := traintest.Read(t, traintest.Stranger(), data.Answers)
+	log := traintest.Read(t, traintest.Stranger.CSV(), data.Answers)
 	for _, name := range []string{model.Default, "cldkt"} {
-		trained := traintest.Train(t, name, traintest.Read(t, traintest.Course(), data.Answers), 1)
-		whole, lean := must(live.New(trained)).Replay(log, 0), must(live.New(trained.ForMastery())).Replay(log, 0)
+		trained := traintest.Train(t, name, traintest.Read(t, traintest.Course.CSV(), data.Answers), 1)
+		whole, lean := must(live.New(trained)).Replay(log, 0), must(live.ForMastery(trained)).Replay(log, 0)
 		got, want := lean.Mastery(time.Time{}, lean.Skills()...), whole.Mastery(time.Time{}, whole.Skills()...)
 		if len(want) == 0 || !slices.Equal(got, want) {
 			t.Errorf("%s: mastery %v, want %v", name, got, want)

@@ -1,25 +1,8 @@
 package live
 
 import (
-	"time"
-
 	"cldkt-gpu/data"
 )
-
-// AnswerAt returns one row of a log in the user's own ids.
-func AnswerAt(log *data.Log, row int) Answer {
-	answer := Answer{Correct: log.Outcome[row] == data.Right}
-	for _, skill := range log.SkillsOf(row) {
-		answer.Skills = append(answer.Skills, log.Skills[skill])
-	}
-	if log.Item != nil && log.Item[row] != data.None {
-		answer.Item = log.Items[log.Item[row]]
-	}
-	if log.Time != nil {
-		answer.Time = time.UnixMilli(log.Time[row]).UTC()
-	}
-	return answer
-}
 
 // Check refuses a log that the model cannot follow.
 func (m *Model) Check(log *data.Log) error { return m.trained.Accepts(log) }
@@ -35,12 +18,17 @@ func (m *Model) Replay(log *data.Log, learner int) *Learner {
 // ObserveRows takes in the answered rows of a log from one row up to another, in the log's order.
 // The log must pass Check.
 func (l *Learner) ObserveRows(log *data.Log, from, to int) {
-	for from < to {
-		end := from
-		for end < to && log.Outcome[end] != data.Unanswered {
-			end++
+	tracer := l.model.tracers.take()
+	defer l.model.tracers.Put(tracer)
+	l.progress.Tail = data.Tail{} // a log's answers are whole
+	answers := make([]Answer, 0, min(to-from, tracerRows))
+	for row := from; row < to; row++ {
+		if log.Outcome[row] != data.Unanswered {
+			answers = append(answers, log.Answer(row))
 		}
-		l.observe(end-from, func(i int) Answer { return AnswerAt(log, from+i) })
-		from = end + 1
+		if len(answers) == cap(answers) || row == to-1 {
+			tracer.observe(l.progress, answers, nil)
+			answers = answers[:0]
+		}
 	}
 }

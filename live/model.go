@@ -5,10 +5,12 @@
 package live
 
 import (
+	"fmt"
 	"sync"
 
 	"cldkt-gpu/cpu"
 	"cldkt-gpu/model"
+	_ "cldkt-gpu/model/zoo" // the built-in models
 	"cldkt-gpu/ops"
 )
 
@@ -16,8 +18,8 @@ import (
 type Model struct {
 	trained     *model.Model
 	fingerprint func() ([]byte, error)
-	tracers     *pool[*model.Tracer]
-	slotReaders func() (*pool[*model.SlotReader], error)
+	tracers     *pool
+	slotReaders func() (*pool, error)
 }
 
 // Load opens a run folder, or a model file.
@@ -31,12 +33,32 @@ func Load(path string) (*Model, error) {
 
 // New refuses a model that keeps no state of a learner.
 func New(trained *model.Model) (*Model, error) {
-	tracers, err := newPool(trained.NewTracer)
+	if trained.Windowed() {
+		return nil, fmt.Errorf("%s rereads a window of answers and keeps no state of a learner, so it can score answered rows only; "+
+			"train %s for mastery and live use", trained.Config.Model, model.Default)
+	}
+	tracers, err := newPool(trained, trained.Graph(), 0)
 	if err != nil {
 		return nil, err
 	}
-	slotReaders := func() (*pool[*model.SlotReader], error) { return newPool(trained.NewSlotReader) }
+	slotReaders := func() (*pool, error) {
+		graph, err := trained.SlotGraph()
+		if err != nil {
+			return nil, err
+		}
+		return newPool(trained, graph, trained.Config.Slots+1)
+	}
 	return &Model{trained, sync.OnceValues(trained.Fingerprint), tracers, sync.OnceValues(slotReaders)}, nil
+}
+
+// ForMastery is New for a model that gives the same mastery, and may give nothing else. Where mastery does
+// not need the networks it leaves them out, as they are nearly all the cost of following a learner.
+func ForMastery(trained *model.Model) (*Model, error) {
+	lean := *trained
+	if trained.Typical() != nil {
+		lean.Members = nil
+	}
+	return New(&lean)
 }
 
 // Trained is the model's configuration, vocabularies and weights. Do not change them.
@@ -50,21 +72,18 @@ func (m *Model) Timed() bool { return m.trained.Timed() }
 func (m *Model) Skills() []string { return m.trained.Skills.Names }
 
 // pool lends each goroutine its own working memory.
-type pool[T any] struct{ sync.Pool }
+type pool struct{ sync.Pool }
 
-func newPool[T any](open func(ops.Backend) (T, error)) (*pool[T], error) {
+func newPool(m *model.Model, graph *ops.Graph, spareFeatures int) (*pool, error) {
 	backend := cpu.New(1)
-	first, err := open(backend)
-	if err != nil {
-		return nil, err
-	}
-	p := &pool[T]{}
+	first, err := newTracer(m, backend, graph, spareFeatures)
+	p := &pool{}
 	p.New = func() any {
-		another, _ := open(backend) // the same call has succeeded
+		another, _ := newTracer(m, backend, graph, spareFeatures) // the same call has succeeded
 		return another
 	}
 	p.Put(first)
-	return p, nil
+	return p, err
 }
 
-func (p *pool[T]) take() T { return p.Get().(T) }
+func (p *pool) take() *tracer { return p.Get().(*tracer) }

@@ -9,10 +9,10 @@ import (
 )
 
 // A saved learner is savedMagic, savedVersion, the model's fingerprint, the progress as a gob, and a
-// SHA-256 of all that.
+// SHA-256 of all that. Version 1 has no tail, which a gob then leaves empty.
 const (
 	savedMagic   = "cldkt-gpu learner"
-	savedVersion = 1
+	savedVersion = 2
 )
 
 // ErrOtherModel refuses a learner whom another model saved.
@@ -40,8 +40,8 @@ func (m *Model) Restore(saved []byte) (*Learner, error) {
 	if !bytes.HasPrefix(saved, []byte(savedMagic)) || end < start {
 		return nil, errors.New("this is not a saved learner")
 	}
-	if version := saved[start-1]; version != savedVersion {
-		return nil, fmt.Errorf("the learner was saved in format %d, and this program reads format %d", version, savedVersion)
+	if version := saved[start-1]; version < 1 || version > savedVersion {
+		return nil, fmt.Errorf("the learner was saved in format %d, and this program reads up to format %d", version, savedVersion)
 	}
 	if sum := sha256.Sum256(saved[:end]); !bytes.Equal(sum[:], saved[end:]) {
 		return nil, errors.New("the saved learner is damaged")

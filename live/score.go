@@ -77,8 +77,8 @@ func (m *Model) scoreUnanswered(log *data.Log, learner int, scores []float32) {
 		l.ObserveRows(log, observed, first)
 		var questions []Question
 		for observed = first; observed < end && log.Outcome[observed] == data.Unanswered; observed++ {
-			questions = append(questions, AnswerAt(log, observed).Question)
+			questions = append(questions, log.Answer(observed).Question)
 		}
-		copy(scores[first:], l.Predict(questions...))
+		copy(scores[first:], l.predict(questions))
 	}
 }

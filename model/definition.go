@@ -1,32 +1,48 @@
-// Package model defines each model once, as a forward pass over package ops, and holds trained
-// models: their vocabularies, weights and files.
+// Package model is what any model is made of: a definition, which is a forward pass over package ops,
+// and what it learns from a log. The models themselves are in model/zoo.
 package model
 
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
 	"cldkt-gpu/data"
+	"cldkt-gpu/data/encode"
 )
 
-// Default is the model that trains when none is named.
-const Default = "cldkt-plus"
+// Default names the model that trains when none is named. Package zoo sets it.
+var Default string
 
 // Definition is all that makes a model.
 type Definition struct {
 	Name, About string
 	// Features is how many of package features' columns Forward reads.
 	Features int
-	// Windowed marks a model that sees only the current window, and so has no live state.
-	Windowed bool
-	// Neighbours asks for the graph of items and skills, through PlaceColumns. It needs Windowed.
+	// Stages lists what is fitted before the networks. Nil stands for the usual ones for Features.
+	Stages []encode.StageKind
+	// Neighbours adds the stage of that name, for PlaceColumns.
 	Neighbours bool
+	// Windowed restarts the model's memory at every window, so that it has no live state. A graph that
+	// rereads earlier rows is windowed without it.
+	Windowed bool
 	// Defaults gives the settings for a log of this size.
 	Defaults func(Size) Config
 	// Forward records the pass from the inputs to the logit of a right answer.
 	Forward func(*Net)
+}
+
+func (d Definition) recipe() encode.Recipe {
+	stages := d.Stages
+	if stages == nil {
+		stages = encode.UsualStages(d.Features)
+	}
+	if d.Neighbours {
+		stages = append(slices.Clip(stages), encode.Neighbours)
+	}
+	return encode.Recipe{Features: d.Features, Stages: stages}
 }
 
 // Size is the size of a log, from which defaults may follow.
@@ -35,8 +51,8 @@ type Size struct{ Learners, Answers int }
 // SizeOf measures a log.
 func SizeOf(log *data.Log) Size { return Size{len(log.Learners), log.Len()} }
 
-// windows is about how many windows of this length the log has.
-func (s Size) windows(length int) int { return s.Learners + s.Answers/length }
+// Windows is about how many windows of this length the log has.
+func (s Size) Windows(length int) int { return s.Learners + s.Answers/length }
 
 var definitions = map[string]Definition{}
 
@@ -46,11 +62,22 @@ func Register(d Definition) { definitions[d.Name] = d }
 // Names lists the models in alphabetical order.
 func Names() []string { return slices.Sorted(maps.Keys(definitions)) }
 
-// Lookup finds a model by name, in any letter case.
+// modelName leaves out what --models, a shell or a folder's name would take for something else.
+var modelName = regexp.MustCompile(`^[\pL\d][\pL\d_.+-]*$`)
+
+// Lookup finds a model by name: as it is spelled, or else in any letter case.
 func Lookup(name string) (Definition, error) {
-	d, ok := definitions[strings.ToLower(name)]
-	if !ok {
+	d, found := definitions[name]
+	if i := slices.IndexFunc(Names(), func(other string) bool { return strings.EqualFold(name, other) }); !found && i >= 0 {
+		d, found = definitions[Names()[i]], true
+	}
+	switch {
+	case !found:
 		return d, fmt.Errorf("there is no model %q; choose from %s", name, strings.Join(Names(), ", "))
+	case !modelName.MatchString(d.Name):
+		return d, fmt.Errorf("the model %q cannot be used: its name may hold only letters, digits and _ . + -", d.Name)
+	case d.Defaults == nil || d.Forward == nil:
+		return d, fmt.Errorf("the model %q cannot be used: its definition needs Defaults and Forward", d.Name)
 	}
 	return d, nil
 }

@@ -1,24 +1,26 @@
 package model
 
 import (
-	"errors"
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/json"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
+	"cldkt-gpu/data"
+	"cldkt-gpu/data/encode"
 	"cldkt-gpu/internal/tensorfile"
 )
 
 // FileName is the model's file within a run folder.
 const FileName = "model.safetensors"
 
-var format = tensorfile.Format{Kind: "cldkt-gpu model", Version: 1}
-
-func (m *Model) records() map[string]any {
-	return map[string]any{"config": &m.Config, "data": &m.Data, "skills": &m.Skills, "items": &m.Items, "common_items": &m.CommonItems,
-		"mean_logit": &m.Difficulties.Mean, "mastery": &m.Mastery, "range": &m.Range, "neighbours": &m.Neighbours, "training": &m.Training}
-}
+var format = tensorfile.Format{Kind: "cldkt-gpu model", Version: 2}
 
 // memberPrefix starts the names of a member's tensors.
 func memberPrefix(member int) string {
@@ -28,21 +30,26 @@ func memberPrefix(member int) string {
 	return fmt.Sprintf("member%d.", member)
 }
 
-func (m *Model) matrices() map[string]tensorfile.Matrix {
-	matrices := map[string]tensorfile.Matrix{}
-	if tallies := m.Difficulties.Tallies; len(tallies) > 0 {
-		matrices["difficulties"] = tensorfile.Matrix{Rows: len(tallies) / 2, Cols: 2, Values: tallies}
-	}
+// predicting is all that decides the model's predictions.
+func (m *Model) predicting() tensorfile.Contents {
+	own := tensorfile.Contents{Records: map[string]any{"config": &m.Config}, Matrices: map[string]tensorfile.Matrix{}}
 	for member, weights := range m.Members {
 		for _, p := range m.graph.Params {
-			matrices[memberPrefix(member)+p.Name] = tensorfile.Matrix{Rows: p.Rows, Cols: p.Cols, Values: p.Of(weights)}
+			own.Matrices[memberPrefix(member)+p.Name] = tensorfile.Matrix{Rows: p.Rows, Cols: p.Cols, Values: p.Of(weights)}
 		}
 	}
-	return matrices
+	return tensorfile.Join(m.Stored(), own)
+}
+
+// origin is the rest, which says where the model came from.
+func (m *Model) origin(fitted *[]byte) tensorfile.Contents {
+	return tensorfile.Contents{Records: map[string]any{"training": &m.Training, "split": &m.Split}, Blobs: map[string]*[]byte{"fitted_answers": fitted}}
 }
 
 // Save writes the model to a file, atomically.
-func (m *Model) Save(path string) error { return format.Write(path, m.records(), m.matrices()) }
+func (m *Model) Save(path string) error {
+	return format.Write(path, tensorfile.Join(m.predicting(), m.origin(new(m.Fitted.Bytes()))))
+}
 
 // Load opens a model file, or the one in a run folder.
 func Load(path string) (*Model, error) {
@@ -65,28 +72,56 @@ func Load(path string) (*Model, error) {
 }
 
 func (m *Model) decode(file *tensorfile.File) error {
-	if err := file.Records(m.records()); err != nil {
+	if err := file.Fill(tensorfile.Contents{Records: map[string]any{"config": &m.Config}}); err != nil {
 		return err
 	}
-	if err := m.build(); err != nil {
+	if err := m.build(func(r encode.Recipe) (*encode.Pipeline, error) { return encode.Load(r, file) }); err != nil {
 		return err
-	}
-	if m.usesDifficulties() {
-		m.Difficulties = *m.blankDifficulties()
-		if !m.Mastery.Valid() {
-			return errors.New("its mastery stage has the wrong number of weights")
-		}
-	}
-	if !m.Range.fits(m.definition.Features) {
-		return errors.New("its ranges do not match its features")
 	}
 	for len(m.Members) == 0 || file.Has(memberPrefix(len(m.Members))+m.graph.Params[0].Name) {
 		m.Members = append(m.Members, make([]float32, m.graph.Size))
 	}
-	for name, matrix := range m.matrices() {
-		if err := file.Fill(name, matrix); err != nil {
-			return err
+	var fitted []byte
+	origin := m.origin(&fitted)
+	m.opened = map[string]any{}
+	for _, key := range file.Keys() {
+		if origin.Records[key] == nil {
+			m.opened[key] = file.Record(key)
 		}
 	}
-	return nil
+	if file.Version == 1 {
+		delete(origin.Records, "split")
+		defer m.recallSplit()
+	}
+	err := cmp.Or(file.Fill(tensorfile.Contents{Matrices: m.predicting().Matrices}), file.Fill(origin))
+	m.Fitted = data.SeenFrom(fitted)
+	return err
+}
+
+// recallSplit serves format 1, which has the split's name alone, and that only from train.
+func (m *Model) recallSplit() {
+	for _, kind := range []data.SplitKind{data.ByFolds, data.ByPaper} {
+		for _, by := range (data.Splitter{Kind: kind, Seed: uint64(m.Config.Seed)}).EveryFold() {
+			if by.String() == m.Training.Split {
+				m.Split = by
+			}
+		}
+	}
+}
+
+// Fingerprint differs between any two models that could predict differently. It reads a file's records
+// as they were written, so that it outlasts changes to their Go types.
+func (m *Model) Fingerprint() ([]byte, error) {
+	hash, records, stages := sha256.New(), m.opened, m.Stored().Matrices
+	if records == nil {
+		records = m.predicting().Records
+	}
+	err := json.NewEncoder(hash).Encode(records)
+	for _, name := range slices.Sorted(maps.Keys(stages)) {
+		err = cmp.Or(err, binary.Write(hash, binary.LittleEndian, stages[name].Values))
+	}
+	for _, weights := range m.Members {
+		err = cmp.Or(err, binary.Write(hash, binary.LittleEndian, weights))
+	}
+	return hash.Sum(nil), err
 }

@@ -3,21 +3,21 @@ package model
 import (
 	"math"
 
+	"cldkt-gpu/data/encode"
 	"cldkt-gpu/ops"
 )
 
-// The id columns of a model's inputs.
+// The id columns of a model's inputs, which package encode describes.
 const (
-	// SkillColumn lists an answer's skills. One extra id stands for no skill, or for an unknown one.
-	SkillColumn = iota
-	// ItemColumn holds the item, or nothing if there is none or it is unknown.
-	ItemColumn
-	// CommonItemColumn is ItemColumn for the first CommonItems items alone.
-	CommonItemColumn
-	// AnswerColumn is always id 0, so that a look-up by outcome embeds the outcome alone.
-	AnswerColumn
-	columns
+	SkillColumn      = encode.SkillColumn
+	ItemColumn       = encode.ItemColumn
+	CommonItemColumn = encode.CommonItemColumn
+	AnswerColumn     = encode.AnswerColumn
 )
+
+// PlaceColumns returns the columns that list an answer's skill in one place, and that skill's items.
+// They exist for a Definition with Neighbours.
+func PlaceColumns(place int) (skill, items int) { return encode.PlaceColumns(place) }
 
 // Net is the graph that a model's Forward records on, with the layers that models share.
 type Net struct {
@@ -26,20 +26,21 @@ type Net struct {
 	Skills, Items, CommonItems int // the ids in each column
 	Places                     int // the pairs of PlaceColumns
 
-	probe *slotProbe // nil except in a SlotReader
+	probe *slotProbe // nil except in a SlotGraph
 }
 
 // Dense records a fully connected layer over the inputs side by side. Nil inputs are left out.
 func (n *Net) Dense(name string, width int, activation ops.Activation, in ...*ops.Node) *ops.Node {
-	return n.dense(name, width, activation, ops.Constant(0), in...)
+	return n.Layer(name, width, activation, ops.Constant(0), in...)
 }
 
 // Project records a product with a matrix of weights, and no bias.
 func (n *Net) Project(name string, width int, in ...*ops.Node) *ops.Node {
-	return n.dense(name, width, ops.Identity, nil, in...)
+	return n.Layer(name, width, ops.Identity, nil, in...)
 }
 
-func (n *Net) dense(name string, width int, activation ops.Activation, bias ops.Init, in ...*ops.Node) *ops.Node {
+// Layer is Dense whose bias starts as given. A nil bias is left out.
+func (n *Net) Layer(name string, width int, activation ops.Activation, bias ops.Init, in ...*ops.Node) *ops.Node {
 	var present []*ops.Node
 	for _, node := range in {
 		if node != nil {
@@ -48,7 +49,7 @@ func (n *Net) dense(name string, width int, activation ops.Activation, bias ops.
 	}
 	op := ops.Linear{Weight: n.Weights(name+".weight", ops.TotalWidth(present), width), Activation: activation}
 	if bias != nil {
-		op.Bias = n.bias(name+".bias", width, bias)
+		op.Bias = n.Bias(name+".bias", width, bias)
 	}
 	return n.Linear(op, present...)
 }
@@ -58,7 +59,8 @@ func (n *Net) Weights(name string, rows, cols int) *ops.Param {
 	return n.Param(name, rows, cols, ops.Uniform(math.Sqrt(6/float64(rows+cols))))
 }
 
-func (n *Net) bias(name string, width int, init ops.Init) *ops.Param {
+// Bias declares a row of weights that does not decay.
+func (n *Net) Bias(name string, width int, init ops.Init) *ops.Param {
 	p := n.Param(name, 1, width, init)
 	p.DecayScale = 0
 	return p

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"cldkt-gpu/data"
+	"cldkt-gpu/data/encode"
 	"cldkt-gpu/ops"
 )
 
@@ -14,11 +15,11 @@ const scoringLanes = 256
 
 // Score returns the probability of a right answer for each answer of these learners in turn.
 func (m *Model) Score(backend ops.Backend, log *data.Log, learners []int32) ([]float32, error) {
-	e, err := m.newEncoder(log)
+	e, err := m.Encoder(log)
 	if err != nil {
 		return nil, err
 	}
-	scorer := e.NewScorer(backend, learners)
+	scorer := m.NewScorer(e, backend, learners)
 	defer scorer.Close()
 	return scorer.Score(m.Members...)
 }
@@ -26,7 +27,8 @@ func (m *Model) Score(backend ops.Backend, log *data.Log, learners []int32) ([]f
 // Scorer predicts every answer of some learners from the answers before it. Validation, test figures
 // and the commands all score through it.
 type Scorer struct {
-	encoder *Encoder
+	model   *Model
+	encoder *encode.Encoder
 	backend ops.Backend
 	parts   [][]int32
 	answers int
@@ -38,8 +40,8 @@ type Scorer struct {
 }
 
 // NewScorer prepares to score these learners. Close it afterwards.
-func (e *Encoder) NewScorer(backend ops.Backend, learners []int32) *Scorer {
-	return &Scorer{encoder: e, backend: backend, parts: Parts(e.log, learners), answers: CountAnswers(e.log, learners)}
+func (m *Model) NewScorer(e *encode.Encoder, backend ops.Backend, learners []int32) *Scorer {
+	return &Scorer{model: m, encoder: e, backend: backend, parts: encode.Parts(e.Log(), learners), answers: e.Log().Count(learners)}
 }
 
 // Score returns the probability of a right answer for each of the learners' answers in turn, by the
@@ -67,14 +69,14 @@ func (s *Scorer) Score(members ...[]float32) ([]float32, error) {
 		left = left[len(s.logits):]
 	}
 	for i, sum := range scores {
-		scores[i] = probability(sum, len(members))
+		scores[i] = Probability(sum, len(members))
 	}
 	return scores, nil
 }
 
 func (s *Scorer) open(learners []int32) error {
 	s.Close()
-	m, part, lanes := s.encoder.model, s.encoder.Encode(learners), min(scoringLanes, len(learners))
+	m, part, lanes := s.model, s.encoder.Encode(learners), min(scoringLanes, len(learners))
 	session, err := s.backend.Open(m.graph, &part.Inputs, ops.Capacity{Windows: lanes, WindowLen: m.Config.Window, Slots: lanes})
 	if err == nil {
 		s.session, s.batches, s.logits = session, m.scoringBatches(part, lanes), make([]float32, len(part.Outcomes))
@@ -91,7 +93,7 @@ func (s *Scorer) Close() {
 }
 
 // Windows cuts the history of a part's learner into windows, which carry its state in a slot.
-func (m *Model) Windows(part *Part, learner int, slot int32) (windows []ops.Window) {
+func (m *Model) Windows(part *encode.Rows, learner int, slot int32) (windows []ops.Window) {
 	first, end, size := part.Start[learner], part.Start[learner+1], int32(m.Config.Window)
 	for at := first; at < end; at += size {
 		windows = append(windows, ops.Window{Start: at, Len: min(size, end-at), Slot: slot,
@@ -101,7 +103,7 @@ func (m *Model) Windows(part *Part, learner int, slot int32) (windows []ops.Wind
 }
 
 // scoringBatches walks each lane through one learner after another, the longest histories first.
-func (m *Model) scoringBatches(part *Part, lanes int) (batches []ops.Batch) {
+func (m *Model) scoringBatches(part *encode.Rows, lanes int) (batches []ops.Batch) {
 	waiting := make([]int, len(part.Start)-1)
 	for learner := range waiting {
 		waiting[learner] = learner
@@ -125,6 +127,7 @@ func (m *Model) scoringBatches(part *Part, lanes int) (batches []ops.Batch) {
 	}
 }
 
-func probability(logitSum float32, members int) float32 {
+// Probability turns the sum of so many members' logits into the model's probability.
+func Probability(logitSum float32, members int) float32 {
 	return float32(1 / (1 + math.Exp(-float64(logitSum)/float64(members))))
 }

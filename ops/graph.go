@@ -34,6 +34,45 @@ type Node struct {
 	State int
 	// NeedsGradient is false when no parameter lies at or behind the node.
 	NeedsGradient bool
+	// SeesOutcome is true when a row's value may depend on that row's own outcome.
+	SeesOutcome bool
+	// NeedsWindow is true when an operation at or behind the node rereads earlier rows, in place of
+	// carrying a state.
+	NeedsWindow bool
+}
+
+// OwnRow lists the inputs whose row t reaches the node's row t. The others reach only later rows.
+func (n *Node) OwnRow() []*Node {
+	switch op := n.Op.(type) {
+	case LSTM:
+		if op.Before {
+			return nil
+		}
+	case Attention:
+		if op.Before {
+			return n.In[:1]
+		}
+	case MemoryScan:
+		return n.In[:1]
+	case Pool:
+		return n.In[:op.Own(len(n.In))]
+	}
+	return n.In
+}
+
+// track works out what a node sees, from its operation and its inputs.
+func (n *Node) track() {
+	n.NeedsGradient = len(n.Op.Params()) > 0 || slices.ContainsFunc(n.In, func(in *Node) bool { return in.NeedsGradient })
+	n.NeedsWindow = slices.ContainsFunc(n.In, func(in *Node) bool { return in.NeedsWindow })
+	n.SeesOutcome = slices.ContainsFunc(n.OwnRow(), func(in *Node) bool { return in.SeesOutcome })
+	switch op := n.Op.(type) {
+	case Gather:
+		n.SeesOutcome = op.ByOutcome
+	case Attention:
+		n.NeedsWindow = true
+	case Pool:
+		n.NeedsWindow = n.NeedsWindow || op.Recall > 0
+	}
 }
 
 // Op is one of the operation types of this package. Back ends switch on it.
@@ -59,8 +98,7 @@ func (g *Graph) Backward() iter.Seq[*Node] {
 
 func (g *Graph) record(op Op, width, stateWidth int, in ...*Node) *Node {
 	node := &Node{ID: len(g.Nodes), Op: op, In: in, Width: width, State: g.StateWidth}
-	node.NeedsGradient = len(op.Params()) > 0 ||
-		slices.ContainsFunc(in, func(n *Node) bool { return n.NeedsGradient })
+	node.track()
 	for _, p := range op.Params() {
 		require(p.Table || !p.used, "%s is read by two operations", p.Name)
 		p.used = true

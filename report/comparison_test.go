@@ -8,19 +8,20 @@ import (
 	"testing"
 
 	"cldkt-gpu/data"
-	"cldkt-gpu/train"
+	"cldkt-gpu/metrics"
+	"cldkt-gpu/model"
 )
 
 func comparisonPage(t *testing.T) string {
 	t.Helper()
-	nan, path := train.Figure(math.NaN()), filepath.Join(t.TempDir(), "comparison.html")
+	nan, path := metrics.Figure(math.NaN()), filepath.Join(t.TempDir(), "comparison.html")
 	p, outcomes := []float32{0.1, 0.4, 0.35, 0.8}, []data.Outcome{0, 0, 1, 1}
-	test := &train.Evaluation{Metrics: train.Measure(p, outcomes), Calibration: train.Calibration(p, outcomes), ROC: train.ROCOf(p, outcomes)}
+	test := &metrics.Evaluation{Metrics: metrics.Measure(p, outcomes), Calibration: metrics.Calibration(p, outcomes), ROC: metrics.ROCOf(p, outcomes)}
 	err := WriteComparison(path, Comparison{Source: "<b>log</b>", Data: data.Summary{Protocol: data.Paper}, Split: "fold 1",
 		Table: Table{[]string{"Model", "AUC"}, [][]string{{"<b>first</b>", "0.75"}}}, Notes: []string{"<b>note</b>"},
 		Runs: []Run{
-			{"<b>first</b>", train.Record{BestEpoch: 2, Test: test, Curve: []train.Epoch{{Epoch: 1, ValidAUC: 0.7, ValidLoss: 0.6}, {Epoch: 2, ValidAUC: 0.72, ValidLoss: 0.5}}}},
-			{"undefined", train.Record{BestEpoch: 1, Curve: []train.Epoch{{Epoch: 1, ValidAUC: nan, ValidLoss: 0.6}}}},
+			{"<b>first</b>", model.Record{BestEpoch: 2, Test: test, Curve: []model.Epoch{{Epoch: 1, ValidAUC: 0.7, ValidLoss: 0.6}, {Epoch: 2, ValidAUC: 0.72, ValidLoss: 0.5}}}},
+			{"undefined", model.Record{BestEpoch: 1, Curve: []model.Epoch{{Epoch: 1, ValidAUC: nan, ValidLoss: 0.6}}}},
 			{Name: "never trained"},
 		}})
 	if err != nil {

@@ -3,19 +3,20 @@ package report
 import (
 	"fmt"
 
+	"cldkt-gpu/metrics"
+	"cldkt-gpu/model"
 	"cldkt-gpu/report/chart"
-	"cldkt-gpu/train"
 )
 
 // Run is one training run, under the name that keys give it.
 type Run struct {
 	Name string
-	train.Record
+	model.Record
 }
 
 // trainingFigures overlays the runs' curves, as the paper's Fig. 6 does.
 func trainingFigures(runs []Run, subtitle ...string) []*figure {
-	curves := func(name string, of func(train.Epoch) train.Figure) (lines []chart.Line) {
+	curves := func(name string, of func(model.Epoch) metrics.Figure) (lines []chart.Line) {
 		for _, run := range runs {
 			line := chart.Line{Name: run.Name}
 			if len(runs) == 1 {
@@ -35,12 +36,12 @@ func trainingFigures(runs []Run, subtitle ...string) []*figure {
 		return chart.Frame{Title: title, Subtitle: subtitle, X: "Epoch", Y: y, Width: chart.Half}
 	}
 	auc := chart.Lines{Frame: frame("Validation AUC by epoch", "AUC"), WholeX: true,
-		Lines: curves("validation learners", func(e train.Epoch) train.Figure { return e.ValidAUC })}
+		Lines: curves("validation learners", func(e model.Epoch) metrics.Figure { return e.ValidAUC })}
 	loss := chart.Lines{Frame: frame("Validation loss by epoch", "Log loss"), WholeX: true,
-		Lines: curves("validation learners", func(e train.Epoch) train.Figure { return e.ValidLoss })}
+		Lines: curves("validation learners", func(e model.Epoch) metrics.Figure { return e.ValidLoss })}
 	if len(runs) == 1 {
 		loss.Title = "Loss by epoch"
-		loss.Lines = append(loss.Lines, curves("training learners", func(e train.Epoch) train.Figure { return e.Loss })...)
+		loss.Lines = append(loss.Lines, curves("training learners", func(e model.Epoch) metrics.Figure { return e.Loss })...)
 	}
 	return []*figure{
 		newFigure("validation-auc", auc, "An epoch is one pass over the training learners. A dot marks the epoch with the best validation result."),
@@ -51,7 +52,7 @@ func trainingFigures(runs []Run, subtitle ...string) []*figure {
 // tested is an evaluation, under the name that keys give it.
 type tested struct {
 	name string
-	*train.Evaluation
+	*metrics.Evaluation
 }
 
 func testsOf(runs []Run) (tests []tested) {
@@ -94,7 +95,7 @@ func metricsTable(tests []tested) Table {
 	table := Table{Header: []string{"", "Answers", "AUC", "AUC within a skill", "AUC, first 10 answers", "Accuracy", "Log loss", "RMSE", "Calibration error"}}
 	for _, t := range tests {
 		row := []string{t.name, count(t.Answers)}
-		for _, f := range []train.Figure{t.AUC, t.SkillAUC, t.FirstAUC, t.Accuracy, t.LogLoss, t.RMSE, t.ECE} {
+		for _, f := range []metrics.Figure{t.AUC, t.SkillAUC, t.FirstAUC, t.Accuracy, t.LogLoss, t.RMSE, t.ECE} {
 			row = append(row, f.String())
 		}
 		table.Rows = append(table.Rows, row)

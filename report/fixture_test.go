@@ -1,20 +1,18 @@
 package report
 
 import (
-	"bytes"
 	"compress/gzip"
 	"encoding/base64"
-	"encoding/csv"
 	"fmt"
 	"html"
 	"io"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
+	"cldkt-gpu/bench/sim"
 	"cldkt-gpu/cpu"
 	"cldkt-gpu/data"
 	"cldkt-gpu/model"
@@ -39,31 +37,17 @@ func name(kind string, n int) string {
 	if n < len(awkwardNames) {
 		return awkwardNames[n]
 	}
-	return fmt.Sprint(kind, n)
+	return fmt.Sprint(map[string]string{"u": "learner ", "q": "item ", "s": "skill "}[kind], n)
 }
 
-// log makes answers in which a skill's number is its difficulty, and a learner's their ability.
 func (s shape) log(t testing.TB) *data.Log {
 	t.Helper()
-	rng, rows := rand.New(rand.NewPCG(s.seed, 1)), [][]string{{"user_id", "item_id", "skill_id", "correct", "timestamp"}}
-	for learner := range s.learners {
-		for step := range s.answers {
-			skill, correct := rng.IntN(s.skills), "0"
-			if rng.Float64() < 0.65-0.6*float64(skill)/float64(s.skills)+0.3*float64(learner)/float64(s.learners) {
-				correct = "1"
-			}
-			rows = append(rows, []string{name("learner ", learner), name("item ", 2*skill+step%2), name("skill ", skill), correct, fmt.Sprint(1_700_000_000 + 40_000*step)})
-		}
-	}
-	options := data.Options{Spelling: data.Spelling{SkillSeparator: "none"}}
+	style := sim.Style{Name: name}
 	if !s.timed {
-		options.Columns = map[string]string{"time": "none"}
+		style.Time = sim.NoTime
 	}
-	var text bytes.Buffer
-	if err := csv.NewWriter(&text).WriteAll(rows); err != nil {
-		t.Fatal(err)
-	}
-	return must(data.ReadFrom("class.csv", &text, options))(t)
+	text := style.CSV(sim.Class{Seed: s.seed, Learners: s.learners, Answers: s.answers, Skills: s.skills, Items: 2 * s.skills})
+	return must(data.ReadFrom("class.csv", strings.NewReader(text), data.Options{Spelling: data.Spelling{SkillSeparator: "none"}}))(t)
 }
 
 func must[T any](value T, err error) func(testing.TB) T {

@@ -109,7 +109,7 @@ func (r Report) skillTable(skills []*tally) Table {
 	skills = skills[:min(len(skills), listedSkills)]
 	slices.SortStableFunc(skills, func(a, b *tally) int { return cmp.Compare(a.shareRight(), b.shareRight()) })
 	table := Table{Header: []string{"Skill", "Answers", "Right", "Mean mastery"}}
-	if r.Model.Definition().Windowed {
+	if r.Model.Windowed() {
 		table.Header = table.Header[:3]
 	}
 	for _, t := range skills {

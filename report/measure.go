@@ -1,9 +1,11 @@
 package report
 
 import (
+	"errors"
 	"fmt"
 
-	"cldkt-gpu/train"
+	"cldkt-gpu/metrics"
+	"cldkt-gpu/model"
 )
 
 // quality is how well the model predicts.
@@ -14,41 +16,37 @@ type quality struct {
 	Training, Tests []*figure
 }
 
-// measure takes the test figures from the model's file, where they are of learners held out of
-// training. It scores only a log that the model was not trained on.
+// measure takes the test figures from the model's file, where they are of learners held out of training.
+// Any other log is scored beside them.
 func (r Report) measure() (q quality, err error) {
 	runs := r.Folds
 	if len(runs) == 0 {
-		record, err := train.RecordOf(r.Model)
-		if err != nil {
-			return q, fmt.Errorf("cannot read the model's training record: %w", err)
-		}
-		runs = []Run{{"test learners", record}}
+		runs = []Run{{"test learners", r.Model.Training}}
 	}
 	protocol, tests, whose := r.Model.Data.ProtocolLabel(), testsOf(runs), "Learners held out of training"
 	q.Training, q.Headline = trainingFigures(runs, protocol), tile{"Test AUC", "none", "no learners were held out"}
-	var mean train.Evaluation
+	var mean metrics.Evaluation
 	if len(tests) > 0 {
-		var folds []train.Evaluation
+		var folds []metrics.Evaluation
 		for _, test := range tests {
 			folds = append(folds, *test.Evaluation)
 		}
-		mean, _ = train.MeanEvaluation(folds)
+		mean = metrics.MeanOf(folds).Evaluation
 		q.Headline = tile{"Test AUC", mean.AUC.String(), protocol}
 		q.Sentences = append(q.Sentences, fmt.Sprintf("The test learners had no part in training. AUC is how often the model rates one of their right answers "+
 			"as likelier than one of their wrong ones: %s here, where guessing gives 50%% (%s).", percent(float64(mean.AUC)), protocol))
 	}
-	if !r.trainedOnLog() {
-		everyone := r.Log.Everyone()
-		scores, err := r.Model.Score(r.Backend, r.Log, everyone)
+	if other := r.Log.Summary.Checksum != r.Model.Data.Checksum; other || r.IncludeFitted || len(tests) == 0 {
+		own, sentence, err := r.scoreLog()
 		if err != nil {
 			return q, err
 		}
-		evaluation, _ := train.Evaluate(r.Log, everyone, scores)
-		tests, whose = append(tests, tested{"this log", &evaluation}), "Test learners of the training log; all learners of this log"
-		q.Headline.Name += ", on the training log"
-		q.Sentences = append(q.Sentences, fmt.Sprintf("The model was trained on another log, and its test learners come from that one. “This log” scores every learner here (%s). "+
-			"If some of them were also in the training log, that figure flatters the model.", r.Log.Summary.ProtocolLabel()))
+		if q.Sentences = append(q.Sentences, sentence); own.Evaluation != nil {
+			tests, whose = append(tests, own), "Test learners of the training log; "+own.name
+		}
+		if other {
+			q.Headline.Name += ", on the training log"
+		}
 	}
 	q.Tests = testFigures(tests, whose, protocol)
 	if len(r.Folds) > 1 {
@@ -58,4 +56,25 @@ func (r Report) measure() (q quality, err error) {
 	}
 	q.Table = metricsTable(tests)
 	return q, nil
+}
+
+// scoreLog measures the model on the report's log, if anything is left to score, and says on which answers.
+func (r Report) scoreLog() (own tested, sentence string, err error) {
+	selected := r.Model.Select(r.Log, r.Log.Everyone(), r.IncludeFitted)
+	assessed, err := r.Model.Assess(r.Backend, selected)
+	if errors.Is(err, model.ErrAllFitted) {
+		return own, "The model was fitted on every answer of this log, so nothing here is left to score.", nil
+	}
+	own, fitted := tested{"this log", &assessed.Evaluation}, countOf(selected.Fitted, "answer")
+	switch {
+	case selected.Unsure:
+		sentence = "The model's file does not record which answers it was fitted on. If some of them are here, that figure flatters the model."
+	case selected.Fitted == 0:
+		sentence = "The model was fitted on none of them."
+	case r.IncludeFitted:
+		own.name, sentence = "this log, with fitted answers", "That includes "+fitted+" that the model was fitted on, so the figure flatters it."
+	default:
+		sentence = "It leaves out " + fitted + " that the model was fitted on."
+	}
+	return own, fmt.Sprintf("“This log” scores %s here (%s). %s", countOf(assessed.Answers, "answer"), r.Log.Summary.ProtocolLabel(), sentence), err
 }

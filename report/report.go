@@ -38,8 +38,10 @@ type Report struct {
 	Learners []string
 	// Folds, if given, are the runs of a cross-validation. Model is the first's.
 	Folds []Run
-	// Backend scores a log other than the one that the model was trained on.
+	// Backend scores the log, unless it is the training log, whose test figures the model holds.
 	Backend ops.Backend
+	// IncludeFitted scores the answers that the model was fitted on too.
+	IncludeFitted bool
 }
 
 // content is what the page's template reads.
@@ -71,8 +73,8 @@ func (r Report) Write(ctx context.Context, path string) error {
 	}
 	skills, items := tallyAnswers(r.Log)
 	page.Rankings = r.rank(skills, items)
-	if !r.Model.Definition().Windowed {
-		tracer, err := live.New(r.Model.ForMastery())
+	if !r.Model.Windowed() {
+		tracer, err := live.ForMastery(r.Model)
 		if err != nil {
 			return err
 		}
@@ -93,7 +95,7 @@ func (r Report) Write(ctx context.Context, path string) error {
 
 func (r Report) findLearners() (positions []int, err error) {
 	for _, id := range r.Learners {
-		position := slices.Index(r.Log.Learners, strings.TrimSpace(id))
+		position := r.Log.Find(id)
 		if position < 0 {
 			return nil, fmt.Errorf("there is no learner %q in %s; its ids look like %q", id, r.Source, r.Log.Learners[0])
 		}
@@ -104,20 +106,15 @@ func (r Report) findLearners() (positions []int, err error) {
 	return positions, nil
 }
 
-func (r Report) trainedOnLog() bool { return r.Log.Summary.Checksum == r.Model.Data.Checksum }
-
-func (r Report) notices() []string {
-	unknown := 0
-	for _, skill := range r.Log.Skills {
-		if r.Model.Skills.ID(skill) < 0 {
-			unknown++
-		}
+func (r Report) notices() (notices []string) {
+	if r.Model.Training.Interrupted {
+		notices = append(notices, "Note: "+model.InterruptedNote+".")
 	}
-	if unknown == 0 {
-		return nil
+	if unknown := r.Model.Skills.Unknown(r.Log.Skills); len(unknown) > 0 {
+		notices = append(notices, fmt.Sprintf("The model never met %s of this log's %s in training. It takes those to be of average difficulty.",
+			count(len(unknown)), countOf(len(r.Log.Skills), "skill")))
 	}
-	return []string{fmt.Sprintf("The model never met %s of this log's %s in training. It takes those to be of average difficulty.",
-		count(unknown), countOf(len(r.Log.Skills), "skill"))}
+	return notices
 }
 
 func (r Report) details() []string {

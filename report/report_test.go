@@ -15,15 +15,15 @@ import (
 
 	"cldkt-gpu/data"
 	"cldkt-gpu/live"
+	"cldkt-gpu/metrics"
 	"cldkt-gpu/model"
 	"cldkt-gpu/report/chart"
-	"cldkt-gpu/train"
 )
 
 func TestTheTrainingLogShowsHeldOutFiguresOnly(t *testing.T) {
 	r := trainedReport(t, model.Default, smallClass.log(t))
 	r.Backend = nil // scoring the training log would panic
-	test := must(train.RecordOf(r.Model))(t).Test
+	test := r.Model.Training.Test
 	_, page := written(t, r)
 	expectText(t, page, fmt.Sprintf("test learners, AUC %v<", test.AUC), "<td>test learners<td>144<td>", ">"+r.Log.Summary.ProtocolLabel()+"</text>")
 	if parts := learnerParts(t, page); len(parts) != smallClass.learners || strings.Contains(page, "This page holds") {
@@ -39,7 +39,7 @@ func TestAnotherLogIsScoredBesideTheTestLearners(t *testing.T) {
 	r.Log = shape{learners: 2, skills: 12, answers: 90, timed: true, seed: 1}.log(t)
 	scores := must(r.Model.Score(r.Backend, r.Log, []int32{0, 1}))(t)
 	_, page := written(t, r)
-	expectText(t, page, fmt.Sprintf("this log, AUC %v<", train.AUC(scores, r.Log.Outcome)), "test learners, AUC", "flatters the model", "never met 3 of")
+	expectText(t, page, fmt.Sprintf("this log, AUC %v<", metrics.AUC(scores, r.Log.Outcome)), "test learners, AUC", "fitted on none of them", "never met 3 of")
 }
 
 func TestHeatMapIsTheMasteryAfterEachAnswer(t *testing.T) {
@@ -54,7 +54,7 @@ func TestHeatMapIsTheMasteryAfterEachAnswer(t *testing.T) {
 		}
 		state := c.tracer.NewLearner()
 		for step := range test.answers {
-			answer := live.AnswerAt(r.Log, int(r.Log.Start[1])+step)
+			answer := r.Log.Answer(int(r.Log.Start[1]) + step)
 			if err := state.Observe(answer); err != nil {
 				t.Fatal(err)
 			}
@@ -90,7 +90,7 @@ func TestRankingsPassOverWhatFewAnswered(t *testing.T) {
 func TestSkillTableCountsTheLog(t *testing.T) {
 	log := must(data.ReadFrom("log", strings.NewReader("user_id,skill_id,skill_name,correct\na,1,Sums,1\na,2,Roots,0\nb,2,Roots,1\nb,2,Roots,0\nb,,,0\n"), data.Options{}))(t)
 	skills, _ := tallyAnswers(log)
-	got := Report{Model: &model.Model{}, Log: log}.skillTable(skills).Rows
+	got := Report{Model: trainedReport(t, "dkt", smallClass.log(t)).Model, Log: log}.skillTable(skills).Rows
 	if want := [][]string{{"Roots (2)", "3", "33%", "–"}, {"Sums (1)", "1", "100%", "–"}}; !slices.EqualFunc(got, want, slices.Equal) {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -3,11 +3,13 @@ package serve
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"cldkt-gpu/bench/sim"
 	"cldkt-gpu/data"
 	"cldkt-gpu/train/traintest"
 )
@@ -16,11 +18,10 @@ const benchLearners = 2000
 
 // load shares b.N requests among clients that run in this process, on the server's own cores.
 func load(b *testing.B, clients int, request func(s *running, learner string, i int)) {
-	s, rows := fresh(b), []byte(traintest.Header)
-	for learner := range benchLearners {
-		rows = append(rows, traintest.Rows(fmt.Sprint(learner), uint64(learner), 100, 40)...)
-	}
-	must(s.store.Import(b.Context(), traintest.Read(b, string(rows), data.Answers)))
+	s, class := fresh(b), traintest.Course
+	class.Learners, class.Answers = benchLearners, 100
+	name := func(kind string, n int) string { return strings.TrimPrefix(kind, "u") + fmt.Sprint(n) }
+	must(s.store.Import(b.Context(), traintest.Read(b, sim.Style{Name: name}.CSV(class), data.Answers)))
 	for learner := range benchLearners { // a first request replays the history
 		s.ok(fmt.Sprintf("GET /v1/learners/%d/review", learner), "")
 	}

@@ -88,7 +88,11 @@ func (s *running) refused(status int, want, line, body string) {
 }
 
 func fields(q live.Question) string {
-	return fmt.Sprintf(`"skill_ids":%s,"item_id":%q,"timestamp":%d`, must(json.Marshal(q.Skills)), q.Item, q.Time.Unix())
+	text := fmt.Sprintf(`"skill_ids":%s,"item_id":%s`, must(json.Marshal(q.Skills)), must(json.Marshal(q.Item)))
+	if !q.Time.IsZero() {
+		text += fmt.Sprint(`,"timestamp":`, q.Time.Unix())
+	}
+	return text
 }
 
 func (s *running) observe(learner string, id int, a live.Answer) anyReply {

@@ -18,8 +18,8 @@ type cached struct {
 	version store.Version
 }
 
-// withLearner calls read with the state that all acknowledged answers give.
-func (s *Server) withLearner(id string, read func(*live.Learner) any) (any, error) {
+// withLearner calls read with the state that all acknowledged answers give, and how many are stored.
+func (s *Server) withLearner(id string, read func(l *live.Learner, stored int) any) (any, error) {
 	c, known := s.cache.Get(id)
 	if !known {
 		c = &cached{learner: s.model.NewLearner()}
@@ -44,5 +44,5 @@ func (s *Server) withLearner(id string, read func(*live.Learner) any) (any, erro
 		return nil, err
 	}
 	c.version = changes.Version
-	return read(c.learner), nil
+	return read(c.learner, c.version.Answers), nil
 }

@@ -46,11 +46,12 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [model, protocol, timed, skill_ids]
+                required: [model, protocol, timed, interrupted, skill_ids]
                 properties:
                   model: {type: string}
                   protocol: {type: string, enum: [answers, paper]}
                   timed: {type: boolean, description: Whether predictions depend on times.}
+                  interrupted: {type: boolean, description: Whether its training was stopped before the end.}
                   skill_ids: {type: array, items: {type: string}}
         default: {$ref: "#/components/responses/Error"}
   /v1/learners/{user_id}/answers:

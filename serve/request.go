@@ -117,25 +117,20 @@ func (s *Server) readTime(text string) (none time.Time, _ error) {
 // now is the time of a request that gives none, for a learner whose last answer was at last. The
 // clock means nothing beside times that count from a start of their own.
 func (s *Server) now(last time.Time) time.Time {
-	const firstDate = 1989 // as package data tells dates from such times
 	now := time.Now()
-	if last.After(now) || s.model.Trained().Data.RelativeTimes && !last.IsZero() && last.Year() < firstDate {
+	if last.After(now) || s.model.Trained().Data.RelativeTimes && !last.IsZero() && data.IsRelative(last) {
 		return last
 	}
 	return now
 }
 
 func (s *Server) readQuestion(q question) (read live.Question, err error) {
-	if len(q.Skills) > data.MaxSkillsPerAnswer {
-		return read, badRequest("a question may have at most %d skills", data.MaxSkillsPerAnswer)
-	}
 	for _, skill := range q.Skills {
-		if skill != "" && !slices.Contains(read.Skills, string(skill)) {
-			read.Skills = append(read.Skills, string(skill))
-		}
+		read.Skills = append(read.Skills, string(skill))
 	}
-	if read.Item = string(q.Item); len(read.Skills) == 0 && read.Item != "" && s.model.Trained().Data.ItemsAsSkills {
-		read.Skills = []string{read.Item}
+	read.Item = string(q.Item)
+	if read = s.model.Trained().Spell(read); max(len(q.Skills), len(read.Skills)) > data.MaxSkillsPerAnswer {
+		return read, badRequest("a question may have at most %d skills", data.MaxSkillsPerAnswer)
 	}
 	read.Time, err = s.readTime(string(q.Timestamp))
 	return read, err

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"time"
 
+	"cldkt-gpu/data"
 	"cldkt-gpu/live"
 	"cldkt-gpu/serve/store"
 )
@@ -46,7 +47,7 @@ func (s *Server) health(*http.Request) (any, error) {
 
 func (s *Server) describeModel(*http.Request) (any, error) {
 	trained := s.model.Trained()
-	return map[string]any{"model": trained.Config.Model, "protocol": trained.Data.Protocol, "timed": s.model.Timed(),
+	return map[string]any{"model": trained.Config.Model, "protocol": trained.Data.Protocol, "timed": s.model.Timed(), "interrupted": trained.Training.Interrupted,
 		"skill_ids": append([]string{}, s.model.Skills()...)}, nil
 }
 
@@ -59,7 +60,7 @@ type about struct {
 }
 
 func (s *Server) about(r *http.Request, answers int, skills []string) about {
-	unknown := slices.DeleteFunc(slices.Clone(skills), func(skill string) bool { return s.model.Trained().Skills.ID(skill) >= 0 })
+	unknown := s.model.Trained().Skills.Unknown(skills)
 	slices.Sort(unknown)
 	return about{learnerOf(r), answers, slices.Compact(unknown)}
 }
@@ -121,7 +122,7 @@ func (s *Server) predict(r *http.Request) (any, error) {
 		}
 		skills = append(skills, questions[i].Skills...)
 	}
-	return s.withLearner(learnerOf(r), func(l *live.Learner) any {
+	return s.withLearner(learnerOf(r), func(l *live.Learner, stored int) any {
 		now := s.now(l.Last())
 		for i := range questions {
 			questions[i].Time = cmp.Or(questions[i].Time, now)
@@ -129,7 +130,7 @@ func (s *Server) predict(r *http.Request) (any, error) {
 		return struct {
 			about
 			P []float32 `json:"p"`
-		}{s.about(r, l.Answers(), skills), l.Predict(questions...)}
+		}{s.about(r, stored, skills), l.Predict(questions...)}
 	})
 }
 
@@ -139,6 +140,9 @@ func (s *Server) mastery(r *http.Request) (any, error) {
 		return nil, err
 	}
 	asked := query["skill_id"]
+	for i := range asked {
+		asked[i] = data.ID(asked[i])
+	}
 	if len(asked) > maxQuestions || slices.Contains(asked, "") {
 		return nil, badRequest("give at most %d skill_id parameters, none of them empty", maxQuestions)
 	}
@@ -171,7 +175,7 @@ func (s *Server) standings(r *http.Request, when string, asked []string, choose 
 		live.Standing
 		Name string `json:"skill_name,omitempty"`
 	}
-	return s.withLearner(learnerOf(r), func(l *live.Learner) any {
+	return s.withLearner(learnerOf(r), func(l *live.Learner, stored int) any {
 		skills := []named{}
 		for _, standing := range choose(l, cmp.Or(at, s.now(l.Last()))) {
 			skills = append(skills, named{standing, s.model.Trained().Data.SkillNames[standing.Skill]})
@@ -179,7 +183,7 @@ func (s *Server) standings(r *http.Request, when string, asked []string, choose 
 		return struct {
 			about
 			Skills []named `json:"skills"`
-		}{s.about(r, l.Answers(), asked), skills}
+		}{s.about(r, stored, asked), skills}
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"cldkt-gpu/bench/sim"
 	"cldkt-gpu/cpu"
 	"cldkt-gpu/data"
 	"cldkt-gpu/live"
@@ -25,12 +26,12 @@ const answersOfA, predictForA = "POST /v1/learners/a/answers", "POST /v1/learner
 func fresh(t testing.TB) *running { return start(t, traintest.Default(t, 1), t.TempDir()+"/store", "") }
 
 func TestTheServerAgreesWithPredictAndARetrainedModelTakesOver(t *testing.T) {
-	log, path := traintest.Read(t, traintest.Stranger(), data.Answers), t.TempDir()+"/store"
+	log, path := traintest.Read(t, traintest.Stranger.CSV(), data.Answers), t.TempDir()+"/store"
 	first, second, last := traintest.Default(t, 1), traintest.Default(t, 2), log.Len()-1
 	s := start(t, first, path, "")
 	var got []float32
 	for row := range log.Len() {
-		answer := live.AnswerAt(log, row)
+		answer := log.Answer(row)
 		if got = append(got, s.predict("a", answer.Question)...); row < last {
 			s.observe("a", row, answer)
 		}
@@ -38,11 +39,11 @@ func TestTheServerAgreesWithPredictAndARetrainedModelTakesOver(t *testing.T) {
 	traintest.Agree(t, "served", got, must(live.Score(first, cpu.New(1), log)))
 	s.stop()
 	s = start(t, second, path, "")
-	traintest.Agree(t, "retrained", s.predict("a", live.AnswerAt(log, last).Question), must(live.Score(second, cpu.New(1), log))[last:])
+	traintest.Agree(t, "retrained", s.predict("a", log.Answer(last).Question), must(live.Score(second, cpu.New(1), log))[last:])
 }
 
 func TestAnswersInAnyOrderWithRetriesGiveTheSameLearner(t *testing.T) {
-	s, log := fresh(t), traintest.Read(t, traintest.Header+traintest.Rows("a", 3, 100, 40), data.Answers)
+	s, log := fresh(t), traintest.Read(t, sim.Class{Learners: 1, Answers: 100, Skills: 8, Items: 40, Untidy: true}.CSV(), data.Answers)
 	for row := range log.Time {
 		log.Time[row] += int64(row) * 1000 // ties go by arrival
 	}
@@ -51,7 +52,7 @@ func TestAnswersInAnyOrderWithRetriesGiveTheSameLearner(t *testing.T) {
 	for client := range uint64(4) {
 		clients.Go(func() {
 			for _, row := range rand.New(rand.NewPCG(client, 0)).Perm(log.Len()) {
-				if !s.observe("a", row, live.AnswerAt(log, row)).Duplicate {
+				if !s.observe("a", row, log.Answer(row)).Duplicate {
 					firsts.Add(1)
 				}
 				s.ok("GET /v1/learners/a/review", "")

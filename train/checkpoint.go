@@ -1,7 +1,6 @@
 package train
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -39,11 +38,11 @@ func (c *checkpoint) write(path string) error {
 	for name, vector := range c.vectors() {
 		matrices[name] = tensorfile.Matrix{Rows: 1, Cols: len(*vector), Values: *vector}
 	}
-	return checkpointFormat.Write(path, c.records(), matrices)
+	return checkpointFormat.Write(path, tensorfile.Contents{Records: c.records(), Matrices: matrices})
 }
 
 func (c *checkpoint) decode(file *tensorfile.File) error {
-	err := file.Records(c.records())
+	err := file.Fill(tensorfile.Contents{Records: c.records()})
 	if err != nil {
 		return err
 	}
@@ -72,10 +71,7 @@ func (j Job) ReadCheckpoint(path string) (*State, error) {
 // StateOf returns the last State of the run that made a model, or nil if that run was interrupted. It
 // returns a Mismatch if another job made the model.
 func (j Job) StateOf(m *model.Model) (*State, error) {
-	record, err := RecordOf(m)
-	if err != nil {
-		return nil, err
-	}
+	record := m.Training
 	if err := j.plan().follows(newPlan(m.Config, m.Data, record.Split, record.Layout)); err != nil || record.Interrupted {
 		return nil, err
 	}
@@ -93,9 +89,8 @@ func (j Job) BestSoFar(state *State) (*model.Model, error) {
 	}
 	record := state.Record
 	record.Members, record.Refit, record.Interrupted = 1, false, true
-	m.Members = [][]float32{state.Best}
-	m.Training, err = json.Marshal(record)
-	return m, err
+	j.complete(m, [][]float32{state.Best}, record)
+	return m, nil
 }
 
 // snapshot copies all that later epochs change in place.

@@ -23,7 +23,7 @@ func newPlan(config model.Config, log data.Summary, split, layout string) plan {
 	return plan{config, log.Protocol, log.Answers, log.Checksum, split, layout}
 }
 
-func (j Job) plan() plan { return newPlan(j.Config, j.Log.Summary, j.SplitName, j.layout()) }
+func (j Job) plan() plan { return newPlan(j.Config, j.Log.Summary, j.Split.By.String(), j.layout()) }
 
 // layout is a checksum of the split and of how ids are numbered, which the log's own leaves out. The
 // rows of the weights follow from them.

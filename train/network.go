@@ -10,13 +10,14 @@ import (
 	"time"
 
 	"cldkt-gpu/data"
+	"cldkt-gpu/data/encode"
 	"cldkt-gpu/model"
 	"cldkt-gpu/ops"
 )
 
-// averagesPerEpoch is how often the weights are fetched for their moving average. Doing it at every
+// averagesPerPart is how often the weights are fetched for their moving average. Doing it at every
 // step would make a step's cost grow with the vocabulary.
-const averagesPerEpoch = 16
+const averagesPerPart = 16
 
 // ErrDiverged ends a run whose loss or weights have blown up.
 var ErrDiverged = errors.New("training diverged")
@@ -46,7 +47,7 @@ func newNetwork(graph *ops.Graph, seed uint64) *Network {
 type trainer struct {
 	backend ops.Backend
 	model   *model.Model
-	encoder *model.Encoder
+	encoder *encode.Encoder
 	parts   [][]int32
 	answers int
 
@@ -64,7 +65,7 @@ func newTrainer(backend ops.Backend, config model.Config, log *data.Log, learner
 	// Files are often sorted by school or date, and each part should be like the whole.
 	mixed := slices.Clone(learners)
 	rand.New(rand.NewPCG(uint64(config.Seed), 0)).Shuffle(len(mixed), func(i, j int) { mixed[i], mixed[j] = mixed[j], mixed[i] })
-	return &trainer{backend: backend, model: m, encoder: encoder, parts: model.Parts(log, mixed), answers: model.CountAnswers(log, learners)}, err
+	return &trainer{backend: backend, model: m, encoder: encoder, parts: encode.Parts(log, mixed), answers: log.Count(learners)}, err
 }
 
 func (t *trainer) open(learners []int32) error {
@@ -122,9 +123,8 @@ func (t *trainer) runPart(ctx context.Context, n *Network, rng *rand.Rand, repor
 	config, batches := t.model.Config, t.schedule.epoch(rng)
 	// One scale for all batches gives every answer the same weight.
 	update := ops.Update{Rate: float32(config.Rate), Decay: float32(config.Decay), LossScale: float32(len(batches)) / float32(t.schedule.answers)}
-	every := (len(batches) + averagesPerEpoch - 1) / averagesPerEpoch
-	// On a log of many parts the average looks back over parts, as an epoch is then too long.
-	fresh := 1 - math.Exp(-float64(every)/float64(len(batches))/config.Average)
+	every := (len(batches) + averagesPerPart - 1) / averagesPerPart
+	ofEpoch := float64(t.schedule.answers) / float64(t.answers)
 	for i, batch := range batches {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -138,7 +138,7 @@ func (t *trainer) runPart(ctx context.Context, n *Network, rng *rand.Rand, repor
 			if err := t.session.Read(ops.Weights, n.Buffers[0]); err != nil {
 				return err
 			}
-			n.average(fresh)
+			n.average(float64(every) / float64(len(batches)) * ofEpoch / config.Average)
 		}
 		report(float64(i+1) / float64(len(batches)))
 	}
@@ -154,7 +154,9 @@ func (n *Network) transfer(move func(ops.Buffer, []float32) error) error {
 	return nil
 }
 
-func (n *Network) average(fresh float64) {
+// average takes in the current weights, after a time that is given as a share of how far it looks back.
+func (n *Network) average(elapsed float64) {
+	fresh := 1 - math.Exp(-elapsed)
 	n.Averaged += fresh * (1 - n.Averaged)
 	share := float32(fresh / n.Averaged)
 	for i, weight := range n.Buffers[0] {

@@ -2,18 +2,18 @@ package train
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"math"
 	"slices"
 	"time"
 
+	"cldkt-gpu/metrics"
 	"cldkt-gpu/model"
 )
 
 // State is a run between two epochs.
 type State struct {
-	Record Record
+	Record model.Record
 	// Best is the weights of the best epoch so far, for a model fitted to the training learners.
 	Best []float32
 	// Members is the finished networks of the final model.
@@ -22,45 +22,55 @@ type State struct {
 	Network *Network
 }
 
+// ErrGaveUp ends a run whose Job.GiveUp said so.
+var ErrGaveUp = errors.New("the run is too far behind to go on")
+
 // Run trains a network until validation stops improving, trains any further members for the number of
-// epochs that was best, and tests the result once.
+// epochs that was best, and tests the result once. Beside ErrGaveUp and ErrDiverged, the result holds the
+// Record so far.
 func Run(ctx context.Context, job Job) (*Result, error) {
 	started := time.Now()
 	if len(job.Split.Train) == 0 || len(job.Split.Valid) == 0 {
 		return nil, errors.New("training needs both training and validation learners")
 	}
 	r := &run{Job: job}
-	r.Record = Record{Model: job.Config.Model, Protocol: job.Log.Protocol, Members: job.Config.Members, Refit: job.Config.Refit == 1}
-	r.Record.Split, r.Record.Layout = job.SplitName, job.layout()
+	r.Record = model.Record{Model: job.Config.Model, Protocol: job.Log.Protocol, Members: job.Config.Members, Refit: job.Config.Refit == 1,
+		Split: job.Split.By.String(), Layout: job.layout(), Valid: metrics.Measure(nil, nil)}
 	if job.Resume != nil {
 		r.State = *job.Resume
 	}
 	r.Record.Device = job.Backend.Name()
 	m, err := r.train(ctx)
+	result := &Result{Record: r.Record, Trained: m}
 	if err != nil {
-		return nil, err
+		return result, err
 	}
-	result := &Result{Trained: m}
 	if r.trained > 0 {
 		result.AnswersPerSecond = float64(r.trained) / r.training.Seconds()
 	}
 	if len(job.Split.Test) > 0 {
-		if result.TestScores, err = m.Score(job.Backend, job.Log, job.Split.Test); err != nil {
+		test, err := m.Assess(job.Backend, model.Selection{Log: job.Log, Learners: job.Split.Test})
+		if err != nil {
 			return nil, err
 		}
-		evaluation, _ := Evaluate(job.Log, job.Split.Test, result.TestScores)
-		r.Record.Test = &evaluation
+		result.Test, result.TestScores = &test.Evaluation, test.Scores
 	}
-	result.Record, result.Seconds = r.Record, time.Since(started).Seconds()
-	m.Training, err = json.Marshal(r.Record)
-	return result, err
+	job.complete(m, r.Members, result.Record)
+	result.Seconds = time.Since(started).Seconds()
+	return result, nil
+}
+
+// complete gives a model its networks, and the account of where they came from. Validation learners count
+// as fitted even with no refit, as they chose the epochs.
+func (j Job) complete(m *model.Model, members [][]float32, record model.Record) {
+	m.Members, m.Training, m.Split, m.Fitted = members, record, j.Split.By, j.Log.See(slices.Concat(j.Split.Train, j.Split.Valid))
 }
 
 type run struct {
 	Job
 	State
 	trainer *trainer
-	last    Epoch
+	last    model.Epoch
 
 	trained  int // answers
 	training time.Duration
@@ -94,10 +104,13 @@ func (r *run) train(ctx context.Context) (m *model.Model, err error) {
 }
 
 func (r *run) chooseEpochs(ctx context.Context) error {
-	scorer := r.trainer.encoder.NewScorer(r.Backend, r.Split.Valid)
+	scorer := r.trainer.model.NewScorer(r.trainer.encoder, r.Backend, r.Split.Valid)
 	defer scorer.Close()
-	outcomes, record := Outcomes(r.Log, r.Split.Valid), &r.Record
+	outcomes, record := r.Log.Outcomes(r.Split.Valid), &r.Record
 	for r.choosing() {
+		if r.GiveUp != nil && r.GiveUp(record.Curve) {
+			return ErrGaveUp
+		}
 		if err := r.runEpoch(ctx); err != nil {
 			return err
 		}
@@ -105,7 +118,7 @@ func (r *run) chooseEpochs(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		valid := Measure(scores, outcomes)
+		valid := metrics.Measure(scores, outcomes)
 		r.last.ValidAUC, r.last.ValidLoss = valid.AUC, valid.LogLoss
 		record.Epochs, record.Curve = record.Epochs+1, append(record.Curve, r.last)
 		if record.BestEpoch == 0 || improves(valid, record.Valid) {
@@ -122,7 +135,7 @@ func (r *run) chooseEpochs(ctx context.Context) error {
 }
 
 // improves goes by AUC, or by loss where the validation answers are all alike and have none.
-func improves(now, best Metrics) bool {
+func improves(now, best metrics.Metrics) bool {
 	if now.AUC >= 0 {
 		return now.AUC > best.AUC
 	}
@@ -156,7 +169,8 @@ func (r *run) runEpoch(ctx context.Context) error {
 	done := r.epochsDone()
 	loss, took, err := r.trainer.runEpoch(ctx, r.Network, func(share float64) { r.report(done+share, member, false) })
 	r.trained, r.training = r.trained+r.trainer.answers, r.training+took
-	r.last = Epoch{r.Network.Epochs, Figure(loss), Figure(math.NaN()), Figure(math.NaN())}
+	none := metrics.Figure(math.NaN())
+	r.last = model.Epoch{Epoch: r.Network.Epochs, Loss: metrics.Figure(loss), ValidAUC: none, ValidLoss: none}
 	return err
 }
 

@@ -8,18 +8,20 @@ import (
 	"strings"
 	"testing"
 
+	"cldkt-gpu/data/encode"
+	"cldkt-gpu/metrics"
 	"cldkt-gpu/model"
 	"cldkt-gpu/ops"
 )
 
 func TestTrainingStopsEarlyAndKeepsTheBestEpoch(t *testing.T) {
-	log := course{learners: 40, longest: 30, coinFlips: true}.log(t)
+	log := course{learners: 40, answers: 17, coinFlips: true}.log(t)
 	job := smallJob(t, "cldkt", log, map[string]float64{"epochs": 100, "patience": 3})
 	result := mustRun(t, job)
 	if result.Epochs != result.BestEpoch+3 {
 		t.Errorf("ran %d epochs with the best at %d", result.Epochs, result.BestEpoch)
 	}
-	kept := AUC(mustScore(t, result.Trained, log, job.Split.Valid), Outcomes(log, job.Split.Valid))
+	kept := metrics.AUC(mustScore(t, result.Trained, log, job.Split.Valid), log.Outcomes(job.Split.Valid))
 	for _, epoch := range result.Curve {
 		if !(epoch.ValidAUC <= kept) {
 			t.Errorf("epoch %d had AUC %v, but the model has %v", epoch.Epoch, epoch.ValidAUC, kept)
@@ -28,14 +30,14 @@ func TestTrainingStopsEarlyAndKeepsTheBestEpoch(t *testing.T) {
 }
 
 func TestADivergedRunSaysSo(t *testing.T) {
-	job := smallJob(t, "cldkt", course{learners: 40, longest: 30}.log(t), map[string]float64{"rate": 1000})
+	job := smallJob(t, "cldkt", course{learners: 40, answers: 17}.log(t), map[string]float64{"rate": 1000})
 	if _, err := Run(context.Background(), job); err == nil || !strings.Contains(err.Error(), "diverged") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestMembersDifferAndProgressAddsUp(t *testing.T) {
-	log := course{learners: 30, longest: 30}.log(t)
+	log := course{learners: 30, answers: 17}.log(t)
 	for refit := range 2 {
 		job, last := smallJob(t, model.Default, log, map[string]float64{"members": 3, "refit": float64(refit)}), Progress{}
 		job.Progress = func(now Progress) {
@@ -55,12 +57,12 @@ func TestMembersDifferAndProgressAddsUp(t *testing.T) {
 }
 
 func TestALogInPartsScoresTheSameAndTrainsAsWell(t *testing.T) {
-	log := course{learners: 150, longest: 50}.log(t)
+	log := course{learners: 150, answers: 27}.log(t)
 	job := smallJob(t, model.Default, log, nil)
 	whole := mustRun(t, job)
-	defer func(usual int) { model.PartAnswers = usual }(model.PartAnswers)
-	model.PartAnswers = 300
-	if parts := model.Parts(log, job.Split.Test); len(parts) < 3 || !slices.Equal(slices.Concat(parts...), job.Split.Test) {
+	defer func(usual int) { encode.PartAnswers = usual }(encode.PartAnswers)
+	encode.PartAnswers = 300
+	if parts := encode.Parts(log, job.Split.Test); len(parts) < 3 || !slices.Equal(slices.Concat(parts...), job.Split.Test) {
 		t.Fatalf("cut into %v", parts)
 	}
 	expectClose(t, "in parts", mustScore(t, whole.Trained, log, job.Split.Test), whole.TestScores, 1e-6)
@@ -91,6 +93,25 @@ func TestAnEpochDealsEveryWindowOnceAndInOrder(t *testing.T) {
 		}
 		if !slices.EqualFunc(dealt, s.walks, slices.Equal) {
 			t.Fatalf("seed %d: dealt %v", seed, dealt)
+		}
+	}
+}
+
+// An average that looks back so many epochs has, after one, filled the same share whatever the parts.
+func TestTheAverageCountsEpochsNotParts(t *testing.T) {
+	log := course{learners: 150, answers: 27}.log(t)
+	defer func(usual int) { encode.PartAnswers = usual }(encode.PartAnswers)
+	for _, encode.PartAnswers = range []int{1 << 20, 500} {
+		job := smallJob(t, "dkvmn", log, map[string]float64{"average": 2, "batch": 1})
+		var filled []float64
+		job.Checkpoint = func(s *State) error {
+			if s.Network != nil {
+				filled = append(filled, s.Network.Averaged)
+			}
+			return nil
+		}
+		if mustRun(t, job); !(math.Abs(filled[0]-(1-math.Exp(-0.5))) < 0.025) {
+			t.Errorf("in parts of %d answers, %v is filled", encode.PartAnswers, filled[0])
 		}
 	}
 }

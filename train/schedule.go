@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"cldkt-gpu/data/encode"
 	"cldkt-gpu/model"
 	"cldkt-gpu/ops"
 )
@@ -18,7 +19,7 @@ type schedule struct {
 	slots   int
 }
 
-func newSchedule(m *model.Model, part *model.Part) *schedule {
+func newSchedule(m *model.Model, part *encode.Rows) *schedule {
 	s := &schedule{batch: m.Config.Batch, answers: len(part.Outcomes)}
 	for learner := range len(part.Start) - 1 {
 		windows := m.Windows(part, learner, int32(s.slots))

@@ -36,7 +36,7 @@ func stepper(t testing.TB, backend ops.Backend, config model.Config, log *data.L
 }
 
 func TestAStepAllocatesNothing(t *testing.T) {
-	log := course{learners: 40, longest: 60, twoSkills: true}.log(t)
+	log := course{learners: 40, answers: 32, twoSkills: true}.log(t)
 	forEachModel(t, func(t *testing.T, name string) {
 		step := stepper(t, cpu.New(2), smallJob(t, name, log, nil).Config, log)
 		if allocations := testing.AllocsPerRun(10, func() { step() }); allocations != 0 {
@@ -46,7 +46,7 @@ func TestAStepAllocatesNothing(t *testing.T) {
 }
 
 func BenchmarkStep(b *testing.B) {
-	log := course{learners: 600, longest: 150}.log(b)
+	log := course{learners: 600, answers: 77}.log(b)
 	for name, shape := range map[string]struct {
 		model    string
 		settings map[string]float64

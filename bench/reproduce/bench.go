@@ -14,7 +14,7 @@ import (
 
 // bench plans each cell of the tables once, and holds its runs.
 type bench struct {
-	study.Study
+	study.Store
 	dataFolder string
 	allFolds   bool
 	epochs     int
@@ -36,7 +36,7 @@ type cell struct {
 }
 
 func newBench(progress io.Writer) *bench {
-	return &bench{Study: study.Study{Progress: progress}, data: map[reading]*study.Data{}, entries: map[cell]*study.Entry{}}
+	return &bench{Store: study.Store{Runner: &study.Runner{Progress: progress}}, data: map[reading]*study.Data{}, entries: map[cell]*study.Entry{}}
 }
 
 func (b *bench) path(s set) string { return filepath.Join(b.dataFolder, s.file+".csv.gz") }
@@ -69,15 +69,7 @@ func (b *bench) read(r reading) (*study.Data, error) {
 	if err != nil {
 		return nil, err
 	}
-	var folds []study.Fold
-	for number := 1; number <= data.Folds; number++ {
-		split, err := log.FoldSplit(number, 1)
-		if err != nil {
-			return nil, err
-		}
-		folds = append(folds, study.Fold{Number: number, Split: split})
-	}
-	b.data[r], err = study.NewData(log, folds)
+	b.data[r], err = study.Split(log, data.Splitter{Kind: data.ByFolds, Seed: 1}.EveryFold()...)
 	return b.data[r], err
 }
 
@@ -147,11 +139,14 @@ func (b *bench) stored(g grid, s set, spec string) *study.Entry {
 		return nil
 	}
 	entry, err := b.entry(g, s, spec)
+	if err == nil {
+		err = b.Load(entry.Runs)
+	}
 	if err != nil {
 		fmt.Fprintf(b.Progress, "%s on %v counts as not run: %v\n", spec, s, err)
 		return nil
 	}
-	if b.Load(entry.Runs); !entry.Done() {
+	if !entry.Done() {
 		return nil
 	}
 	return entry

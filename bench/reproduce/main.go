@@ -28,7 +28,7 @@ func run(ctx context.Context, args []string, progress io.Writer) error {
 	b, only := newBench(progress), filter{}
 	flags := flag.NewFlagSet("reproduce", flag.ExitOnError)
 	flags.StringVar(&b.dataFolder, "data", "", "the folder of benchmark files, such as assist2009.csv.gz")
-	flags.StringVar(&b.Folder, "store", "runs/reproduce", "the folder that keeps finished runs")
+	flags.StringVar(&b.Path, "store", "runs/reproduce", "the folder that keeps finished runs")
 	flags.StringVar(&only.tables, "tables", "", "train only for these tables")
 	flags.StringVar(&only.sets, "sets", "", "train only on these data sets, each NAME or NAME/PROTOCOL")
 	flags.StringVar(&only.models, "models", "", "train only these models")
@@ -49,11 +49,10 @@ func run(ctx context.Context, args []string, progress io.Writer) error {
 		return err
 	}
 	if !*render {
-		choice, err := device.Choose(*spec, 0)
-		if err != nil {
+		var err error
+		if b.Device, err = device.Choose(*spec, 0); err != nil {
 			return err
 		}
-		b.Backends, b.Hardware = choice.Backends, choice.Reason
 		if err := b.train(ctx, only); err != nil {
 			return err
 		}

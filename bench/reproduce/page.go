@@ -11,6 +11,7 @@ import (
 
 	"cldkt-gpu/internal/atomicfile"
 	"cldkt-gpu/internal/texttable"
+	"cldkt-gpu/metrics"
 	"cldkt-gpu/train/study"
 )
 
@@ -76,7 +77,7 @@ func (b *bench) overview(g grid) string {
 		row, first := []string{s.title(), notRun, "", "", "", "", ""}, ""
 		if entry := b.stored(g, s, g.models[0]); entry != nil {
 			sum := entry.Summary()
-			row = []string{s.title(), sum.AUC(), sum.Test.SkillAUC.String(), sum.Test.FirstAUC.String(), sum.Test.ECE.String(),
+			row = []string{s.title(), sum.Test.String(), sum.Test.SkillAUC.String(), sum.Test.FirstAUC.String(), sum.Test.ECE.String(),
 				fmt.Sprintf("%.0f", sum.Seconds), entry.Training()}
 			first = entry.Runs[0].Result.Test.AUC.String()
 		}
@@ -104,7 +105,7 @@ func (b *bench) byModel(g grid) string {
 		for _, s := range g.sets {
 			text := notRun
 			if entry := b.stored(g, s, spec); entry != nil {
-				text = entry.Summary().AUC()
+				text = entry.Summary().Test.String()
 			}
 			if claim, ok := claims[spec][s]; ok {
 				text += fmt.Sprintf(" (%.3f)", claim)
@@ -134,7 +135,8 @@ func (b *bench) effects() string {
 		for _, part := range parts {
 			text := notRun
 			if with, without := b.stored(g, s, part.with), b.stored(g, s, part.without); with != nil && without != nil {
-				text = study.NewBootstrap(with, without).Difference(with, without).String()
+				both := study.Comparison{with, without}.Bootstrap()
+				text = both[0].Less(&both[1]).String()
 			}
 			if claim, ok := claims[part.with][s]; ok {
 				text += fmt.Sprintf(" (%+.3f)", claim-claims[part.without][s])
@@ -143,6 +145,6 @@ func (b *bench) effects() string {
 		}
 		t.Add(row...)
 	}
-	return b.finish(g, t, fmt.Sprintf("Brackets hold the paired 95%% interval, from %d resamples of the test learners.", study.Resamples),
+	return b.finish(g, t, fmt.Sprintf("Brackets hold the paired 95%% interval, from %d resamples of the test learners.", metrics.Resamples),
 		"The difference in the paper's Table 3 is in parentheses.")
 }

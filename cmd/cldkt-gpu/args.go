@@ -120,3 +120,5 @@ func (r *repeated) Set(value string) error {
 }
 
 func (r *repeated) String() string { return strings.Join(*r, " ") }
+
+func repeatedValues(c *cli.Context, flag string) []string { return *c.Generic(flag).(*repeated) }

@@ -12,9 +12,9 @@ import (
 
 	"cldkt-gpu/data"
 	"cldkt-gpu/internal/texttable"
+	"cldkt-gpu/metrics"
 	"cldkt-gpu/model"
 	"cldkt-gpu/report"
-	"cldkt-gpu/train"
 	"cldkt-gpu/train/study"
 )
 
@@ -55,7 +55,7 @@ func runCompare(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	d, err := s.readData(c.Bool("cv") || !slices.ContainsFunc([]string{"fold", "valid", "test"}, c.IsSet), uint64(common.Seed))
+	d, err := readSplits(c, c.Bool("cv") || !slices.ContainsFunc([]string{"fold", "valid", "test"}, c.IsSet), uint64(common.Seed))
 	if err != nil {
 		return err
 	}
@@ -65,8 +65,8 @@ func runCompare(c *cli.Context) error {
 	}
 	return s.do(comparison.Runs(), func() error {
 		standings := comparison.Standings()
-		t := standingsTable(s, d, standings, study.Hardware(comparison.Runs()))
-		page := cmp.Or(c.String("report"), filepath.Join(s.Folder, comparisonPage))
+		t := standingsTable(d, standings, study.Hardware(comparison.Runs()))
+		page := cmp.Or(c.String("report"), filepath.Join(s.Path, comparisonPage))
 		if err := writeComparisonPage(s, page, d, standings, t); err != nil {
 			return err
 		}
@@ -78,7 +78,7 @@ func runCompare(c *cli.Context) error {
 				Models   []study.Standing `json:"models"`
 				Out      string           `json:"out"`
 				Report   string           `json:"report"`
-			}{d.Log.Protocol, standings[0].Model, standings, s.Folder, page})
+			}{d.Log.Protocol, standings[0].Model, standings, s.Path, page})
 		case s.format == "csv":
 			return s.printTable(standingsSheet(d, standings))
 		default:
@@ -90,7 +90,7 @@ func runCompare(c *cli.Context) error {
 // writeComparisonPage draws the curves of the first fold.
 func writeComparisonPage(s studyCommand, path string, d *study.Data, standings []study.Standing, t texttable.Table) error {
 	page := report.Comparison{Source: sourceName(s.c.Args().Slice()), Data: d.Log.Summary,
-		Table: report.Table{Header: t.Header, Rows: t.Rows}, Notes: t.Notes, Split: s.describeSplit(d.Folds[:1])}
+		Table: report.Table{Header: t.Header, Rows: t.Rows}, Notes: t.Notes, Split: describeSplit(d.Splits[:1])}
 	for _, m := range standings {
 		page.Runs = append(page.Runs, report.Run{Name: m.Model, Record: m.Folds[0].Record})
 	}
@@ -101,22 +101,22 @@ func writeComparisonPage(s studyCommand, path string, d *study.Data, standings [
 	return err
 }
 
-func standingsTable(s studyCommand, d *study.Data, standings []study.Standing, hardware string) texttable.Table {
+func standingsTable(d *study.Data, standings []study.Standing, hardware string) texttable.Table {
 	t := texttable.Table{Header: []string{"model", "test AUC", "against the best [95%]", "accuracy", "log loss", "epochs", "seconds", "training"}}
 	for _, m := range standings {
 		gap := "best"
 		if m.AgainstBest != nil {
 			gap = m.AgainstBest.String()
 		}
-		t.Add(m.Model, m.AUC(), gap, m.Test.Accuracy.String(), m.Test.LogLoss.String(), fmt.Sprintf("%.0f", m.Epochs), fmt.Sprintf("%.1f", m.Seconds), m.Training)
+		t.Add(m.Model, m.Test.String(), gap, m.Test.Accuracy.String(), m.Test.LogLoss.String(), fmt.Sprintf("%.0f", m.Epochs), fmt.Sprintf("%.1f", m.Seconds), m.Training)
 	}
-	over := s.describeSplit(d.Folds)
-	if len(d.Folds) > 1 {
+	over := describeSplit(d.Splits)
+	if len(d.Splits) > 1 {
 		over += ", as mean ± standard deviation"
 	}
 	t.Notes = []string{
 		fmt.Sprintf("Test learners of %s (%s).", over, d.Log.Summary.ProtocolLabel()),
-		fmt.Sprintf("Intervals are paired, from %d resamples of the test learners.", study.Resamples),
+		fmt.Sprintf("Intervals are paired, from %d resamples of the test learners.", metrics.Resamples),
 		fmt.Sprintf("Seconds are for all folds, on %s.", hardware),
 	}
 	if slices.ContainsFunc(standings, func(m study.Standing) bool { return m.Training != standings[0].Training }) {
@@ -130,12 +130,12 @@ func standingsSheet(d *study.Data, standings []study.Standing) texttable.Table {
 	t := texttable.Table{Header: []string{"model", "protocol", "folds", "auc", "auc_std", "against_best", "against_best_low", "against_best_high",
 		"accuracy", "log_loss", "ece", "epochs", "seconds", "training"}}
 	for _, m := range standings {
-		gap := study.Difference{}
+		gap := metrics.Difference{}
 		if m.AgainstBest != nil {
 			gap = *m.AgainstBest
 		}
 		row := []string{m.Model, string(d.Log.Protocol), fmt.Sprint(len(m.Folds))}
-		for _, figure := range []train.Figure{m.Test.AUC, m.Test.Deviation, gap.AUC, gap.Low, gap.High, m.Test.Accuracy, m.Test.LogLoss, m.Test.ECE} {
+		for _, figure := range []metrics.Figure{m.Test.AUC, m.Test.Deviation, gap.AUC, gap.Low, gap.High, m.Test.Accuracy, m.Test.LogLoss, m.Test.ECE} {
 			row = append(row, sheetCell(figure))
 		}
 		t.Add(append(row, fmt.Sprintf("%.1f", m.Epochs), fmt.Sprintf("%.2f", m.Seconds), m.Training)...)
@@ -143,7 +143,7 @@ func standingsSheet(d *study.Data, standings []study.Standing) texttable.Table {
 	return t
 }
 
-func sheetCell(figure train.Figure) string {
+func sheetCell(figure metrics.Figure) string {
 	if math.IsNaN(float64(figure)) {
 		return ""
 	}

@@ -18,8 +18,8 @@ func dataFlags() []cli.Flag {
 	return []cli.Flag{
 		text("protocol", "`NAME` of what one step is: answers (each real answer; the default) or paper (each row, as in published tables)"),
 		text("format", "read the files as `NAME`, whatever they look like: "+strings.Join(data.Formats(), ", ")),
-		&cli.StringSliceFlag{
-			Name: "columns", Category: category,
+		&cli.GenericFlag{
+			Name: "columns", Value: &repeated{}, Category: category,
 			Usage: "name your columns, as `ROLE=NAME,...`, or ROLE=none; the roles are " + strings.Join(data.Roles(), ", "),
 		},
 		text("sheet", "`NAME` of the workbook's sheet"),
@@ -32,7 +32,7 @@ func dataFlags() []cli.Flag {
 
 func dataOptions(c *cli.Context) (data.Options, error) {
 	o := data.Options{
-		Protocol: data.Protocol(strings.ToLower(c.String("protocol"))),
+		Protocol: data.Protocol(c.String("protocol")),
 		Format:   c.String("format"),
 		Sheet:    c.String("sheet"),
 		Columns:  map[string]string{},
@@ -45,7 +45,7 @@ func dataOptions(c *cli.Context) (data.Options, error) {
 	if c.IsSet("pass-score") {
 		o.Spelling.PassScore = new(c.Float64("pass-score"))
 	}
-	for _, pair := range c.StringSlice("columns") {
+	for _, pair := range columnPairs(repeatedValues(c, "columns")) {
 		role, name, found := strings.Cut(pair, "=")
 		if !found {
 			return o, fmt.Errorf("--columns %q: write ROLE=NAME, as in --columns user=student,skill=topic", pair)
@@ -55,7 +55,21 @@ func dataOptions(c *cli.Context) (data.Options, error) {
 		}
 		o.Columns[role] = name
 	}
-	return o, o.Check()
+	return o, nil
+}
+
+// columnPairs cuts lists of ROLE=NAME at their commas, but for those within a name.
+func columnPairs(lists []string) (pairs []string) {
+	for _, list := range lists {
+		for i, piece := range strings.Split(list, ",") {
+			if i > 0 && !strings.Contains(piece, "=") {
+				pairs[len(pairs)-1] += "," + piece
+			} else {
+				pairs = append(pairs, strings.TrimLeft(piece, " "))
+			}
+		}
+	}
+	return pairs
 }
 
 // readData reads the files, or the built-in demo when there are none.

@@ -1,16 +1,15 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"cldkt-gpu/data"
 	"cldkt-gpu/live"
 	"cldkt-gpu/model"
-	"cldkt-gpu/train"
 )
 
 func evalCommand() *cli.Command {
@@ -18,106 +17,105 @@ func evalCommand() *cli.Command {
 		Name:      "eval",
 		Usage:     "measure a trained model on a log",
 		ArgsUsage: "DIR [DATA...]",
-		Description: examples(
+		Description: "Answers that the model was fitted on are left out.\n\n" + examples(
 			"cldkt-gpu eval run new.csv", "learners that the model has not met",
-			"cldkt-gpu eval run log.csv --fold 1", "train's test figures again",
-			"cldkt-gpu eval run --fold 1", "the same for the built-in demo"),
+			"cldkt-gpu eval run log.csv", "train's test figures again",
+			"cldkt-gpu eval run", "the same for a model of the built-in demo"),
 		Flags: slices.Concat([]cli.Flag{
 			&cli.IntFlag{Name: "fold", Usage: "measure only the test learners of fold `K`", DefaultText: "every learner"},
-			&cli.StringFlag{Name: "predictions", Usage: "also write every probability to this CSV `FILE`", TakesFile: true},
+			&cli.StringFlag{Name: "predictions", Usage: "also write every probability to this `FILE`", TakesFile: true},
 			&cli.BoolFlag{Name: "mastery", Usage: "also measure how mastery follows right answers, wrong ones and time away"},
-			jsonFlag(),
+			includeFittedFlag(), jsonFlag(),
 		}, deviceFlags(), dataFlags()),
 		Action: runEval,
 	}
 }
 
-// readModelAndData opens the DIR and DATA of a command that applies a trained model.
-func readModelAndData(c *cli.Context, keepUnanswered bool) (*model.Model, *data.Log, error) {
-	if !c.Args().Present() {
-		return nil, nil, fmt.Errorf("name the run's folder: %s %s", c.Command.HelpName, c.Command.ArgsUsage)
-	}
-	m, err := model.Load(c.Args().First())
-	if err != nil {
-		return nil, nil, err
-	}
-	log, err := readDataFor(c, m, c.Args().Tail(), keepUnanswered)
-	return m, log, err
-}
-
-// readDataFor reads a log as the model's own was read, unless flags say otherwise.
-func readDataFor(c *cli.Context, m *model.Model, paths []string, keepUnanswered bool) (*data.Log, error) {
-	options, err := dataOptions(c)
-	if err != nil {
-		return nil, err
-	}
-	options.Trained, options.KeepUnanswered = &m.Data, keepUnanswered
-	if !c.IsSet("protocol") {
-		options.Protocol = m.Data.Protocol
-	}
-	return readData(paths, options)
-}
-
 func runEval(c *cli.Context) error {
+	path := c.String("predictions")
+	format, err := outputFormat(c, path)
+	if err != nil {
+		return err
+	}
 	m, log, err := readModelAndData(c, false)
 	if err != nil {
 		return err
 	}
-	backends, err := chooseDevice(c)
+	choice, err := chooseDevice(c)
 	if err != nil {
 		return err
 	}
 	describeLog(c, m, log)
-	learners, err := learnersToMeasure(c, m, log)
+	selected, err := selectAnswers(c, m, log)
 	if err != nil {
 		return err
 	}
-	scores, err := m.Score(backends[0], log, learners)
-	if err != nil {
+	assessed, err := m.Assess(choice.Backends[0], selected)
+	if errors.Is(err, model.ErrAllFitted) {
+		return fmt.Errorf("%w; --include-fitted scores them, which flatters the model", err)
+	} else if err != nil {
 		return err
 	}
-	if path := c.String("predictions"); path != "" {
-		if err := saveTable(c, predictionTable(log, predictionsOf(log, learners, scores)), path, formatOf(path)); err != nil {
+	if path != "" {
+		if err := predictionTable(log, slices.Collect(selected.Among(assessed.Scores))).Save(c.Context, path, format); err != nil {
 			return err
 		}
 	}
-	evaluation, skills := train.Evaluate(log, learners, scores)
-	behaviour, err := measureMastery(c, m, log, learners)
+	behaviour, err := measureMastery(c, m, selected)
 	if err != nil {
 		return err
 	}
 	if !c.Bool("json") {
-		printEvaluation(c.App.Writer, "", log, evaluation)
+		printEvaluation(c.App.Writer, "", log, assessed.Evaluation)
+		fmt.Fprint(c.App.Writer, describeFitted(c, selected))
 		printBehaviour(c.App.Writer, behaviour, log.Protocol)
 		return nil
 	}
-	return printJSON(c, struct {
-		Model    string        `json:"model"`
-		Protocol data.Protocol `json:"protocol"`
-		train.Evaluation
-		Mastery *live.Behaviour      `json:"mastery,omitempty"`
-		Skills  []train.SkillMetrics `json:"skills"`
-	}{m.Config.Model, log.Protocol, evaluation, behaviour, skills})
+	fmt.Fprint(c.App.ErrWriter, describeFitted(c, selected))
+	result := evalResult{m.Config.Model, log.Protocol, &selected.Fitted, c.Bool("include-fitted"), m.Training.Interrupted, behaviour, assessed}
+	if selected.Unsure {
+		result.Fitted = nil
+	}
+	return printJSON(c, result)
 }
 
-// learnersToMeasure is everyone, or the test learners of --fold in the kind of split that the model had.
-func learnersToMeasure(c *cli.Context, m *model.Model, log *data.Log) ([]int32, error) {
-	record, err := train.RecordOf(m)
-	if err != nil {
-		return nil, err
-	}
-	kind := "folds"
-	if strings.HasPrefix(record.Split, paperSplitPrefix) {
-		kind = "paper"
-	}
-	unseen := c.IsSet("fold") && (kind == "paper" || record.Split == splitName(kind, c.Int("fold")))
-	if log.Summary.Checksum == m.Data.Checksum && !unseen {
-		fmt.Fprintf(c.App.ErrWriter, "note: the model was trained on this log (split: %s), so these figures include learners that it learned from; "+
-			"--fold with the model's own fold measures its test learners alone\n", record.Split)
-	}
+type evalResult struct {
+	Model          string          `json:"model"`
+	Protocol       data.Protocol   `json:"protocol"`
+	Fitted         *int            `json:"fitted_answers"`
+	IncludesFitted bool            `json:"includes_fitted"`
+	Interrupted    bool            `json:"interrupted,omitempty"`
+	Mastery        *live.Behaviour `json:"mastery,omitempty"`
+	model.Assessment
+}
+
+// selectAnswers takes everyone, or the test learners of --fold under the rule that split the model's log.
+func selectAnswers(c *cli.Context, m *model.Model, log *data.Log) (model.Selection, error) {
+	learners := log.Everyone()
 	if c.IsSet("fold") {
-		split, err := splits[kind](log, c.Int("fold"), uint64(m.Config.Seed))
-		return split.Test, err
+		by := m.Split
+		if by.Fold == 0 { // its split had no folds
+			by = data.Splitter{Kind: data.ByFolds, Seed: uint64(m.Config.Seed)}
+		}
+		by.Fold = c.Int("fold")
+		split, err := by.Split(log)
+		if err != nil {
+			return model.Selection{}, err
+		}
+		learners = split.Test
 	}
-	return log.Everyone(), nil
+	return m.Select(log, learners, c.Bool("include-fitted")), nil
+}
+
+// describeFitted is the line, if any, that must go with the figures.
+func describeFitted(c *cli.Context, s model.Selection) string {
+	switch {
+	case s.Unsure:
+		return "the model's file does not record which answers it was fitted on, so these figures may include them; a model trained anew does\n"
+	case s.Fitted == 0:
+		return ""
+	case c.Bool("include-fitted"):
+		return fmt.Sprintf("these figures include %d answers that the model was fitted on, so they flatter it\n", s.Fitted)
+	}
+	return fmt.Sprintf("left out %d answers that the model was fitted on; --include-fitted scores them too\n", s.Fitted)
 }

@@ -12,15 +12,15 @@ import (
 )
 
 // measureMastery returns nil unless --mastery is given.
-func measureMastery(c *cli.Context, m *model.Model, log *data.Log, learners []int32) (*live.Behaviour, error) {
+func measureMastery(c *cli.Context, m *model.Model, selected model.Selection) (*live.Behaviour, error) {
 	if !c.Bool("mastery") {
 		return nil, nil
 	}
-	tracing, err := live.New(m.ForMastery())
+	tracing, err := live.ForMastery(m)
 	if err != nil {
 		return nil, err
 	}
-	behaviour, err := tracing.Measure(log, learners)
+	behaviour, err := tracing.Measure(selected)
 	return &behaviour, err
 }
 

@@ -15,7 +15,7 @@ func inspectCommand() *cli.Command {
 			"cldkt-gpu inspect answers.csv", "how the file is read",
 			"cldkt-gpu inspect class.xlsx --columns user=Pupil,skill=Unit", "a table with its own column names",
 		),
-		Flags:  append(dataFlags(), jsonFlag()),
+		Flags:  append(dataFlags(), threadsFlag(), jsonFlag()),
 		Action: inspect,
 	}
 }

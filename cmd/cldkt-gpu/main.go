@@ -65,7 +65,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	}
 	for _, command := range app.Commands {
 		command.OnUsageError = usageError
-		command.HideHelpCommand = true
+		command.HideHelpCommand, command.Before = true, applyThreads
 		abandonOnInterrupt(command)
 	}
 	args = flagsFirst(app, args)

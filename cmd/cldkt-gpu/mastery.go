@@ -31,6 +31,7 @@ func masteryCommand() *cli.Command {
 			&cli.BoolFlag{Name: "all-skills", Usage: "add the model's skills that a learner has not met"},
 			&cli.BoolFlag{Name: "slots", Usage: "give the paper's output for each memory slot in place of skills"},
 			&cli.StringFlag{Name: "learner", Usage: "only the learner with this `ID`"},
+			threadsFlag(),
 		}, tableFlags(), dataFlags()),
 		Action: tableAction(prepareMastery),
 	}
@@ -40,6 +41,7 @@ func masteryCommand() *cli.Command {
 type masteryTable struct {
 	model                   *live.Model
 	log                     *data.Log
+	times                   timeColumn
 	at                      time.Time
 	steps, allSkills, slots bool
 }
@@ -54,11 +56,12 @@ func prepareMastery(c *cli.Context) (none table.Table, _ error) {
 	if err != nil {
 		return none, err
 	}
-	t := masteryTable{log: log, steps: c.Bool("steps"), allSkills: c.Bool("all-skills"), slots: c.Bool("slots")}
-	if !t.slots {
-		trained = trained.ForMastery()
+	t := masteryTable{log: log, times: timesOf(log), steps: c.Bool("steps"), allSkills: c.Bool("all-skills"), slots: c.Bool("slots")}
+	open := live.ForMastery
+	if t.slots {
+		open = live.New
 	}
-	if t.model, err = live.New(trained); err != nil {
+	if t.model, err = open(trained); err != nil {
 		return none, err
 	}
 	if err := t.model.Check(log); err != nil {
@@ -76,12 +79,12 @@ func prepareMastery(c *cli.Context) (none table.Table, _ error) {
 	}
 	first, count := 0, len(log.Learners)
 	if id := c.String("learner"); c.IsSet("learner") {
-		if first, count = slices.Index(log.Learners, id), 1; first < 0 {
+		if first, count = log.Find(id), 1; first < 0 {
 			return none, fmt.Errorf("the log has no learner %q", id)
 		}
 	}
 	describeLog(c, trained, log)
-	return table.Table{Columns: t.columns(), Parts: count, Fill: func(i int, rows *table.Rows) { t.addLearner(rows, first+i) }}, nil
+	return table.Table{Columns: t.columns(), Parts: count, Fill: func(i int, rows table.Rows) { t.addLearner(rows, first+i) }}, nil
 }
 
 func (t masteryTable) parseTime(text string) (time.Time, error) {
@@ -105,15 +108,15 @@ func (t masteryTable) named() bool {
 	return len(t.log.Summary.SkillNames)+len(t.model.Trained().Data.SkillNames) > 0
 }
 
-func (t masteryTable) columns() []string {
-	columns := slices.Concat([]string{"user_id"}, columnIf(t.steps, "step"), columnIf(t.steps && t.log.Time != nil, "timestamp"))
+func (t masteryTable) columns() columns {
+	header := columns{}.with("user_id", table.Text).withIf(t.steps, "step", table.Int).withIf(t.steps && t.log.Time != nil, "timestamp", t.times.Type)
 	if t.slots {
-		return append(columns, "slot", "mastery")
+		return header.with("slot", table.Int).with("mastery", table.Probability)
 	}
-	return slices.Concat(columns, []string{"skill_id"}, columnIf(t.named(), "skill_name"), []string{"mastery", "answers"})
+	return header.with("skill_id", table.Text).withIf(t.named(), "skill_name", table.Text).with("mastery", table.Probability).with("answers", table.Int)
 }
 
-func (t masteryTable) addLearner(rows *table.Rows, learner int) {
+func (t masteryTable) addLearner(rows table.Rows, learner int) {
 	start, end := int(t.log.Start[learner]), int(t.log.Start[learner+1])
 	if !t.at.IsZero() {
 		end = start + sort.Search(end-start, func(i int) bool { return t.log.Time[start+i] > t.at.UnixMilli() })
@@ -122,8 +125,7 @@ func (t masteryTable) addLearner(rows *table.Rows, learner int) {
 	l.ObserveRows(t.log, start, end)
 	skills := l.Skills()
 	if t.allSkills {
-		unknown := slices.DeleteFunc(skills, func(skill string) bool { return t.model.Trained().Skills.ID(skill) >= 0 })
-		skills = slices.Concat(t.model.Skills(), unknown)
+		skills = slices.Concat(t.model.Skills(), t.model.Trained().Skills.Unknown(skills))
 	}
 	if !t.steps {
 		t.addStep(rows, l, learner, skills)
@@ -136,14 +138,14 @@ func (t masteryTable) addLearner(rows *table.Rows, learner int) {
 	}
 }
 
-func (t masteryTable) addStep(rows *table.Rows, l *live.Learner, learner int, skills []string) {
+func (t masteryTable) addStep(rows table.Rows, l *live.Learner, learner int, skills []string) {
 	begin := func() {
 		rows.Text(t.log.Learners[learner])
 		if t.steps {
 			rows.Int(int64(l.Answers()))
 		}
 		if t.steps && t.log.Time != nil {
-			addTime(rows, t.log, t.log.Time[int(t.log.Start[learner])+l.Answers()-1])
+			t.times.add(rows, t.log.Time[int(t.log.Start[learner])+l.Answers()-1])
 		}
 	}
 	if t.slots {

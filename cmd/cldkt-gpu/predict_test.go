@@ -3,13 +3,16 @@ package main
 import (
 	"encoding/csv"
 	"encoding/json"
+	"fmt"
 	"os"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
 
+	"cldkt-gpu/bench/sim"
 	"cldkt-gpu/data"
 	"cldkt-gpu/live"
 	"cldkt-gpu/model"
@@ -23,7 +26,7 @@ func inTrainedFolder(t *testing.T) *live.Model {
 	trained := traintest.Default(t, 1)
 	m, err := live.New(trained)
 	for _, err := range []error{err, os.Mkdir("run", 0o755), trained.Save("run/" + model.FileName),
-		os.WriteFile("course.csv", []byte(traintest.Course()), 0o644), os.WriteFile("small.csv", []byte(traintest.Header+small), 0o644)} {
+		os.WriteFile("course.csv", []byte(traintest.Course.CSV()), 0o644), os.WriteFile("small.csv", []byte(sim.Header+small), 0o644)} {
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -73,7 +76,7 @@ func TestPredictKeepsTheInputsOrderAndIDs(t *testing.T) {
 
 func TestEvalWritesWhatPredictDoes(t *testing.T) {
 	inTrainedFolder(t)
-	result := stdoutOf(t, "eval", "run", "course.csv", "--predictions", "p.csv", "--mastery", "--json")
+	result := stdoutOf(t, "eval", "run", "course.csv", "--predictions", "p.csv", "--include-fitted", "--mastery", "--json")
 	if text, _ := os.ReadFile("p.csv"); string(text) != stdoutOf(t, "predict", "run", "course.csv") {
 		t.Error("the predictions differ")
 	}
@@ -87,11 +90,12 @@ func TestMasteryRows(t *testing.T) {
 	for flags, want := range map[string]string{
 		"":                               "user_id,skill_id,answers '=cmd,s1,1 '=cmd,s0,1 b,s0,1 b,s1,1",
 		"--at 1600000100 --learner =cmd": "user_id,skill_id,answers '=cmd,s1,1",
+		"--learner \u00a0b":              "user_id,skill_id,answers b,s0,1 b,s1,1",
 		"--at 2001-01-01":                "user_id,skill_id,answers",
 		"--steps --learner =cmd": "user_id,step,timestamp,skill_id,answers '=cmd,1,1600000000,s1,1 '=cmd,1,1600000000,s0,0 " +
 			"'=cmd,2,1600000500,s1,1 '=cmd,2,1600000500,s0,1",
 	} {
-		lines, _ := splitColumn(t, stdoutOf(t, strings.Fields("mastery run small.csv "+flags)...), "mastery")
+		lines, _ := splitColumn(t, stdoutOf(t, strings.Split(strings.TrimSpace("mastery run small.csv "+flags), " ")...), "mastery")
 		if got := strings.Join(lines, " "); got != want {
 			t.Errorf("%q: got %s", flags, got)
 		}
@@ -100,7 +104,7 @@ func TestMasteryRows(t *testing.T) {
 
 func TestMasteryAgreesWithTheAPI(t *testing.T) {
 	m := inTrainedFolder(t)
-	l := m.Replay(traintest.Read(t, traintest.Course(), data.Answers), 3)
+	l := m.Replay(traintest.Read(t, traintest.Course.CSV(), data.Answers), 3)
 	printed := func(flags ...string) []float32 {
 		_, column := splitColumn(t, stdoutOf(t, append([]string{"mastery", "run", "course.csv", "--learner", "u3"}, flags...)...), "mastery")
 		return column
@@ -136,4 +140,28 @@ func TestMistakesInApplyingAModel(t *testing.T) {
 	} {
 		expectRefusal(t, want, strings.Fields(line)...)
 	}
+}
+
+// The reader knows each format by its content, so it cannot be misled by a name.
+func TestATablesFileIsWhatItsNameSays(t *testing.T) {
+	inTrainedFolder(t)
+	want := printedChecksum(t, "course.csv")
+	for name, start := range map[string]string{"p.parquet": "PAR1", "P.PARQUET": "PAR1", "p.tsv": "user_id\t", "p.csv.gz": "\x1f\x8b", "p.ndjson": "{", "p": "user_id,"} {
+		for _, line := range []string{"predict run course.csv --out ", "eval run course.csv --include-fitted --predictions "} {
+			if stdoutOf(t, strings.Fields(line+name)...); !strings.HasPrefix(fileText(t, name), start) || printedChecksum(t, name) != want {
+				t.Errorf("%s%s wrote %.40q", line, name, fileText(t, name))
+			}
+		}
+		if stdoutOf(t, "mastery", "run", "course.csv", "--steps", "--threads", fmt.Sprint(runtime.GOMAXPROCS(0)), "--out", name); !strings.HasPrefix(fileText(t, name), start) {
+			t.Errorf("mastery wrote %.40q to %s", fileText(t, name), name)
+		}
+	}
+	expectRefusal(t, "end its name in", "predict", "run", "course.csv", "--out", "p.xlsx")
+	expectRefusal(t, "would not be Parquet", "predict", "run", "course.csv", "--jsonl", "--out", "p.parquet")
+}
+
+func printedChecksum(t *testing.T, path string) string {
+	var summary data.Summary
+	succeed(t, json.Unmarshal([]byte(stdoutOf(t, "inspect", path, "--json")), &summary))
+	return summary.Checksum
 }

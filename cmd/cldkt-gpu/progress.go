@@ -5,6 +5,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"cldkt-gpu/train"
+	"cldkt-gpu/train/study"
 )
 
 const (
@@ -24,16 +26,15 @@ type progress struct {
 	mu             sync.Mutex
 	w              io.Writer
 	bar            *progressbar.ProgressBar
-	folds          []fold
-	members        int
+	planned        []*study.Run
 	runs           []train.Progress
 	resumed        []float64 // the epochs that each run had done before this command
 	started, drawn time.Time
 }
 
-func newProgress(w io.Writer, folds []fold, members int) *progress {
-	p := &progress{w: w, folds: folds, members: members, started: time.Now(),
-		runs: make([]train.Progress, len(folds)), resumed: make([]float64, len(folds))}
+func newProgress(w io.Writer, planned []*study.Run) *progress {
+	p := &progress{w: w, planned: planned, started: time.Now(),
+		runs: make([]train.Progress, len(planned)), resumed: make([]float64, len(planned))}
 	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		p.bar = progressbar.NewOptions(barTicks, progressbar.OptionSetWriter(w), progressbar.OptionSetWidth(12),
 			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false),
@@ -42,24 +43,22 @@ func newProgress(w io.Writer, folds []fold, members int) *progress {
 	return p
 }
 
-// of returns the callback of one run.
-func (p *progress) of(run int) func(train.Progress) {
-	return func(now train.Progress) {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		if p.runs[run].Planned == 0 {
-			p.resumed[run] = math.Ceil(now.Done) - 1
-		}
-		p.runs[run] = now
-		switch {
-		case p.bar == nil && now.EpochEnded:
-			fmt.Fprintln(p.w, p.describe(run))
-		case p.bar != nil && time.Since(p.drawn) > barInterval:
-			p.drawn = time.Now()
-			p.bar.Describe(p.describe(run))
-			done, _ := p.shares()
-			_ = p.bar.Set(min(int(done*barTicks), barTicks-1)) // a bar that cannot be drawn must not stop a run
-		}
+func (p *progress) watch(which *study.Run, now train.Progress) {
+	run := slices.Index(p.planned, which)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.runs[run].Planned == 0 {
+		p.resumed[run] = math.Ceil(now.Done) - 1
+	}
+	p.runs[run] = now
+	switch {
+	case p.bar == nil && now.EpochEnded:
+		fmt.Fprintln(p.w, p.describe(run))
+	case p.bar != nil && time.Since(p.drawn) > barInterval:
+		p.drawn = time.Now()
+		p.bar.Describe(p.describe(run))
+		done, _ := p.shares()
+		_ = p.bar.Set(min(int(done*barTicks), barTicks-1)) // a bar that cannot be drawn must not stop a run
 	}
 }
 
@@ -75,12 +74,12 @@ func (p *progress) shares() (done, resumed float64) {
 }
 
 func (p *progress) describe(run int) (text string) {
-	if len(p.folds) > 1 {
-		text = fmt.Sprintf("fold %d ", p.folds[run].number)
+	if len(p.planned) > 1 {
+		text = fmt.Sprintf("fold %d ", p.planned[run].Split.By.Fold)
 	}
 	now := p.runs[run]
 	if now.Member > 0 {
-		text += fmt.Sprintf("network %d of %d  ", now.Member, p.members)
+		text += fmt.Sprintf("network %d of %d  ", now.Member, p.planned[run].Config.Members)
 	}
 	if now.Last.Epoch > 0 {
 		text += fmt.Sprintf("epoch %d  loss %v  ", now.Last.Epoch, now.Last.Loss)

@@ -2,15 +2,14 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/urfave/cli/v2"
 
 	"cldkt-gpu/data"
-	"cldkt-gpu/model"
 	"cldkt-gpu/report"
+	"cldkt-gpu/train/study"
 )
 
 func reportCommand() *cli.Command {
@@ -22,10 +21,11 @@ func reportCommand() *cli.Command {
 		Description: examples(
 			"cldkt-gpu report runs/mine answers.csv --out class.html", "the class, with a choice of its learners",
 			"cldkt-gpu report runs/mine answers.csv --learner 1042", "the same, opening on this learner",
-			"cldkt-gpu report runs/demo", "on the built-in demo"),
+			"cldkt-gpu report runs/demo", "for a model of the built-in demo"),
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "out", Value: report.FileName, Usage: "write the page to this `FILE`", TakesFile: true},
 			&cli.GenericFlag{Name: "learner", Value: &learners, Usage: "make sure that the page holds the learner with this `ID`; repeat for more"},
+			includeFittedFlag(),
 		}, deviceFlags(), dataFlags()),
 		Action: func(c *cli.Context) error { return runReport(c, learners) },
 	}
@@ -40,11 +40,12 @@ func runReport(c *cli.Context, learners []string) error {
 	if err != nil {
 		return err
 	}
-	backends, err := chooseDevice(c)
+	choice, err := chooseDevice(c)
 	if err != nil {
 		return err
 	}
-	r := report.Report{Model: m, Log: log, Source: sourceName(c.Args().Tail()), Limits: report.Thorough, Learners: learners, Backend: backends[0]}
+	r := report.Report{Model: m, Log: log, Source: sourceName(c.Args().Tail()), Limits: report.Thorough, Learners: learners, Backend: choice.Backends[0],
+		IncludeFitted: c.Bool("include-fitted")}
 	if err := r.Write(c.Context, path); err != nil {
 		return err
 	}
@@ -52,20 +53,8 @@ func runReport(c *cli.Context, learners []string) error {
 	return err
 }
 
-// refuseToReplaceInput guards the DIR and DATA of a command from its output.
-func refuseToReplaceInput(c *cli.Context, out string) error {
-	if existing, err := os.Stat(out); err == nil && !existing.IsDir() {
-		for _, path := range append(c.Args().Slice(), filepath.Join(c.Args().First(), model.FileName)) {
-			if input, err := os.Stat(path); err == nil && os.SameFile(existing, input) {
-				return fmt.Errorf("%s is an input of this command; write to another file", out)
-			}
-		}
-	}
-	return nil
-}
-
 // leaveReport writes the report of a finished run. The model is saved by then, so a failure only warns.
-func leaveReport(c *cli.Context, log *data.Log, results []foldResult, folder string) {
+func leaveReport(c *cli.Context, log *data.Log, results []*study.Result, folder string) {
 	r := report.Report{Model: results[0].Trained, Log: log, Source: sourceName(c.Args().Slice()), Limits: report.Brief}
 	if len(results) > 1 {
 		for _, result := range results {

@@ -215,3 +215,43 @@ func TestTwoRunsCannotShareAFolder(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+func TestOnlyAFinishedRunReplacesAFinishedModel(t *testing.T) {
+	besideTinyLog(t)
+	for flags, epochs := range map[string]int{"--out one": 2, "--out five --cv": 15} {
+		out := printedBy(t, quickRun(flags+" --seed 2")...).Out
+		models := func() (contents []string) {
+			paths, _ := filepath.Glob(out + "/fold?/" + model.FileName)
+			for _, path := range append(paths, filepath.Join(out, model.FileName)) {
+				content, _ := os.ReadFile(path)
+				contents = append(contents, string(content))
+			}
+			return contents
+		}
+		before := models()
+		for _, how := range []string{" --overwrite", " --resume"} {
+			if !interruptAfter(t, epochs, quickRun(flags+how)) || !slices.Equal(models(), before) {
+				t.Errorf("%s%s: the run was not stopped, or changed a model", flags, how)
+			}
+			epochs = 1
+		}
+		if stdoutOf(t, quickRun(flags+" --resume")...); slices.Equal(models(), before) {
+			t.Errorf("%s: the finished run replaced nothing", flags)
+		}
+	}
+}
+
+func TestEveryCommandSaysThatAModelWasInterrupted(t *testing.T) {
+	besideTinyLog(t)
+	interruptAfter(t, 1, quickRun("--out run"))
+	for _, command := range []string{"eval", "predict", "mastery", "report"} {
+		if text := outputsOf(t, command+" run log.csv"); !strings.Contains(text, model.InterruptedNote) {
+			t.Errorf("%s printed %.300s", command, text)
+		}
+	}
+	expectPage(t, "report.html", "training was interrupted")
+	var said bytes.Buffer
+	if err := run(t.Context(), strings.Fields("serve run --listen 127.0.0.1:0 --store absent/store"), &said, &said); err == nil || !strings.Contains(said.String(), model.InterruptedNote) {
+		t.Errorf("serve printed %q (%v)", &said, err)
+	}
+}

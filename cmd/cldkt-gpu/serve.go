@@ -27,7 +27,8 @@ func serveCommand() *cli.Command {
 			&cli.StringFlag{Name: "listen", Aliases: []string{"addr"}, Value: "127.0.0.1:8080", Usage: "listen on `HOST:PORT`; any host but loopback needs a token"},
 			&cli.StringFlag{Name: "store", Value: "learners.db", Usage: "keep learners' answers in this `FILE`", TakesFile: true},
 			&cli.StringFlag{Name: "token", EnvVars: []string{"CLDKT_GPU_TOKEN"}, Usage: "the `SECRET` that clients must send; other users can see a flag, so prefer the variable"},
-			&cli.StringSliceFlag{Name: "import", Usage: "first add the answers of this log `FILE` that the store lacks", TakesFile: true},
+			&cli.GenericFlag{Name: "import", Value: &repeated{}, Usage: "first add the answers of this log `FILE` that the store lacks; repeat for more", TakesFile: true},
+			threadsFlag(),
 		}, dataFlags()),
 		Action: runServe,
 	}
@@ -41,7 +42,11 @@ func runServe(c *cli.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	m, err := live.Load(c.Args().First())
+	trained, err := loadModel(c)
+	if err != nil {
+		return err
+	}
+	m, err := live.New(trained)
 	if err != nil {
 		return err
 	}
@@ -65,7 +70,7 @@ func runServe(c *cli.Context) (err error) {
 
 func importLog(c *cli.Context, m *live.Model, answers *store.Store) error {
 	imported, err := untilInterrupted(c.Context, func() (*data.Log, error) {
-		return readDataFor(c, m.Trained(), c.StringSlice("import"), false)
+		return readDataFor(c, m.Trained(), repeatedValues(c, "import"), false)
 	})
 	if err != nil {
 		return err

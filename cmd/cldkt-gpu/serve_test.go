@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"os"
 	"os/exec"
 	"regexp"
 	"strings"
@@ -111,8 +112,9 @@ func postAnswer(t *testing.T, url string, id int) bool {
 
 func TestServeImportsALogOnce(t *testing.T) {
 	inTrainedFolder(t)
+	succeed(t, os.Rename("course.csv", "a,b.csv"))
 	for range 2 {
-		server, url := startServer(t, "--import", "course.csv")
+		server, url := startServer(t, "--import", "a,b.csv", "--import", "small.csv", "--threads", "1")
 		if got := storedIDs(t, url+"u3")[""]; got != 40 {
 			t.Errorf("%d answers, want 40", got)
 		}

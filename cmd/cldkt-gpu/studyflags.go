@@ -9,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"cldkt-gpu/data"
 	"cldkt-gpu/internal/texttable"
 	"cldkt-gpu/train/study"
 )
@@ -29,7 +30,7 @@ func studyFlags() []cli.Flag {
 
 // studyCommand is a study as the flags describe it.
 type studyCommand struct {
-	*study.Study
+	*study.Store
 	c      *cli.Context
 	shard  study.Shard
 	format string
@@ -51,29 +52,16 @@ func newStudyCommand(c *cli.Context) (s studyCommand, err error) {
 			return s, err
 		}
 	}
-	choice, err := describeDevice(c)
-	s.Study = &study.Study{Folder: c.String("out"), Backends: choice.Backends, Hardware: choice.Reason, Redo: c.Bool("overwrite"), Progress: c.App.ErrWriter}
+	choice, err := chooseDevice(c)
+	s.Store = &study.Store{Runner: &study.Runner{Device: choice, Progress: c.App.ErrWriter}, Path: c.String("out"), Redo: c.Bool("overwrite")}
 	return s, err
-}
-
-func (s studyCommand) readData(allFolds bool, seed uint64) (*study.Data, error) {
-	log, folds, err := readFolds(s.c, allFolds, seed)
-	if err != nil {
-		return nil, err
-	}
-	describeData(s.c, log)
-	var numbered []study.Fold
-	for _, f := range folds {
-		numbered = append(numbered, study.Fold{Number: f.number, Split: f.Split})
-	}
-	return study.NewData(log, numbered)
 }
 
 // do gets the runs' results and then calls finish. A shard does only its share, and says so.
 func (s studyCommand) do(runs []*study.Run, finish func() error) (err error) {
 	defer func() {
 		if errors.Is(err, context.Canceled) {
-			err = interruption("interrupted; the same command goes on from the finished runs in " + s.Folder)
+			err = interruption("interrupted; the same command, without any --overwrite, goes on from the last epochs in " + s.Path)
 		}
 	}()
 	switch {
@@ -96,9 +84,9 @@ func (s studyCommand) doShard(runs []*study.Run) error {
 	}
 	done := len(s.shard.Of(runs))
 	if s.c.Bool("json") {
-		return printJSON(s.c, map[string]any{"shard": s.shard.String(), "runs": done, "out": s.Folder})
+		return printJSON(s.c, map[string]any{"shard": s.shard.String(), "runs": done, "out": s.Path})
 	}
-	_, err := fmt.Fprintf(s.c.App.Writer, "shard %v is done: %d of %d runs, in %s. When all are, give --merge in place of --shard.\n", s.shard, done, len(runs), s.Folder)
+	_, err := fmt.Fprintf(s.c.App.Writer, "shard %v is done: %d of %d runs, in %s. When all are, give --merge in place of --shard.\n", s.shard, done, len(runs), s.Path)
 	return err
 }
 
@@ -108,14 +96,14 @@ func (s studyCommand) printTable(t texttable.Table) error {
 }
 
 // describeSplit names the folds for a table's notes.
-func (s studyCommand) describeSplit(folds []study.Fold) string {
-	text := fmt.Sprint("fold ", folds[0].Number)
+func describeSplit(folds []data.Split) string {
+	text := fmt.Sprint("fold ", folds[0].By.Fold)
 	if len(folds) > 1 {
 		text = fmt.Sprint(len(folds), " folds")
-	} else if folds[0].Number == 0 {
+	} else if folds[0].By.Fold == 0 {
 		text = "the given split"
 	}
-	if strings.EqualFold(s.c.String("split"), "paper") {
+	if folds[0].By.Kind == data.ByPaper {
 		text += " of the paper's split"
 	}
 	return text

@@ -11,8 +11,8 @@ import (
 
 	"cldkt-gpu/data"
 	"cldkt-gpu/internal/texttable"
+	"cldkt-gpu/metrics"
 	"cldkt-gpu/model"
-	"cldkt-gpu/train"
 	"cldkt-gpu/train/study"
 )
 
@@ -74,7 +74,7 @@ func runSweep(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	d, err := s.readData(false, search.Seed)
+	d, err := readSplits(c, false, search.Seed)
 	if err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ func runSweep(c *cli.Context) error {
 	}
 	fmt.Fprintf(c.App.ErrWriter, "sweep: %d trials over %s\n", len(sweep.Trials), strings.Join(sweep.Varied, ", "))
 	return s.do(sweep.Runs(), func() error {
-		winner, err := sweep.TestWinner(c.Context, s.Study)
+		winner, err := sweep.TestWinner(c.Context, s.Store)
 		if err != nil {
 			return err
 		}
@@ -99,19 +99,19 @@ type trialResult struct {
 	Trial    int                `json:"trial"`
 	Settings map[string]float64 `json:"settings"`
 	Status   study.Status       `json:"status"`
-	ValidAUC train.Figure       `json:"valid_auc"`
+	ValidAUC metrics.Figure     `json:"valid_auc"`
 	Epochs   int                `json:"epochs"`
 	Seconds  float64            `json:"seconds"`
 }
 
 type sweepResult struct {
-	Model    string            `json:"model"`
-	Protocol data.Protocol     `json:"protocol"`
-	Winner   trialResult       `json:"winner"`
-	Config   model.Config      `json:"config"`
-	Test     *train.Evaluation `json:"test"`
-	Out      string            `json:"out"` // the winner's model
-	Trials   []trialResult     `json:"trials"`
+	Model    string              `json:"model"`
+	Protocol data.Protocol       `json:"protocol"`
+	Winner   trialResult         `json:"winner"`
+	Config   model.Config        `json:"config"`
+	Test     *metrics.Evaluation `json:"test"`
+	Out      string              `json:"out"` // the winner's model
+	Trials   []trialResult       `json:"trials"`
 }
 
 func newSweepResult(d *study.Data, sweep *study.Sweep, winner *study.Run) sweepResult {
@@ -124,7 +124,7 @@ func newSweepResult(d *study.Data, sweep *study.Sweep, winner *study.Run) sweepR
 
 func trialsTable(s studyCommand, d *study.Data, sweep *study.Sweep, winner *study.Run) texttable.Table {
 	t := texttable.Table{Header: slices.Concat([]string{"trial"}, sweep.Varied, []string{"validation AUC", "epochs", "seconds", "status"})}
-	figure, ranked := train.Figure.String, sweep.Ranked()
+	figure, ranked := metrics.Figure.String, sweep.Ranked()
 	if s.format == "csv" {
 		t.Header, figure = slices.Concat([]string{"trial"}, sweep.Varied, []string{"valid_auc", "epochs_run", "seconds", "status", "protocol", "test_auc"}), sheetCell
 	}
@@ -149,7 +149,7 @@ func trialsTable(s studyCommand, d *study.Data, sweep *study.Sweep, winner *stud
 	}
 	t.Notes = []string{
 		fmt.Sprintf("The winner on validation is trial %d: %s", ranked[0].Number, flags),
-		fmt.Sprintf("Its test AUC on %s is %v (%s).", s.describeSplit(d.Folds), winner.Result.Test.AUC, d.Log.Summary.ProtocolLabel()),
+		fmt.Sprintf("Its test AUC on %s is %v (%s).", describeSplit(d.Splits), winner.Result.Test.AUC, d.Log.Summary.ProtocolLabel()),
 		"Its model is in " + winner.Result.Out,
 	}
 	return t

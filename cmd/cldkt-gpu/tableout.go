@@ -1,22 +1,19 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
-	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"cldkt-gpu/data"
 	"cldkt-gpu/internal/table"
-	"cldkt-gpu/model"
 )
 
 func tableFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "out", Usage: "write to this `FILE`", DefaultText: "standard output", TakesFile: true},
+		&cli.StringFlag{Name: "out", Usage: "write to this `FILE`, as its ending says: .csv, .tsv, .jsonl or .parquet", DefaultText: "standard output", TakesFile: true},
 		&cli.BoolFlag{Name: "jsonl", Aliases: []string{"json"}, Usage: "write JSON lines in place of CSV, as an --out that ends in .jsonl does"},
 	}
 }
@@ -25,67 +22,59 @@ func tableFlags() []cli.Flag {
 // of a file.
 func tableAction(prepare func(*cli.Context) (table.Table, error)) cli.ActionFunc {
 	return func(c *cli.Context) error {
+		path := c.String("out")
+		format, err := outputFormat(c, path)
+		switch {
+		case err != nil:
+			return err
+		case c.Bool("jsonl") && format.Encoding == table.Parquet:
+			return fmt.Errorf("%s would not be Parquet: leave out --jsonl, or name another file", path)
+		case c.Bool("jsonl"):
+			format.Encoding = table.JSONLines
+		}
 		t, err := untilInterrupted(c.Context, func() (table.Table, error) { return prepare(c) })
 		if err != nil {
 			return err
 		}
-		path := c.String("out")
-		format := formatOf(path)
-		if c.Bool("jsonl") {
-			format = table.JSONLines
-		}
 		if path != "" && path != "-" {
-			return saveTable(c, t, path, format)
+			return t.Save(c.Context, path, format)
 		}
 		_, err = untilInterrupted(c.Context, func() (any, error) { return nil, t.Write(c.Context, c.App.Writer, format) })
 		return err
 	}
 }
 
-func formatOf(path string) table.Format {
-	if strings.EqualFold(filepath.Ext(path), ".jsonl") {
-		return table.JSONLines
-	}
-	return table.CSV
+// outputFormat refuses a file that cannot take a table, before any work is done.
+func outputFormat(c *cli.Context, path string) (table.Format, error) {
+	format, err := table.FormatOf(path)
+	return format, cmp.Or(err, refuseToReplaceInput(c, path))
 }
 
-func saveTable(c *cli.Context, t table.Table, path string, format table.Format) error {
-	if err := refuseToReplaceInput(c, path); err != nil {
-		return err
+// columns lists a table's columns, some of which only some tables have.
+type columns []table.Column
+
+func (cs columns) with(name string, kind table.Type) columns { return cs.withIf(true, name, kind) }
+
+func (cs columns) withIf(present bool, name string, kind table.Type) columns {
+	if present {
+		cs = append(cs, table.Column{Name: name, Type: kind})
 	}
-	return t.Save(c.Context, path, format)
+	return cs
 }
 
-// columnIf is a column that only some tables have.
-func columnIf(present bool, name string) []string {
-	if !present {
-		return nil
-	}
-	return []string{name}
+// timeColumn writes times as a log does, if that is as a count of seconds or their fractions.
+type timeColumn struct {
+	table.Type
+	add func(rows table.Rows, milliseconds int64)
 }
 
-// addTime writes a time as the log does, if that is as a count of seconds or their fractions.
-func addTime(rows *table.Rows, log *data.Log, milliseconds int64) {
-	switch log.Summary.Spelling.TimeUnit {
-	case "s":
-		rows.Float(float64(milliseconds) / 1e3)
-	case "ms":
-		rows.Int(milliseconds)
-	case "us":
-		rows.Int(milliseconds * 1e3)
-	case "ns":
-		rows.Int(milliseconds * 1e6)
-	default:
-		rows.Text(time.UnixMilli(milliseconds).UTC().Format(time.RFC3339Nano))
+func timesOf(log *data.Log) timeColumn {
+	unit := log.Summary.Spelling.TimeUnit
+	if perMillisecond, whole := map[string]int64{"ms": 1, "us": 1e3, "ns": 1e6}[unit]; whole {
+		return timeColumn{table.Int, func(rows table.Rows, at int64) { rows.Int(at * perMillisecond) }}
 	}
-}
-
-// describeLog says what was read, and which skills may be spelled otherwise than in training.
-func describeLog(c *cli.Context, m *model.Model, log *data.Log) {
-	fmt.Fprintln(c.App.ErrWriter, "data:", log.Summary.Short())
-	unknown := slices.DeleteFunc(slices.Clone(log.Skills), func(skill string) bool { return m.Skills.ID(skill) >= 0 })
-	if len(unknown) > 0 {
-		fmt.Fprintf(c.App.ErrWriter, "note: the model does not know %d of the log's %d skills, such as %q, and takes them as average\n",
-			len(unknown), len(log.Skills), unknown[0])
+	if unit == "s" {
+		return timeColumn{table.Float, func(rows table.Rows, at int64) { rows.Float(float64(at) / 1e3) }}
 	}
+	return timeColumn{table.Time, func(rows table.Rows, at int64) { rows.Time(time.UnixMilli(at)) }}
 }

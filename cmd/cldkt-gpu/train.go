@@ -10,13 +10,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"cldkt-gpu/data"
 	"cldkt-gpu/internal/atomicfile"
-	"cldkt-gpu/internal/runfolder"
 	"cldkt-gpu/model"
-	"cldkt-gpu/ops"
 	"cldkt-gpu/report"
-	"cldkt-gpu/train"
+	"cldkt-gpu/train/study"
 )
 
 func trainCommand() *cli.Command {
@@ -54,91 +51,54 @@ func runTrain(c *cli.Context) error {
 		return err
 	}
 	defer folder.Release()
-	backends, err := chooseDevice(c)
+	runner := &study.Runner{Progress: c.App.ErrWriter}
+	if runner.Device, err = chooseDevice(c); err != nil {
+		return err
+	}
+	d, err := readSplits(c, c.Bool("cv"), uint64(config.Seed))
 	if err != nil {
 		return err
 	}
-	log, folds, err := readFolds(c, c.Bool("cv"), uint64(config.Seed))
+	entry, err := d.Enter(study.Spec{Label: config.Model, Model: config.Model, Changes: changedSettings(c)})
 	if err != nil {
-		return err
-	}
-	describeData(c, log)
-	if config, err = model.Configure(config.Model, model.SizeOf(log), changedSettings(c)); err != nil {
 		return err
 	}
 
-	results, err := trainFolds(c, folder, train.Job{Log: log, Config: config}, folds, backends)
-	if err != nil {
+	progress := newProgress(c.App.ErrWriter, entry.Runs)
+	runner.Watch = progress.watch
+	err = folder.Complete(c.Context, runner, entry.Runs)
+	progress.close()
+	if errors.Is(err, context.Canceled) && folder.Resumable() {
+		return interrupted(c, folder.Path)
+	} else if err != nil {
 		return err
 	}
+	summary := entry.Summary()
 	atomicfile.RemoveDrafts(filepath.Join(folder.Path, report.FileName))
-	leaveReport(c, log, results, folder.Path)
-	if len(folds) > 1 {
-		return printFolds(c, log, results, folder.Path, time.Since(started))
+	leaveReport(c, d.Log, summary.Folds, folder.Path)
+	if len(summary.Folds) > 1 {
+		summary.Seconds = time.Since(started).Seconds()
+		return printFolds(c, d.Log, summary, folder.Path)
 	}
-	return printRun(c, log, results[0])
+	return printRun(c, d.Log, summary.Folds[0])
 }
 
-func claimFolder(c *cli.Context, name string) (*runfolder.Folder, error) {
-	mode := runfolder.Refuse
+func interrupted(c *cli.Context, folder string) error {
+	if c.Bool("overwrite") {
+		return interruption(fmt.Sprintf("interrupted; any finished model in %s stays, and the same command with --resume in place of --overwrite goes on", folder))
+	}
+	return interruption(fmt.Sprintf("interrupted; %s holds the best model so far, and the same command with --resume goes on", folder))
+}
+
+func claimFolder(c *cli.Context, name string) (*study.Folder, error) {
+	mode := study.Refuse
 	switch {
 	case c.Bool("overwrite") && c.Bool("resume"):
 		return nil, errors.New("--overwrite starts again and --resume goes on: choose one")
 	case c.Bool("overwrite"):
-		mode = runfolder.Overwrite
+		mode = study.Overwrite
 	case c.Bool("resume"):
-		mode = runfolder.Resume
+		mode = study.Resume
 	}
-	return runfolder.Claim(c.String("out"), name, mode, c.Bool("cv"))
-}
-
-// trainFolds runs the job on each fold, side by side, and saves the models.
-func trainFolds(c *cli.Context, folder *runfolder.Folder, job train.Job, folds []fold, backends []ops.Backend) ([]foldResult, error) {
-	jobs := slices.Repeat([]train.Job{job}, len(folds))
-	for i, fold := range folds {
-		jobs[i].Split, jobs[i].SplitName = fold.Split, splitName(c.String("split"), fold.number)
-	}
-	if err := folder.Begin(jobs); err != nil {
-		return nil, err
-	}
-	if slices.ContainsFunc(jobs, func(job train.Job) bool { return job.Resume != nil }) {
-		fmt.Fprintln(c.App.ErrWriter, "resuming", folder.Path)
-	} else if c.Bool("resume") {
-		fmt.Fprintf(c.App.ErrWriter, "note: %s holds nothing to resume, so the run starts afresh\n", folder.Path)
-	}
-
-	progress := newProgress(c.App.ErrWriter, folds, job.Config.Members)
-	results := make([]foldResult, len(folds))
-	err := train.SideBySide(c.Context, backends, job.Log.Len(), len(jobs), func(ctx context.Context, i int, backend ops.Backend) error {
-		jobs[i].Backend, jobs[i].Progress = backend, progress.of(i)
-		result, err := folder.Train(ctx, i, jobs[i])
-		if err == nil {
-			results[i] = foldResult{result, folds[i].number, folder.Part(i)}
-		}
-		return err
-	})
-	progress.close()
-	switch {
-	case err == nil:
-		return results, folder.Finish()
-	case !folder.Resumable() || errors.Is(err, train.ErrDiverged):
-		return nil, err
-	case !errors.Is(err, context.Canceled):
-		return nil, fmt.Errorf("%w; --resume goes on from the last checkpoint in %s", err, folder.Path)
-	}
-	for i, job := range jobs {
-		if results[i].Result == nil {
-			if err := folder.KeepBest(i, job); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return nil, interruption(fmt.Sprintf("interrupted; %s holds the best model so far, and the same command with --resume goes on", folder.Path))
-}
-
-func describeData(c *cli.Context, log *data.Log) {
-	if !c.Args().Present() {
-		fmt.Fprintln(c.App.ErrWriter, "data:", data.DemoName)
-	}
-	fmt.Fprintln(c.App.ErrWriter, "data:", log.Summary.Short())
+	return study.Claim(c.String("out"), name, mode, c.Bool("cv"))
 }

@@ -1,34 +1,25 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
-	"fmt"
 	"io/fs"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"cldkt-gpu/bench/sim"
 	"cldkt-gpu/model"
 )
 
-// tinyLog makes up 20 answers for each of some learners, who improve as they go.
-func tinyLog(firstLearner, learners int) string {
-	text := "user_id,item_id,skill_id,timestamp,correct\n"
-	for learner := firstLearner; learner < firstLearner+learners; learner++ {
-		rng := rand.New(rand.NewPCG(uint64(learner), 1))
-		for step := range 20 {
-			item, right := rng.IntN(9), 0
-			if rng.IntN(40) < step+3*item {
-				right = 1
-			}
-			text += fmt.Sprintf("u%d,q%d,s%d,%d,%d\n", learner, item, item%3, 1_700_000_000+step*step*600, right)
-		}
-	}
-	return text
+var tinyClass = sim.Class{Learners: 30, Answers: 20, Skills: 3, Items: 9}
+
+// tinyLog makes up 20 answers for each of some learners.
+func tinyLog(first, learners int) string {
+	class := tinyClass
+	class.First, class.Learners = first, learners
+	return class.CSV()
 }
 
 func putFile(t *testing.T, path, content string) {
@@ -76,6 +67,7 @@ type printedRun struct {
 	Speed                        float64 `json:"answers_per_second"`
 	BestEpoch                    int     `json:"best_epoch"`
 	Answers                      int
+	Fitted                       int `json:"fitted_answers"`
 	Test                         *printedRun
 	Folds                        []printedRun
 }
@@ -110,18 +102,6 @@ func TestEvalRepeatsTheTestOfEverySplit(t *testing.T) {
 		measured := printedBy(t, strings.Fields("eval "+trained.Out+" "+eval)...)
 		if measured.AUC != trained.Test.AUC || measured.Answers != trained.Test.Answers || measured.Protocol != trained.Protocol {
 			t.Errorf("%s: train tested %+v and eval gives %+v", split, trained.Test, measured)
-		}
-	}
-}
-
-func TestEvalSaysWhenItMeasuresTrainingLearners(t *testing.T) {
-	besideTinyLog(t)
-	stdoutOf(t, quickRun("--out run --fold 2")...)
-	for flags, want := range map[string]bool{"": true, "--fold 1": true, "--fold 2": false} {
-		var stdout, stderr bytes.Buffer
-		err := run(t.Context(), strings.Fields("eval run log.csv "+flags), &stdout, &stderr)
-		if err != nil || strings.Contains(stderr.String(), "learners that it learned from") != want {
-			t.Errorf("%q: got %v and %q", flags, err, &stderr)
 		}
 	}
 }

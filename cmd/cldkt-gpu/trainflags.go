@@ -3,55 +3,14 @@ package main
 import (
 	"errors"
 	"fmt"
-	"runtime"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"cldkt-gpu/data"
-	"cldkt-gpu/device"
 	"cldkt-gpu/model"
-	"cldkt-gpu/ops"
+	"cldkt-gpu/train/study"
 )
-
-const maxThreads = 1024
-
-func deviceFlags() []cli.Flag {
-	return []cli.Flag{
-		&cli.StringFlag{Name: "device", Value: "auto", Usage: "auto, cpu or cuda[:N]"},
-		&cli.IntFlag{Name: "threads", Usage: "CPU threads", DefaultText: "every core"},
-	}
-}
-
-// threadCount applies --threads, and returns 0 for every core.
-func threadCount(c *cli.Context) (int, error) {
-	threads := c.Int("threads")
-	if threads < 0 || threads > maxThreads {
-		return 0, fmt.Errorf("--threads must be from 1 to %d, not %d", maxThreads, threads)
-	}
-	if threads > 0 {
-		runtime.GOMAXPROCS(threads)
-	}
-	return threads, nil
-}
-
-func chooseDevice(c *cli.Context) ([]ops.Backend, error) {
-	choice, err := describeDevice(c)
-	return choice.Backends, err
-}
-
-// describeDevice says on stderr which device runs, and why.
-func describeDevice(c *cli.Context) (device.Choice, error) {
-	threads, err := threadCount(c)
-	if err != nil {
-		return device.Choice{}, err
-	}
-	choice, err := device.Choose(c.String("device"), threads)
-	if err == nil {
-		fmt.Fprintln(c.App.ErrWriter, "device:", choice.Reason)
-	}
-	return choice, err
-}
 
 func modelFlag() cli.Flag {
 	return &cli.StringFlag{Name: "model", Value: model.Default, Usage: strings.Join(model.Names(), ", ")}
@@ -86,72 +45,47 @@ func splitFlags() []cli.Flag {
 	}
 }
 
-// fold is a split with its number, which is 0 for one given as files.
-type fold struct {
-	number int
-	data.Split
-}
-
-// splits holds the ways to split a log that --split names.
-var splits = map[string]func(*data.Log, int, uint64) (data.Split, error){"folds": (*data.Log).FoldSplit, "paper": (*data.Log).PaperSplit}
-
-const paperSplitPrefix = "paper fold "
-
-// splitName is how a run's record names its split.
-func splitName(kind string, fold int) string {
-	switch {
-	case fold == 0:
-		return "files"
-	case strings.EqualFold(kind, "paper"):
-		return fmt.Sprint(paperSplitPrefix, fold)
+// readSplits reads the command's files and splits them: all five ways, or as the flags say.
+func readSplits(c *cli.Context, all bool, seed uint64) (*study.Data, error) {
+	d, err := untilInterrupted(c.Context, func() (*study.Data, error) { return readAndSplit(c, all, seed) })
+	if err != nil {
+		return nil, err
 	}
-	return fmt.Sprint("fold ", fold)
-}
-
-// readFolds reads the command's files and splits them: all five ways, or as the flags say.
-func readFolds(c *cli.Context, all bool, seed uint64) (*data.Log, []fold, error) {
-	type read struct {
-		log   *data.Log
-		folds []fold
+	if !c.Args().Present() {
+		fmt.Fprintln(c.App.ErrWriter, "data:", data.DemoName)
 	}
-	r, err := untilInterrupted(c.Context, func() (r read, err error) {
-		r.log, r.folds, err = readAndSplit(c, all, seed)
-		return r, err
-	})
-	return r.log, r.folds, err
+	fmt.Fprintln(c.App.ErrWriter, "data:", d.Log.Summary.Short())
+	return d, nil
 }
 
-func readAndSplit(c *cli.Context, all bool, seed uint64) (*data.Log, []fold, error) {
+func readAndSplit(c *cli.Context, all bool, seed uint64) (*study.Data, error) {
 	options, err := dataOptions(c)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if c.IsSet("valid") || c.IsSet("test") {
 		if all || c.IsSet("fold") || c.IsSet("split") || !c.Args().Present() {
-			return nil, nil, errors.New("--valid and --test need a training file, and do not go with --cv, --fold or --split")
+			return nil, errors.New("--valid and --test need a training file, and do not go with --cv, --fold or --split")
 		}
-		log, split, err := data.ReadSplit(c.Args().Slice(), *c.Generic("valid").(*repeated), *c.Generic("test").(*repeated), seed, options)
-		return log, []fold{{0, split}}, err
+		log, split, err := data.ReadSplit(c.Args().Slice(), repeatedValues(c, "valid"), repeatedValues(c, "test"), seed, options)
+		return study.NewData(log, split), err
 	}
 
-	cut := splits[strings.ToLower(c.String("split"))]
-	first, last := c.Int("fold"), c.Int("fold")
+	by := data.Splitter{Kind: data.SplitKind(strings.ToLower(c.String("split"))), Fold: c.Int("fold"), Seed: seed}
+	rules := []data.Splitter{by}
 	switch {
-	case cut == nil:
-		return nil, nil, fmt.Errorf("--split must be folds or paper, not %q", c.String("split"))
-	case first < 1 || first > data.Folds:
-		return nil, nil, fmt.Errorf("--fold must be from 1 to %d, not %d", data.Folds, first)
+	case by.Kind != data.ByFolds && by.Kind != data.ByPaper:
+		return nil, fmt.Errorf("--split must be folds or paper, not %q", c.String("split"))
+	case by.Fold < 1 || by.Fold > data.Folds:
+		return nil, fmt.Errorf("--fold must be from 1 to %d, not %d", data.Folds, by.Fold)
 	case all && c.IsSet("fold"):
-		return nil, nil, errors.New("--cv runs every fold, so it does not go with --fold")
+		return nil, errors.New("--cv runs every fold, so it does not go with --fold")
 	case all:
-		last = data.Folds
+		rules = by.EveryFold()
 	}
 	log, err := readData(c.Args().Slice(), options)
-	var folds []fold
-	for number := first; number <= last && err == nil; number++ {
-		var split data.Split
-		split, err = cut(log, number, seed)
-		folds = append(folds, fold{number, split})
+	if err != nil {
+		return nil, err
 	}
-	return log, folds, err
+	return study.Split(log, rules...)
 }

@@ -3,21 +3,16 @@ package main
 import (
 	"fmt"
 	"io"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"cldkt-gpu/data"
-	"cldkt-gpu/train"
+	"cldkt-gpu/metrics"
+	"cldkt-gpu/model"
+	"cldkt-gpu/train/study"
 )
 
-type foldResult struct {
-	*train.Result
-	Fold int    `json:"fold,omitempty"`
-	Out  string `json:"out"`
-}
-
-func printRun(c *cli.Context, log *data.Log, r foldResult) error {
+func printRun(c *cli.Context, log *data.Log, r *study.Result) error {
 	if c.Bool("json") {
 		return printJSON(c, r)
 	}
@@ -34,7 +29,7 @@ func printRun(c *cli.Context, log *data.Log, r foldResult) error {
 }
 
 // printMembers says so when the model is not simply the best epoch of one network.
-func printMembers(w io.Writer, r train.Record) {
+func printMembers(w io.Writer, r model.Record) {
 	switch {
 	case r.Members > 1 && r.Refit:
 		fmt.Fprintf(w, "  the model averages %d networks, refitted on training and validation learners\n", r.Members)
@@ -45,7 +40,7 @@ func printMembers(w io.Writer, r train.Record) {
 	}
 }
 
-func printEvaluation(w io.Writer, kind string, log *data.Log, e train.Evaluation) {
+func printEvaluation(w io.Writer, kind string, log *data.Log, e metrics.Evaluation) {
 	fmt.Fprintf(w, "%sAUC %v (%s)\n", kind, e.AUC, log.Summary.ProtocolLabel())
 	fmt.Fprintf(w, "  within a skill %v, on learners' first 10 answers %v\n", e.SkillAUC, e.FirstAUC)
 	fmt.Fprintf(w, "accuracy %v, log loss %v, RMSE %v, calibration error %v, over %d answers\n", e.Accuracy, e.LogLoss, e.RMSE, e.ECE, e.Answers)
@@ -58,28 +53,17 @@ type foldsResult struct {
 	Protocol         data.Protocol `json:"protocol"`
 	Members          int           `json:"members"`
 	Refit            bool          `json:"refit"`
-	Epochs           float64       `json:"epochs"`
 	AnswersPerSecond float64       `json:"answers_per_second"` // of one fold, while it shares the device
-	Seconds          float64       `json:"seconds"`            // of the whole command
 	Out              string        `json:"out"`
-	Test             struct {
-		train.Evaluation
-		Deviation train.Figure `json:"auc_std"`
-	} `json:"test"`
-	Folds []foldResult `json:"folds"`
+	study.Summary
 }
 
-func printFolds(c *cli.Context, log *data.Log, folds []foldResult, folder string, took time.Duration) error {
-	all := foldsResult{Model: folds[0].Model, Device: folds[0].Device, Protocol: log.Protocol, Seconds: took.Seconds(), Out: folder, Folds: folds}
-	all.Members, all.Refit = folds[0].Members, folds[0].Refit
-	var tests []train.Evaluation
+func printFolds(c *cli.Context, log *data.Log, summary study.Summary, folder string) error {
+	folds := summary.Folds
+	all := foldsResult{folds[0].Model, folds[0].Device, log.Protocol, folds[0].Members, folds[0].Refit, 0, folder, summary}
 	for _, r := range folds {
-		all.Epochs += float64(r.Epochs)
 		all.AnswersPerSecond += r.AnswersPerSecond / float64(len(folds))
-		tests = append(tests, *r.Test)
 	}
-	all.Epochs /= float64(len(folds))
-	all.Test.Evaluation, all.Test.Deviation = train.MeanEvaluation(tests)
 	if c.Bool("json") {
 		return printJSON(c, all)
 	}

@@ -73,13 +73,9 @@ func casesNamed(prefixes []string) ([]conformance.Case, error) {
 // backendsToVerify skips the quick check that device.Choose makes, as a GPU that fails it is the
 // one to report.
 func backendsToVerify(c *cli.Context) (verdicts []*verdict, err error) {
-	threads, err := threadCount(c)
-	if err != nil {
-		return nil, err
-	}
 	spec := strings.ToLower(c.String("device"))
 	if spec == "auto" || spec == "cpu" {
-		for _, backend := range cpu.Variants(threads) {
+		for _, backend := range cpu.Variants(c.Int("threads")) {
 			verdicts = append(verdicts, &verdict{Name: fmt.Sprintf("cpu (%s)", backend.InstructionSet()), backend: backend})
 		}
 	}

@@ -43,7 +43,7 @@ const (
 	PriorContext
 	ItemSupport
 
-	// Expected is the logit that a Mastery gives from the other columns. Describe leaves it zero.
+	// Expected is the logit that an Expectation gives from the other columns. Describe leaves it zero.
 	Expected
 
 	// All counts the columns, and Forgetting the paper's.
@@ -61,7 +61,7 @@ const logScale = 0.25
 // skill feature is their mean.
 func (h *History) Describe(q *Question, out []int16) {
 	var f [All]float64
-	skills, full := q.skills(), len(out) > Forgetting
+	skills, full := q.Skills, len(out) > Forgetting
 	share := 1 / float64(len(skills))
 	for _, skill := range skills {
 		trace, met := h.Skills[skill]

@@ -55,13 +55,13 @@ func practice(seed uint64, chance func(row []int16) float64, visit func(h *Histo
 	}
 }
 
-func fitTo(chance func(row []int16) float64) Mastery {
+func fitTo(chance func(row []int16) float64) Expectation {
 	var rows [][]int16
 	var outcomes []bool
 	practice(1, chance, func(_ *History, _ *Question, row []int16, right bool) {
 		rows, outcomes = append(rows, row), append(outcomes, right)
 	})
-	return FitMastery(rows, outcomes)
+	return FitExpectation(rows, outcomes)
 }
 
 func TestMasteryRecoversForgettingAndItemEffects(t *testing.T) {

@@ -6,7 +6,7 @@ package features
 // Question is what is known about an answer before its outcome. Keys only tell one skill or item
 // from another, so they need not come from a model's vocabulary.
 type Question struct {
-	Skills  []uint64
+	Skills  []uint64 // at least one
 	Item    uint64
 	HasItem bool
 	Time    int64 // Unix milliseconds; read only in a timed history
@@ -49,8 +49,8 @@ var recency = [2]float64{0.35, 0.08}
 // The precision of an ability before any answer.
 const overallEvidence, skillEvidence = 1.5, 1.5
 
-// noSkill is the key under which answers without a skill are traced.
-var noSkill = []uint64{1<<64 - 1}
+// NoSkill is the key under which answers without a skill are traced.
+const NoSkill = 1<<64 - 1
 
 // NewHistory starts an empty history.
 func NewHistory(timed bool) *History {
@@ -68,16 +68,9 @@ func (h *History) Reset() {
 	clear(h.Items)
 }
 
-func (q *Question) skills() []uint64 {
-	if len(q.Skills) == 0 {
-		return noSkill
-	}
-	return q.Skills
-}
-
 // Record adds the answer to a question.
 func (h *History) Record(q *Question, right bool) {
-	skills, skillAbility := q.skills(), h.skillAbility(q)
+	skills, skillAbility := q.Skills, h.skillAbility(q)
 	visit := Visit{Time: q.Time, Step: h.Overall.Count, Right: right}
 	base := q.Prior.Logit(h.Context(q)) + h.Overall.Ability
 	for _, skill := range skills {
@@ -136,7 +129,7 @@ func (h *History) Context(q *Question) Context {
 func (h *History) Ability(q *Question) float64 { return h.Overall.Ability + h.skillAbility(q) }
 
 func (h *History) skillAbility(q *Question) (mean float64) {
-	skills := q.skills()
+	skills := q.Skills
 	for _, skill := range skills {
 		mean += h.Skills[skill].Ability / float64(len(skills))
 	}

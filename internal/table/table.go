@@ -1,76 +1,79 @@
-// Package table writes large tables, on every core, as JSON lines or as CSV that is safe to open in
-// a spreadsheet.
+// Package table writes large tables, on every core: as Parquet, as JSON lines, or as delimited text that
+// is safe to open in a spreadsheet.
 package table
 
 import (
+	"cmp"
+	"compress/gzip"
 	"context"
 	"io"
 	"runtime"
-	"strconv"
+	"time"
 
 	"cldkt-gpu/internal/atomicfile"
 )
 
-// Format is how a table is written.
-type Format int
+// Type is what a column's cells hold. Each is written by the method of Rows with its name.
+type Type int
 
-// The formats. JSONLines is one object a row, keyed by column.
+// The types.
 const (
-	CSV Format = iota
-	JSONLines
+	Text Type = iota
+	Int
+	Float
+	Probability
+	Time
 )
+
+// Column is a name and a type. Any cell may be Empty.
+type Column struct {
+	Name string
+	Type Type
+}
 
 // Table is rows that come in parts. Parts are filled side by side, and written in order.
 type Table struct {
-	Columns []string
+	Columns []Column
 	Parts   int
-	Fill    func(part int, rows *Rows)
+	Fill    func(part int, rows Rows)
 }
 
-func (t Table) leads(format Format) []string {
-	leads := make([]string, len(t.Columns))
-	for i, column := range t.Columns {
-		if i > 0 {
-			leads[i] = ","
-		} else if format == JSONLines {
-			leads[i] = "{"
-		}
-		if format == JSONLines {
-			leads[i] += strconv.Quote(column) + ":"
-		}
-	}
-	return leads
+// Rows collects cells, left to right. A row ends with its last column.
+type Rows interface {
+	Text(string)
+	Int(int64)
+	Float(float64)
+	Probability(float32)
+	Time(time.Time)
+	Empty()
 }
 
 // Write holds only a few parts in memory at a time.
 func (t Table) Write(ctx context.Context, w io.Writer, format Format) error {
-	leads := t.leads(format)
-	var pending []chan []byte
-	start := func(fill func(*Rows)) {
-		done := make(chan []byte, 1)
-		pending = append(pending, done)
-		go func() {
-			rows := &Rows{format: format, leads: leads}
-			fill(rows)
-			done <- rows.text
-		}()
+	switch {
+	case format.Gzip:
+		packed, _ := gzip.NewWriterLevel(w, gzip.BestSpeed) // fails only for a bad level
+		return cmp.Or(t.Write(ctx, packed, Format{Encoding: format.Encoding}), packed.Close())
+	case format.Encoding == Parquet:
+		return t.writeParquet(ctx, w)
 	}
-	if format == CSV {
-		start(func(header *Rows) {
-			for _, column := range t.Columns {
-				header.Text(column)
-			}
-		})
-	}
+	return t.writeText(ctx, w, format.Encoding)
+}
+
+// fillAll fills each part into fresh rows, and hands them on in order.
+func fillAll[R Rows](ctx context.Context, t Table, fresh func() R, write func(R) error) error {
+	var pending []chan R
 	for next := 0; next < t.Parts || len(pending) > 0; pending = pending[1:] {
 		for ; next < t.Parts && len(pending) < 2*runtime.GOMAXPROCS(0); next++ {
-			part := next
-			start(func(rows *Rows) { t.Fill(part, rows) })
+			part, done := next, make(chan R, 1)
+			pending = append(pending, done)
+			go func() {
+				rows := fresh()
+				t.Fill(part, rows)
+				done <- rows
+			}()
 		}
-		if _, err := w.Write(<-pending[0]); err != nil {
-			return err
-		}
-		if err := ctx.Err(); err != nil {
+		if err := cmp.Or(write(<-pending[0]), ctx.Err()); err != nil {
 			return err
 		}
 	}

@@ -8,18 +8,22 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/parquet-go/parquet-go"
 )
 
-func written(t *testing.T, format Format, texts ...string) *bytes.Buffer {
+func written(t *testing.T, encoding Encoding, texts ...string) *bytes.Buffer {
 	var out bytes.Buffer
-	table := Table{[]string{"id", "n", "none"}, len(texts), func(part int, rows *Rows) {
+	table := Table{[]Column{{"id", Text}, {"n", Int}, {"none", Float}}, len(texts), func(part int, rows Rows) {
 		rows.Text(texts[part])
 		rows.Int(int64(part))
 		rows.Empty()
 	}}
-	if err := table.Write(t.Context(), &out, format); err != nil {
+	if err := table.Write(t.Context(), &out, Format{Encoding: encoding}); err != nil {
 		t.Fatal(err)
 	}
 	return &out
@@ -67,9 +71,36 @@ func TestAnInterruptedSaveKeepsTheOldFile(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	err := Table{[]string{"n"}, 100, func(int, *Rows) { cancel() }}.Save(ctx, path, CSV)
+	err := Table{[]Column{{"n", Int}}, 100, func(int, Rows) { cancel() }}.Save(ctx, path, Format{})
 	content, _ := os.ReadFile(path)
 	if files, _ := os.ReadDir(filepath.Dir(path)); err == nil || string(content) != "old" || len(files) != 1 {
 		t.Errorf("error %v, content %q, files %v", err, content, files)
+	}
+}
+
+func TestParquetKeepsTypesOrderAndEmptyCells(t *testing.T) {
+	type row struct {
+		ID    string    `parquet:"id"`
+		Count *int64    `parquet:"count"`
+		At    time.Time `parquet:"at,timestamp(millisecond)"`
+		X     float64   `parquet:"x"`
+		P     float32   `parquet:"p"`
+	}
+	want := []row{{"=007", new(int64(0)), time.UnixMilli(1700000000123).UTC(), 0.1, 0.3}, {"", nil, time.UnixMilli(0).UTC(), 0, 0}}
+	var out bytes.Buffer
+	err := Table{[]Column{{"id", Text}, {"count", Int}, {"at", Time}, {"x", Float}, {"p", Probability}}, len(want), func(part int, rows Rows) {
+		r := want[part]
+		if rows.Text(r.ID); r.Count == nil {
+			rows.Empty()
+		} else {
+			rows.Int(*r.Count)
+		}
+		rows.Time(r.At)
+		rows.Float(r.X)
+		rows.Probability(r.P)
+	}}.Write(t.Context(), &out, Format{Encoding: Parquet})
+	got, readErr := parquet.Read[row](bytes.NewReader(out.Bytes()), int64(out.Len()))
+	if err != nil || readErr != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v (%v, %v)", got, err, readErr)
 	}
 }

@@ -30,6 +30,25 @@ type Matrix struct {
 	Values     []float32
 }
 
+// Contents points at values that a file holds: records, each as JSON under its key, and matrices.
+type Contents struct {
+	Records  map[string]any
+	Matrices map[string]Matrix
+	// Blobs holds bytes that are too many for a record.
+	Blobs map[string]*[]byte
+}
+
+// Join gathers several Contents whose names all differ.
+func Join(parts ...Contents) Contents {
+	all := Contents{map[string]any{}, map[string]Matrix{}, map[string]*[]byte{}}
+	for _, part := range parts {
+		maps.Copy(all.Records, part.Records)
+		maps.Copy(all.Matrices, part.Matrices)
+		maps.Copy(all.Blobs, part.Blobs)
+	}
+	return all
+}
+
 // The metadata that every file has.
 const kindKey, versionKey, checksumKey = "kind", "format_version", "sha256"
 
@@ -37,9 +56,9 @@ const kindKey, versionKey, checksumKey = "kind", "format_version", "sha256"
 const maxHeader = 100_000_000
 
 // Write replaces path with a complete, synced file, or leaves it as it was.
-func (f Format) Write(path string, records map[string]any, matrices map[string]Matrix) error {
+func (f Format) Write(path string, c Contents) error {
 	metadata := map[string]string{kindKey: f.Kind, versionKey: strconv.Itoa(f.Version)}
-	for key, record := range records {
+	for key, record := range c.Records {
 		text, err := json.Marshal(record)
 		if err != nil {
 			return fmt.Errorf("encoding %s: %w", key, err)
@@ -47,7 +66,7 @@ func (f Format) Write(path string, records map[string]any, matrices map[string]M
 		metadata[key] = string(text)
 	}
 	tensors := map[string]safetensors.TensorView{}
-	for name, m := range matrices {
+	for name, m := range c.Matrices {
 		raw, err := binary.Append(nil, binary.LittleEndian, m.Values)
 		if err == nil {
 			tensors[name], err = safetensors.NewTensorView(safetensors.F32, []uint64{uint64(m.Rows), uint64(m.Cols)}, raw)
@@ -55,6 +74,9 @@ func (f Format) Write(path string, records map[string]any, matrices map[string]M
 		if err != nil {
 			return fmt.Errorf("encoding %s: %w", name, err)
 		}
+	}
+	for name, blob := range c.Blobs {
+		tensors[name], _ = safetensors.NewTensorView(safetensors.U8, []uint64{uint64(len(*blob))}, *blob) // any bytes fit that shape
 	}
 	metadata[checksumKey] = checksum(metadata, tensors)
 	content, err := safetensors.Serialize(tensors, metadata)
@@ -114,9 +136,26 @@ func parse(content []byte) (*File, error) {
 	return file, nil
 }
 
-// Records decodes the record of each key into the value that it points to.
-func (f *File) Records(into map[string]any) error {
-	for key, record := range into {
+// Record returns a record as it was written.
+func (f *File) Record(key string) json.RawMessage { return json.RawMessage(f.metadata[key]) }
+
+// Keys lists the records.
+func (f *File) Keys() []string {
+	return slices.DeleteFunc(slices.Collect(maps.Keys(f.metadata)), func(key string) bool { return key == kindKey || key == versionKey || key == checksumKey })
+}
+
+// Fill sets all that the contents point at. A matrix must have the shape that it has there, and a blob
+// that the file lacks is empty.
+func (f *File) Fill(into Contents) error {
+	for name, m := range into.Matrices {
+		if err := f.fill(name, m); err != nil {
+			return err
+		}
+	}
+	for name, blob := range into.Blobs {
+		*blob = slices.Clone(f.tensors[name].Data())
+	}
+	for key, record := range into.Records {
 		if err := json.Unmarshal([]byte(f.metadata[key]), record); err != nil {
 			return fmt.Errorf("record %s: %w", key, err)
 		}
@@ -130,8 +169,7 @@ func (f *File) Has(name string) bool {
 	return ok
 }
 
-// Fill copies a matrix into m.Values, if it has m's shape.
-func (f *File) Fill(name string, m Matrix) error {
+func (f *File) fill(name string, m Matrix) error {
 	tensor := f.tensors[name]
 	if tensor.DType() != safetensors.F32 || !slices.Equal(tensor.Shape(), []uint64{uint64(m.Rows), uint64(m.Cols)}) {
 		return fmt.Errorf("tensor %s is missing, or is not %dx%d float32", name, m.Rows, m.Cols)
@@ -143,7 +181,7 @@ func (f *File) Fill(name string, m Matrix) error {
 // Vector returns the values of a matrix of one row.
 func (f *File) Vector(name string) ([]float32, error) {
 	values := make([]float32, len(f.tensors[name].Data())/4)
-	return values, f.Fill(name, Matrix{1, len(values), values})
+	return values, f.fill(name, Matrix{1, len(values), values})
 }
 
 func checksum(metadata map[string]string, tensors map[string]safetensors.TensorView) string {

@@ -19,7 +19,7 @@ var (
 func write(t *testing.T, note string) (path string, content []byte) {
 	t.Helper()
 	path = filepath.Join(t.TempDir(), "file")
-	err := sample.Write(path, map[string]any{"note": note}, map[string]Matrix{"a": {2, 3, values}, "b": {1, 1, values[:1]}, "empty": {0, 3, nil}})
+	err := sample.Write(path, Contents{Records: map[string]any{"note": note}, Matrices: map[string]Matrix{"a": {2, 3, values}, "b": {1, 1, values[:1]}, "empty": {0, 3, nil}}})
 	if err == nil {
 		content, err = os.ReadFile(path)
 	}
@@ -35,10 +35,7 @@ func read(t *testing.T, f Format, path, note string) error {
 	file, err := f.Read(path)
 	got, gotNote := make([]float32, 6), ""
 	if err == nil {
-		err = file.Fill("a", Matrix{2, 3, got})
-	}
-	if err == nil {
-		err = file.Records(map[string]any{"note": &gotNote})
+		err = file.Fill(Contents{Records: map[string]any{"note": &gotNote}, Matrices: map[string]Matrix{"a": {2, 3, got}}})
 	}
 	if err == nil && (!slices.Equal(got, values) || gotNote != note) {
 		t.Errorf("read %v and %q", got, gotNote)

@@ -5,7 +5,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"sync"
 
 	"cldkt-gpu/ops"
 )
@@ -53,7 +52,7 @@ func seams(n int32) shape {
 type recipe = func(b builder) *ops.Node
 
 func newCase(name string, s shape, build recipe) Case {
-	return Case{Name: name, shape: s, build: build, answers: &sync.Map{}}
+	return NewCase(name, func() *Fixture { return s.fixture(build) })
 }
 
 // atWidths makes a case of each width.

@@ -27,11 +27,14 @@ const Tolerance = 1e-4
 type Case struct {
 	Name string
 
-	shape shape
-	build func(b builder) *ops.Node
+	// Fixture builds the case afresh.
+	Fixture func() *Fixture
 	// answers maps an oracle's name to its transcript, so that it runs once for all back ends.
 	answers *sync.Map
 }
+
+// NewCase makes a case of any graph and batches, such as a whole model's.
+func NewCase(name string, fixture func() *Fixture) Case { return Case{name, fixture, &sync.Map{}} }
 
 // Result is the worst relative error of each kind. An error that is not a number counts as +Inf.
 type Result struct {

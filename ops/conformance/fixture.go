@@ -36,10 +36,9 @@ const (
 	featureWidth = 19
 )
 
-// Fixture builds the case afresh.
-func (c Case) Fixture() *Fixture {
-	f := &Fixture{Graph: &ops.Graph{}, Second: slices.Clone(c.shape.second)}
-	for i, length := range c.shape.lengths {
+func (s shape) fixture(build recipe) *Fixture {
+	f := &Fixture{Graph: &ops.Graph{}, Second: slices.Clone(s.second)}
+	for i, length := range s.lengths {
 		f.First = append(f.First, ops.Window{Len: length, Slot: int32(i), Save: i%4 != 3})
 	}
 	f.Capacity = ops.Capacity{Windows: max(len(f.First), len(f.Second), 2), Slots: len(f.First) + 2}
@@ -57,7 +56,7 @@ func (c Case) Fixture() *Fixture {
 	f.Inputs = randomInputs(rows)
 
 	b := builder{Graph: f.Graph, rows: rows}
-	b.linear("logit", 1, ops.Identity, c.build(b))
+	b.linear("logit", 1, ops.Identity, build(b))
 	for i, p := range f.Graph.Params {
 		p.RateScale, p.DecayScale = []float32{1, 0.5, 2}[i%3], []float32{1, 3, 0, 0.5}[i%4]
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -16,8 +17,13 @@ type history struct {
 	prefix []byte
 }
 
+// historyOf takes an id without the spaces around it, unless answers are already stored with them.
 func historyOf(tx *bolt.Tx, learner string) history {
-	return history{tx.Bucket(learnersBucket), hashOf(learner)}
+	h := history{tx.Bucket(learnersBucket), hashOf(learner)}
+	if trimmed := strings.TrimSpace(learner); trimmed != learner && h.version().Answers == 0 {
+		h.prefix = hashOf(trimmed)
+	}
+	return h
 }
 
 func (h history) key(kind byte, rest ...byte) []byte {

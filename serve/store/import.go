@@ -11,7 +11,6 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"cldkt-gpu/data"
-	"cldkt-gpu/live"
 )
 
 // importBatch is about how many answers share a transaction.
@@ -74,7 +73,7 @@ func (h history) lacks(log *data.Log, learner int) ([]Record, error) {
 	var records []Record
 	for row := int(log.Start[learner]); row < int(log.Start[learner+1]); row++ {
 		if log.Outcome[row] != data.Unanswered {
-			records = append(records, Record{Answer: live.AnswerAt(log, row)})
+			records = append(records, Record{Answer: log.Answer(row)})
 		}
 	}
 	stored, err := h.read(h.key(answerKey), "")

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"cldkt-gpu/data"
 	"cldkt-gpu/live"
 )
 
@@ -49,9 +50,14 @@ type Record struct {
 	live.Answer
 }
 
-// content is the same for two answers that differ at most in id, time and the order of their skills.
+// content is the same for two answers that differ at most in id, time, spelling and the order of their skills.
 func (r Record) content() string {
-	return fmt.Sprintf("%t%q%q", r.Correct, r.Item, slices.Sorted(slices.Values(r.Skills)))
+	skills := make([]string, len(r.Skills))
+	for i, skill := range r.Skills {
+		skills[i] = data.ID(skill)
+	}
+	slices.Sort(skills)
+	return fmt.Sprintf("%t%q%q", r.Correct, data.ID(r.Item), skills)
 }
 
 // encode gives the outcome and then each string after its length. JSON would mangle ids that are not UTF-8.

@@ -1,13 +1,16 @@
 package store
 
 import (
+	"errors"
 	"os"
 	"strings"
 	"testing"
+
 	"time"
 
 	bolt "go.etcd.io/bbolt"
 
+	"cldkt-gpu/bench/sim"
 	"cldkt-gpu/data"
 	"cldkt-gpu/live"
 	"cldkt-gpu/train/traintest"
@@ -55,13 +58,13 @@ func add(t *testing.T, s *Store, item string, seconds int64) {
 
 func TestImportAddsOnlyWhatIsMissing(t *testing.T) {
 	s := open(t, t.TempDir()+"/store")
-	const january = traintest.Header + "a,x,s,1600000000,1\nb,x,s,1600000000,0\n"
+	const january = sim.Header + "a,x,s,1600000000,1\nb,x,s,1600000000,0\n"
 	add(t, s, "z", 1600000200)
 	expectImport(t, s, january, 2)
 	check(t, s.Delete("b"))
 	expectImport(t, s, january, 0)
 	expectItems(t, s, "b", "")
-	expectImport(t, s, traintest.Header+"a,x,s,1600000000,1\na,y,s,1600000100,1\na,z,s,1600000200,1\n", 1)
+	expectImport(t, s, sim.Header+"a,x,s,1600000000,1\na,y,s,1600000100,1\na,z,s,1600000200,1\n", 1)
 	expectItems(t, s, "a", "xyz")
 }
 
@@ -105,7 +108,7 @@ func TestAReaderRestartsOnlyAfterALateAnswerOrADeletion(t *testing.T) {
 func TestOpenRefusesAndSparesWhatIsNotItsOwn(t *testing.T) {
 	t.Chdir(t.TempDir())
 	open(t, "busy")
-	check(t, os.WriteFile("log.csv", []byte(traintest.Course()), 0o600))
+	check(t, os.WriteFile("log.csv", []byte(traintest.Course.CSV()), 0o600))
 	for path, bucket := range map[string][]byte{"newer": metaBucket, "foreign": []byte("theirs")} {
 		db, err := bolt.Open(path, 0o600, nil)
 		check(t, err)
@@ -120,6 +123,22 @@ func TestOpenRefusesAndSparesWhatIsNotItsOwn(t *testing.T) {
 		_, err := Open(path)
 		if after, _ := os.ReadFile(path); err == nil || !strings.Contains(err.Error(), want) || string(after) != string(before) {
 			t.Errorf("%s: %v", path, err)
+		}
+	}
+}
+
+func TestSpacesAroundALearnersIDDoNotHideWhatFormat1Stored(t *testing.T) {
+	s, err := Open(t.TempDir() + "/store")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	err = s.commit(func(tx *bolt.Tx) error {
+		return errors.Join(history{tx.Bucket(learnersBucket), hashOf(" old")}.put(Record{ID: "1"}), historyOf(tx, " new").put(Record{ID: "2"}))
+	})
+	for learner, want := range map[string]int{" old": 1, "old": 0, " new": 1, "new": 1} {
+		if changes, readErr := s.Since(learner, Version{}); err != nil || readErr != nil || len(changes.Records) != want {
+			t.Errorf("%q has %d answers (%v, %v)", learner, len(changes.Records), err, readErr)
 		}
 	}
 }

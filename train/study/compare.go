@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"cldkt-gpu/metrics"
 	"cldkt-gpu/model"
 )
 
@@ -37,30 +38,36 @@ type Standing struct {
 	Config   model.Config `json:"config"`
 	Summary
 	// AgainstBest is nil for the best.
-	AgainstBest *Difference  `json:"against_best"`
-	Folds       []FoldResult `json:"folds"`
-}
-
-// FoldResult is a result with its fold's number.
-type FoldResult struct {
-	Fold int `json:"fold,omitempty"`
-	*Result
+	AgainstBest *metrics.Difference `json:"against_best"`
 }
 
 // Standings ranks a finished comparison, the highest mean test AUC first.
 func (c Comparison) Standings() (standings []Standing) {
 	ranked := slices.Clone(c)
 	slices.SortStableFunc(ranked, func(a, b *Entry) int { return cmp.Compare(b.Summary().Test.AUC, a.Summary().Test.AUC) })
-	bootstrap := NewBootstrap(ranked...)
+	resampled := ranked.Bootstrap()
 	for place, entry := range ranked {
 		standing := Standing{Model: entry.Label, Training: entry.Training(), Config: entry.Config, Summary: entry.Summary()}
 		if place > 0 {
-			standing.AgainstBest = new(bootstrap.Difference(entry, ranked[0]))
-		}
-		for _, run := range entry.Runs {
-			standing.Folds = append(standing.Folds, FoldResult{run.Fold.Number, run.Result})
+			standing.AgainstBest = new(resampled[place].Less(&resampled[0]))
 		}
 		standings = append(standings, standing)
 	}
 	return standings
+}
+
+// Bootstrap resamples the test learners of a finished comparison.
+func (c Comparison) Bootstrap() []metrics.Resampled {
+	models := make([][]metrics.Test, len(c))
+	for fold, run := range c[0].Runs {
+		test := metrics.Test{Outcomes: run.data.Log.Outcomes(run.Split.Test)}
+		for learner := range run.data.Log.RowsOf(run.Split.Test) {
+			test.Learners = append(test.Learners, learner)
+		}
+		for i, entry := range c {
+			test.P = entry.Runs[fold].Result.TestScores
+			models[i] = append(models[i], test)
+		}
+	}
+	return metrics.Bootstrap(models...)
 }

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"cldkt-gpu/metrics"
 	"cldkt-gpu/model"
-	"cldkt-gpu/train"
 )
 
 // Spec names a model and the settings in which it departs from its defaults.
@@ -21,19 +21,23 @@ type Spec struct {
 // ParseSpec reads a model's name with any settings of its own, as in cldkt:dim=64:slots=20. Those win
 // over the shared ones.
 func ParseSpec(text string, shared map[string]float64) (Spec, error) {
-	label := strings.ToLower(strings.Join(strings.Fields(text), ""))
-	parts := strings.Split(label, ":")
-	spec := Spec{Label: label, Model: parts[0], Changes: map[string]float64{}}
+	parts := strings.Split(strings.Join(strings.Fields(text), ""), ":")
+	d, err := model.Lookup(parts[0])
+	if err != nil {
+		return Spec{}, err
+	}
+	spec := Spec{Label: d.Name, Model: d.Name, Changes: map[string]float64{}}
 	maps.Copy(spec.Changes, shared)
 	for _, part := range parts[1:] {
-		name, number, _ := strings.Cut(part, "=")
+		spec.Label += ":" + strings.ToLower(part)
+		name, number, _ := strings.Cut(strings.ToLower(part), "=")
 		value, err := strconv.ParseFloat(number, 64)
 		if err != nil {
-			return spec, fmt.Errorf("%s: write a model's own settings as NAME:SETTING=NUMBER, such as cldkt:dim=64:slots=20", label)
+			return spec, fmt.Errorf("%s: write a model's own settings as NAME:SETTING=NUMBER, such as cldkt:dim=64:slots=20", spec.Label)
 		}
 		spec.Changes[name] = value
 	}
-	_, err := model.Configure(spec.Model, model.Size{}, spec.Changes)
+	_, err = model.Configure(spec.Model, model.Size{}, spec.Changes)
 	return spec, err
 }
 
@@ -72,12 +76,8 @@ func (d *Data) Enter(spec Spec) (*Entry, error) {
 		return nil, err
 	}
 	entry := &Entry{Label: spec.Label, Config: config}
-	for _, fold := range d.Folds {
-		run, err := d.newRun(spec.Label, fold, config, nil)
-		if err != nil {
-			return nil, err
-		}
-		entry.Runs = append(entry.Runs, run)
+	for _, split := range d.Splits {
+		entry.Runs = append(entry.Runs, &Run{Label: spec.Label, Split: split, Config: config, data: d})
 	}
 	return entry, nil
 }
@@ -87,34 +87,23 @@ func (e *Entry) Done() bool { return len(Missing(e.Runs)) == 0 }
 
 // Summary is a finished entry's figures over its folds.
 type Summary struct {
-	Test struct {
-		train.Evaluation
-		// Deviation is the standard deviation of the folds' AUC, which one fold does not have.
-		Deviation train.Figure `json:"auc_std"`
-	} `json:"test"`
-	Epochs  float64 `json:"epochs"`  // the mean
-	Seconds float64 `json:"seconds"` // the total
+	Test    metrics.Mean `json:"test"`
+	Epochs  float64      `json:"epochs"`  // the mean
+	Seconds float64      `json:"seconds"` // the total
+	Folds   []*Result    `json:"folds"`
 }
 
 // Summary averages the folds.
 func (e *Entry) Summary() (s Summary) {
-	var tests []train.Evaluation
+	var tests []metrics.Evaluation
 	for _, run := range e.Runs {
-		tests = append(tests, *run.Result.Test)
+		tests, s.Folds = append(tests, *run.Result.Test), append(s.Folds, run.Result)
 		s.Epochs += float64(run.Result.Epochs)
 		s.Seconds += run.Result.Seconds
 	}
 	s.Epochs /= float64(len(e.Runs))
-	s.Test.Evaluation, s.Test.Deviation = train.MeanEvaluation(tests)
+	s.Test = metrics.MeanOf(tests)
 	return s
-}
-
-// AUC is the mean test AUC, with the folds' standard deviation if there are several.
-func (s Summary) AUC() string {
-	if !(s.Test.Deviation >= 0) {
-		return s.Test.AUC.String()
-	}
-	return fmt.Sprintf("%v ± %v", s.Test.AUC, s.Test.Deviation)
 }
 
 // Training says whether the model had an ensemble or a refit, which lift any model's AUC.

@@ -50,16 +50,19 @@ type shardNote struct {
 	Error   string
 }
 
-func (s *Study) notesFolder(runs []*Run) string {
+func (s *Store) notesFolder(runs []*Run) string {
 	hash := sha256.New()
 	for _, run := range runs {
-		fmt.Fprintln(hash, run.key)
+		fmt.Fprintln(hash, filepath.Base(run.folder))
 	}
-	return filepath.Join(s.Folder, "shards", fmt.Sprintf("%x", hash.Sum(nil)[:10]))
+	return filepath.Join(s.Path, "shards", fmt.Sprintf("%x", hash.Sum(nil)[:10]))
 }
 
 // CompleteShard is Complete for one shard of these runs.
-func (s *Study) CompleteShard(ctx context.Context, runs []*Run, shard Shard) error {
+func (s *Store) CompleteShard(ctx context.Context, runs []*Run, shard Shard) error {
+	if err := s.place(runs...); err != nil {
+		return err
+	}
 	folder, note := s.notesFolder(runs), shardNote{Shard: shard, Started: time.Now()}
 	write := func() error {
 		text, err := json.Marshal(note)
@@ -82,13 +85,15 @@ func (s *Study) CompleteShard(ctx context.Context, runs []*Run, shard Shard) err
 }
 
 // Merge gives every run its stored result, or names the shards that are unfinished.
-func (s *Study) Merge(runs []*Run) error {
-	s.Load(runs)
+func (s *Store) Merge(runs []*Run) error {
+	if err := s.Load(runs); err != nil {
+		return err
+	}
 	missing := len(Missing(runs))
 	if missing == 0 {
 		return nil
 	}
-	text := fmt.Sprintf("%d of %d runs are not in %s", missing, len(runs), s.Folder)
+	text := fmt.Sprintf("%d of %d runs are not in %s", missing, len(runs), s.Path)
 	notes := readNotes(s.notesFolder(runs))
 	if len(notes) == 0 {
 		return fmt.Errorf("%s, and no shard of this study has started there: give the merge the same data, settings and --out as the shards", text)

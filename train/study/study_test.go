@@ -14,6 +14,8 @@ import (
 
 	"cldkt-gpu/cpu"
 	"cldkt-gpu/data"
+	"cldkt-gpu/data/encode"
+	"cldkt-gpu/device"
 	"cldkt-gpu/model"
 	"cldkt-gpu/ops"
 	"cldkt-gpu/train"
@@ -27,24 +29,24 @@ func must[T any](value T, err error) T {
 }
 
 func dataOf(log *data.Log, folds ...int) *Data {
-	var numbered []Fold
-	for _, number := range folds {
-		numbered = append(numbered, Fold{number, must(log.FoldSplit(number, 1))})
+	var rules []data.Splitter
+	for _, fold := range folds {
+		rules = append(rules, data.Splitter{Kind: data.ByFolds, Fold: fold, Seed: 1})
 	}
-	return must(NewData(log, numbered))
+	return must(Split(log, rules...))
 }
 
 func demo(folds ...int) *Data { return dataOf(must(data.Demo(data.Options{})), folds...) }
 
-func studyIn(folder string, threads int) *Study {
-	return &Study{Folder: folder, Backends: []ops.Backend{cpu.New(threads)}, Progress: &strings.Builder{}}
+func studyIn(folder string, threads int) *Store {
+	return &Store{Path: folder, Runner: &Runner{Device: must(device.Choose("cpu", threads)), Progress: &strings.Builder{}}}
 }
 
 func comparison(d *Data, models string) Comparison {
 	return must(d.Compare(must(ParseSpecs(models, map[string]float64{"epochs": 1, "dim": 8}))))
 }
 
-func complete(t *testing.T, s *Study, runs []*Run) {
+func complete(t *testing.T, s *Store, runs []*Run) {
 	t.Helper()
 	if err := s.Complete(t.Context(), runs); err != nil {
 		t.Fatal(err)
@@ -60,17 +62,19 @@ func TestAStoredRunIsWhatTrainGives(t *testing.T) {
 		t.Fatal(err)
 	}
 	got := stored[0].Result
-	want := must(train.Run(t.Context(), train.Job{Log: d.Log, Split: d.Folds[0].Split, Config: stored[0].Config, Backend: cpu.New(1)}))
+	want := must(train.Run(t.Context(), train.Job{Log: d.Log, Split: d.Splits[0], Config: stored[0].Config, Backend: cpu.New(1)}))
 	if !slices.Equal(got.TestScores, want.TestScores) || got.Test.AUC != want.Test.AUC || !slices.Equal(got.Curve, want.Curve) {
 		t.Errorf("stored %+v, trained %+v", got.Record, want.Record)
 	}
-	if scores := must(must(model.Load(got.Out)).Score(cpu.New(1), d.Log, d.Folds[0].Test)); !slices.Equal(scores, want.TestScores) {
+	if scores := must(must(model.Load(got.Out)).Score(cpu.New(1), d.Log, d.Splits[0].Test)); !slices.Equal(scores, want.TestScores) {
 		t.Error("the stored model scores differently")
 	}
 }
 
 func TestKeyChangesWithAllThatDecidesAResult(t *testing.T) {
-	key := func(d *Data, spec string) string { return must(d.Enter(must(ParseSpec(spec, nil)))).Runs[0].key }
+	key := func(d *Data, spec string) string {
+		return must(must(d.Enter(must(ParseSpec(spec, nil)))).Runs[0].key())
+	}
 	d := demo(1)
 	if key(d, "cldkt") != key(demo(1, 2), " CLDKT:seed=1") {
 		t.Error("the same run has two keys")
@@ -90,10 +94,23 @@ func TestKeyChangesWithAllThatDecidesAResult(t *testing.T) {
 		keys[s.Name] = key(d, fmt.Sprintf("cldkt:%s=%g", s.Name, other))
 	}
 	original := must(model.Lookup("cldkt"))
-	edited := original
-	edited.Forward = must(model.Lookup("cldkt-f")).Forward
-	model.Register(edited)
-	keys["source"] = key(d, "cldkt")
+	for change, edit := range map[string]func(*model.Definition){
+		"graph":    func(d *model.Definition) { d.Forward = must(model.Lookup("cldkt-f")).Forward },
+		"windowed": func(d *model.Definition) { d.Windowed = true },
+		"stages":   func(d *model.Definition) { d.Stages = []encode.StageKind{} },
+		"features": func(d *model.Definition) { d.Features++ },
+		"initial weights": func(d *model.Definition) {
+			d.Forward = func(n *model.Net) {
+				original.Forward(n)
+				n.Params[0].Init = ops.Normal(0.2)
+			}
+		},
+	} {
+		edited := original
+		edit(&edited)
+		model.Register(edited)
+		keys[change] = key(d, "cldkt")
+	}
 	model.Register(original)
 
 	seen := map[string]string{}
@@ -137,7 +154,7 @@ func TestAnInterruptedStudyGoesOn(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, want := range []int{left + 1, 0} {
-		s = studyIn(s.Folder, 1)
+		s = studyIn(s.Path, 1)
 		complete(t, s, comparison(d, models).Runs())
 		if got := strings.Count(fmt.Sprint(s.Progress), "finished"); got != want {
 			t.Errorf("trained %d runs, want %d", got, want)
@@ -196,5 +213,27 @@ func TestClockSharesTime(t *testing.T) {
 	a, b, elsewhere = at(one, -1, 6)-a, at(one, -1, 7)-b, at(other, -1, 9)-elsewhere
 	if a != 4 || b != 3 || elsewhere != 8 {
 		t.Errorf("got %v, %v and %v seconds", a, b, elsewhere)
+	}
+}
+
+func TestARunOfAStudyGoesOnFromItsLastEpoch(t *testing.T) {
+	runs := func() []*Run { return comparison(demo(1), "dkvmn:epochs=4").Runs() }
+	whole, stopped, s := runs(), runs(), studyIn(t.TempDir(), 1)
+	complete(t, studyIn(t.TempDir(), 1), whole)
+	// Every attempt gains one epoch, so one that started afresh would never end.
+	for attempts := 1; stopped[0].Result == nil; attempts++ {
+		ctx, interrupt := context.WithCancel(t.Context())
+		s.Watch = func(_ *Run, p train.Progress) {
+			if p.EpochEnded {
+				interrupt()
+			}
+		}
+		if err := s.Complete(ctx, stopped); (err == nil) != (attempts == 4) {
+			t.Fatalf("attempt %d: %v", attempts, err)
+		}
+		interrupt()
+	}
+	if _, err := os.Stat(stopped[0].checkpointPath()); err == nil || !slices.Equal(stopped[0].Result.TestScores, whole[0].Result.TestScores) {
+		t.Error("the checkpoint is left, or the run differs from an unbroken one")
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strconv"
 
+	"cldkt-gpu/metrics"
 	"cldkt-gpu/model"
-	"cldkt-gpu/train"
 )
 
 // Search says what a sweep tries.
@@ -59,8 +59,8 @@ func (d *Data) Sweep(search Search) (*Sweep, error) {
 	if err != nil {
 		return nil, err
 	}
-	sweep, fold := &Sweep{Varied: space.Varied(), data: d}, d.Folds[0]
-	fold.Test = nil
+	sweep, blind := &Sweep{Varied: space.Varied(), data: d}, d.Splits[0]
+	blind.Test = nil
 	var pilot *Run
 	for i, settings := range points {
 		trial := &Trial{Number: i + 1, Settings: settings}
@@ -72,9 +72,7 @@ func (d *Data) Sweep(search Search) (*Sweep, error) {
 		for _, name := range sweep.Varied {
 			label += " " + name + "=" + trial.Value(name)
 		}
-		if trial.Run, err = d.newRun(label, fold, config, pilot); err != nil {
-			return nil, err
-		}
+		trial.Run = &Run{Label: label, Split: blind, Config: config, data: d, pilot: pilot}
 		if i == 0 && !search.KeepPoor {
 			pilot = trial.Run
 		}
@@ -105,7 +103,7 @@ func (s *Sweep) Ranked() []*Trial {
 }
 
 // TestWinner trains the best trial again from the same seed, now with the test learners.
-func (s *Sweep) TestWinner(ctx context.Context, in *Study) (*Run, error) {
+func (s *Sweep) TestWinner(ctx context.Context, in *Store) (*Run, error) {
 	best := s.Ranked()[0]
 	if best.Result.Status != Finished {
 		return nil, errors.New("every trial diverged: try lower rates")
@@ -113,10 +111,7 @@ func (s *Sweep) TestWinner(ctx context.Context, in *Study) (*Run, error) {
 	if !(best.Result.Valid.AUC >= 0) {
 		return nil, errors.New("the validation answers are all alike, so no AUC can choose between the trials")
 	}
-	winner, err := s.data.newRun("winner", s.data.Folds[0], best.full, nil)
-	if err != nil {
-		return nil, err
-	}
+	winner := &Run{Label: "winner", Split: s.data.Splits[0], Config: best.full, data: s.data}
 	return winner, in.Complete(ctx, []*Run{winner})
 }
 
@@ -130,15 +125,15 @@ const (
 // hopeless is true of a trial that would stay behind the pilot even if it kept its pace for as many
 // more epochs as either has had. Curves flatten, so that is generous. It reads only the trial's own
 // curve and the pilot's result: the verdict is the same in any order and on any shard.
-func hopeless(curve []train.Epoch, mostEpochs int, pilot *Result) bool {
+func hopeless(curve []model.Epoch, mostEpochs int, pilot *Result) bool {
 	if len(curve) <= paceEpochs || pilot.Status != Finished {
 		return false
 	}
-	best := func(epochs []train.Epoch) train.Figure {
-		return slices.MaxFunc(epochs, func(a, b train.Epoch) int { return cmp.Compare(a.ValidAUC, b.ValidAUC) }).ValidAUC
+	best := func(epochs []model.Epoch) metrics.Figure {
+		return slices.MaxFunc(epochs, func(a, b model.Epoch) int { return cmp.Compare(a.ValidAUC, b.ValidAUC) }).ValidAUC
 	}
 	now := best(curve)
 	pace := (now - best(curve[:len(curve)-paceEpochs])) / paceEpochs
 	ahead := min(mostEpochs-len(curve), max(pilot.Epochs, len(curve)))
-	return now+pace*train.Figure(ahead) < pilot.Valid.AUC-nearEnough
+	return now+pace*metrics.Figure(ahead) < pilot.Valid.AUC-nearEnough
 }

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"cldkt-gpu/data"
+	"cldkt-gpu/metrics"
 	"cldkt-gpu/model"
-	"cldkt-gpu/train"
 )
 
 func testSweep(d *Data) *Sweep {
@@ -63,7 +63,7 @@ func TestASweepIsTheSameShardedAndBlindToTestLearners(t *testing.T) {
 
 	t.Run("test outcomes reversed", func(t *testing.T) {
 		log := must(data.Demo(data.Options{}))
-		for _, learner := range d.Folds[0].Test {
+		for _, learner := range d.Splits[0].Test {
 			for answer := log.Start[learner]; answer < log.Start[learner+1]; answer++ {
 				log.Outcome[answer] ^= 1
 			}
@@ -80,18 +80,18 @@ func TestHopeless(t *testing.T) {
 	pilot := &Result{Status: Finished}
 	pilot.Epochs, pilot.Valid.AUC = 10, 0.8
 	for name, c := range map[string]struct {
-		aucs []train.Figure
+		aucs []metrics.Figure
 		want bool
 	}{
-		"too early to say":  {[]train.Figure{0.5, 0.5}, false},
-		"flat and behind":   {[]train.Figure{0.7, 0.701, 0.702}, true},
-		"behind but rising": {[]train.Figure{0.6, 0.63, 0.66}, false},
-		"flat and close":    {[]train.Figure{0.798, 0.798, 0.798}, false},
-		"was ahead":         {[]train.Figure{0.81, 0.7, 0.6}, false},
+		"too early to say":  {[]metrics.Figure{0.5, 0.5}, false},
+		"flat and behind":   {[]metrics.Figure{0.7, 0.701, 0.702}, true},
+		"behind but rising": {[]metrics.Figure{0.6, 0.63, 0.66}, false},
+		"flat and close":    {[]metrics.Figure{0.798, 0.798, 0.798}, false},
+		"was ahead":         {[]metrics.Figure{0.81, 0.7, 0.6}, false},
 	} {
-		var curve []train.Epoch
+		var curve []model.Epoch
 		for _, auc := range c.aucs {
-			curve = append(curve, train.Epoch{ValidAUC: auc})
+			curve = append(curve, model.Epoch{ValidAUC: auc})
 		}
 		if got := hopeless(curve, 100, pilot); got != c.want {
 			t.Errorf("%s: got %v", name, got)

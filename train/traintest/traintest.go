@@ -1,63 +1,25 @@
-// Package traintest gives tests a made-up log, and models trained on it for a moment.
+// Package traintest gives tests made-up logs, and models trained on them for a moment.
 package traintest
 
 import (
 	"context"
-	"fmt"
 	"math"
-	"math/rand/v2"
 	"strings"
 	"testing"
 
+	"cldkt-gpu/bench/sim"
 	"cldkt-gpu/cpu"
 	"cldkt-gpu/data"
 	"cldkt-gpu/model"
 	"cldkt-gpu/train"
 )
 
-// Header starts every log.
-const Header = "user_id,item_id,skill_id,timestamp,correct\n"
-
-// Rows makes a learner's answers to the first items of a course. Some items have two skills and some
-// none, and gaps run from none to a week.
-func Rows(learner string, seed uint64, answers, items int) string {
-	var rows strings.Builder
-	rng := rand.New(rand.NewPCG(seed, 0))
-	seconds, ability, item := int64(1_600_000_000), rng.NormFloat64(), 0
-	for range answers {
-		if rng.IntN(20) > 0 {
-			seconds += int64(math.Exp(13 * rng.Float64()))
-			item = rng.IntN(items)
-		} else {
-			item++
-		}
-		skills := fmt.Sprint("s", item/5)
-		switch item % 10 {
-		case 3:
-			skills += fmt.Sprint("~~s", item/5+1)
-		case 7:
-			skills = ""
-		}
-		correct := 0
-		if rng.NormFloat64() < ability+float64(item%3-1) {
-			correct = 1
-		}
-		fmt.Fprintf(&rows, "%s,q%d,%s,%d,%d\n", learner, item, skills, seconds, correct)
-	}
-	return rows.String()
-}
-
-// Course is the log that the models are trained on.
-func Course() string {
-	text := Header
-	for learner := range 30 {
-		text += Rows(fmt.Sprint("u", learner), uint64(learner), 40, 40)
-	}
-	return text
-}
-
-// Stranger is 1,000 answers of one learner, with skills and items that Course lacks.
-func Stranger() string { return Header + Rows("stranger", 99, 1000, 60) }
+// Course is the class that the models are trained on, and Stranger is a learner with a long history, and
+// with skills and items that Course lacks.
+var (
+	Course   = sim.Class{Learners: 30, Answers: 40, Skills: 8, Items: 40, Untidy: true}
+	Stranger = sim.Class{First: 99, Learners: 1, Answers: 1000, Skills: 12, Items: 60, Untidy: true}
+)
 
 // Read reads a log, with any unanswered rows.
 func Read(t testing.TB, text string, protocol data.Protocol) *data.Log {
@@ -69,13 +31,19 @@ func Read(t testing.TB, text string, protocol data.Protocol) *data.Log {
 	return log
 }
 
-// Train trains a model with its defaults, for two epochs.
-func Train(t testing.TB, name string, log *data.Log, seed int) *model.Model {
+func configure(t testing.TB, name string, log *data.Log, changes map[string]float64) model.Config {
 	t.Helper()
-	config, err := model.Configure(name, model.SizeOf(log), map[string]float64{"epochs": 2, "batch": 4, "seed": float64(seed)})
+	config, err := model.Configure(name, model.SizeOf(log), changes)
 	if err != nil {
 		t.Fatal(err)
 	}
+	return config
+}
+
+// Train trains a model with its defaults, for two epochs.
+func Train(t testing.TB, name string, log *data.Log, seed int) *model.Model {
+	t.Helper()
+	config := configure(t, name, log, map[string]float64{"epochs": 2, "batch": 4, "seed": float64(seed)})
 	split, err := log.FoldSplit(1, 1)
 	if err != nil {
 		t.Fatal(err)
@@ -90,7 +58,7 @@ func Train(t testing.TB, name string, log *data.Log, seed int) *model.Model {
 // Default is the default model, trained on Course.
 func Default(t testing.TB, seed int) *model.Model {
 	t.Helper()
-	return Train(t, model.Default, Read(t, Course(), data.Answers), seed)
+	return Train(t, model.Default, Read(t, Course.CSV(), data.Answers), seed)
 }
 
 // Agree fails unless the probabilities match within 1e-5.

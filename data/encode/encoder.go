@@ -1,0 +1,126 @@
+package encode
+
+import (
+	"errors"
+	"runtime"
+	"slices"
+
+	"cldkt-gpu/data"
+	"cldkt-gpu/data/features"
+	"cldkt-gpu/internal/parallel"
+	"cldkt-gpu/ops"
+)
+
+// Encoder turns learners of one log into rows. Skills and items are matched by name.
+type Encoder struct {
+	writer
+	log     *data.Log
+	noSkill int32 // the set of an answer that has none
+	// heldOut has, for a learner that the pipeline was fitted on, the primers to use in place of its own.
+	heldOut [][]primer
+}
+
+// Rows is some learners' answers, encoded one learner after another.
+type Rows struct {
+	ops.Inputs
+	// Start[i] to Start[i+1] are the rows of learner i among them.
+	Start []int32
+}
+
+// PartAnswers is about how many answers are encoded at once. A larger log passes through memory, and
+// through the device, a part at a time.
+var PartAnswers = 1 << 20
+
+// Parts cuts learners into runs of nearly equal size, each of about PartAnswers at most.
+func Parts(log *data.Log, learners []int32) (parts [][]int32) {
+	total := log.Count(learners)
+	count, first, answers := (total+PartAnswers-1)/PartAnswers, 0, 0
+	for i := range learners {
+		answers += log.Count(learners[i : i+1])
+		if answers*count >= (len(parts)+1)*total {
+			parts, first = append(parts, learners[first:i+1]), i+1
+		}
+	}
+	return parts
+}
+
+// Encoder refuses a log that the pipeline does not accept, or that holds unanswered questions.
+func (p *Pipeline) Encoder(log *data.Log) (*Encoder, error) {
+	if err := p.Accepts(log); err != nil {
+		return nil, err
+	}
+	if slices.Contains(log.Outcome, data.Unanswered) {
+		return nil, errors.New("a history cannot hold unanswered questions")
+	}
+	return p.encoder(log), nil
+}
+
+// encoder adds the log's sets and items in its own order, so that its columns serve as their numbers.
+func (p *Pipeline) encoder(log *data.Log) *Encoder {
+	e := &Encoder{writer: writer{pipeline: p}, log: log}
+	e.reset()
+	for set := range len(log.SetStart) - 1 {
+		e.addSet(log.Set(int32(set)))
+	}
+	e.noSkill = e.addSet(nil)
+	for _, name := range log.Items {
+		e.addItem(name)
+	}
+	return e
+}
+
+// Log is the log that is encoded.
+func (e *Encoder) Log() *data.Log { return e.log }
+
+func (e *Encoder) asked(answer int) asked {
+	a := asked{set: e.log.SkillSet[answer], item: e.log.ItemOf(answer)}
+	if a.set == data.None {
+		a.set = e.noSkill
+	}
+	if e.log.Time != nil {
+		a.time = e.log.Time[answer]
+	}
+	return a
+}
+
+// Encode returns these learners' rows.
+func (e *Encoder) Encode(learners []int32) *Rows {
+	if e.log.Len() > PartAnswers {
+		runtime.GC() // or finished parts would pile up until they equal the log in size
+	}
+	rows := &Rows{newInputs(e.log.Count(learners), e.pipeline.Recipe.Features), make([]int32, len(learners)+1)}
+	for i := range learners {
+		rows.Start[i+1] = rows.Start[i] + int32(e.log.Count(learners[i:i+1]))
+	}
+	const learnersPerTask = 16
+	tasks := slices.Collect(slices.Chunk(learners, learnersPerTask))
+	parallel.Do(len(tasks), func(task int) {
+		row := int(rows.Start[task*learnersPerTask])
+		e.walk(tasks[task], func(answer int, a asked, history *features.History, q *features.Question) {
+			e.write(&rows.Inputs, row, a, history, q)
+			rows.Outcomes[row] = e.log.Outcome[answer]
+			row++
+		})
+	})
+	e.list(&rows.Inputs)
+	return rows
+}
+
+// walk visits each answer of these learners, with the history before it.
+func (e *Encoder) walk(learners []int32, visit func(answer int, a asked, history *features.History, q *features.Question)) {
+	history, q := features.NewHistory(e.pipeline.Timed()), new(features.Question)
+	for _, learner := range learners {
+		history.Reset()
+		primers := e.pipeline.primers
+		if e.heldOut != nil && e.heldOut[learner] != nil {
+			primers = e.heldOut[learner]
+		}
+		for answer, end := e.log.Rows(learner); answer < end; answer++ {
+			a := e.asked(answer)
+			e.pose(q, a, primers)
+			if visit(answer, a, history, q); e.pipeline.Recipe.Features > 0 {
+				history.Record(q, e.log.Outcome[answer] == data.Right)
+			}
+		}
+	}
+}

@@ -1,0 +1,183 @@
+// Package encode is the one way from answers to rows of numbers. A Pipeline is fitted on training
+// learners, and then serves whole logs through an Encoder and live learners through a Sheet.
+package encode
+
+import (
+	"errors"
+	"fmt"
+
+	"cldkt-gpu/data"
+	"cldkt-gpu/data/features"
+	"cldkt-gpu/internal/tensorfile"
+)
+
+// The id columns of every row. A stage may add more.
+const (
+	// SkillColumn lists an answer's skills. One extra id stands for no skill, or for an unknown one.
+	SkillColumn = iota
+	// ItemColumn holds the item, or nothing if there is none or it is unknown.
+	ItemColumn
+	// CommonItemColumn is ItemColumn for the first CommonItems items alone.
+	CommonItemColumn
+	// AnswerColumn is always id 0, so that a look-up by outcome embeds the outcome alone.
+	AnswerColumn
+	basicColumns
+)
+
+// commonAnswers is how many answers an item needs before more than its difficulty can be learned.
+const commonAnswers = 40
+
+// Recipe is what a model wants of its rows.
+type Recipe struct {
+	// Features is how many of package features' columns a row has.
+	Features int
+	// Stages are fitted, and applied, in this order.
+	Stages []StageKind
+}
+
+// Pipeline is all that a model knows of its training log, but for the weights of its networks.
+type Pipeline struct {
+	// Data describes that log.
+	Data          data.Summary
+	Skills, Items Vocabulary
+	// CommonItems counts the items, first in the vocabulary, that had commonAnswers or more in training.
+	CommonItems int
+	Recipe      Recipe
+
+	stages []Stage
+	hooks
+}
+
+// New prepares a pipeline that knows the skills and items of these learners only. Its columns are
+// settled, but it gives no rows until Fit.
+func New(recipe Recipe, log *data.Log, learners []int32, seed uint64) (*Pipeline, error) {
+	p := &Pipeline{Data: log.Summary, Recipe: recipe}
+	p.learnIDs(log, learners)
+	if err := p.makeStages(); err != nil {
+		return nil, err
+	}
+	for _, stage := range p.stages {
+		if l, lists := stage.(lister); lists {
+			l.survey(p.encoder(log), learners, seed)
+			p.listers = append(p.listers, l)
+		}
+	}
+	return p, nil
+}
+
+func (p *Pipeline) learnIDs(log *data.Log, learners []int32) {
+	skillSeen, itemAnswers := make([]bool, len(log.Skills)), make([]int, len(log.Items))
+	var skills, common, rare []string
+	var items []int32
+	for _, answer := range log.RowsOf(learners) {
+		for _, skill := range log.SkillsOf(answer) {
+			if !skillSeen[skill] {
+				skillSeen[skill], skills = true, append(skills, log.Skills[skill])
+			}
+		}
+		if item := log.ItemOf(answer); item != data.None {
+			if itemAnswers[item]++; itemAnswers[item] == 1 {
+				items = append(items, item)
+			}
+		}
+	}
+	for _, item := range items {
+		if itemAnswers[item] >= commonAnswers {
+			common = append(common, log.Items[item])
+		} else {
+			rare = append(rare, log.Items[item])
+		}
+	}
+	p.Skills, p.Items, p.CommonItems = newVocabulary(skills), newVocabulary(append(common, rare...)), len(common)
+}
+
+func (p *Pipeline) makeStages() error {
+	if p.Recipe.Features < 0 || p.Recipe.Features > features.All {
+		return fmt.Errorf("it asks for %d features, and there are %d", p.Recipe.Features, features.All)
+	}
+	for _, kind := range p.Recipe.Stages {
+		if p.Recipe.Features < kind.features {
+			return fmt.Errorf("its stage %s needs Features: %d", kind, kind.features)
+		}
+		p.stages = append(p.stages, kind.make(p))
+	}
+	return nil
+}
+
+// Fit fits each stage in turn on the learners that New was given. It returns the encoder to train with.
+func (p *Pipeline) Fit(log *data.Log, learners []int32) (*Encoder, error) {
+	e, err := p.Encoder(log)
+	if err != nil {
+		return nil, err
+	}
+	p.primers, p.finishers = nil, nil
+	f := &fitting{Encoder: e, learners: learners}
+	for _, stage := range p.stages {
+		stage.fit(f)
+		p.enable(stage)
+		f.apply(stage)
+	}
+	return e, nil
+}
+
+// Stored points at all that the model's file holds of the pipeline.
+func (p *Pipeline) Stored() tensorfile.Contents {
+	parts := []tensorfile.Contents{{Records: map[string]any{"data": &p.Data, "skills": &p.Skills, "items": &p.Items, "common_items": &p.CommonItems}}}
+	for _, stage := range p.stages {
+		parts = append(parts, stage.stored())
+	}
+	return tensorfile.Join(parts...)
+}
+
+// Load reads what Stored gave.
+func Load(recipe Recipe, file *tensorfile.File) (*Pipeline, error) {
+	p := &Pipeline{Recipe: recipe}
+	if err := file.Fill(p.Stored()); err != nil {
+		return nil, err
+	}
+	if p.CommonItems < 0 || p.CommonItems > len(p.Items.Names) {
+		return nil, errors.New("its count of common items does not match its vocabulary")
+	}
+	if err := p.makeStages(); err != nil {
+		return nil, err
+	}
+	for i, stage := range p.stages {
+		if err := file.Fill(stage.stored()); err != nil {
+			return nil, err
+		}
+		if !stage.suits(p) {
+			return nil, fmt.Errorf("its stage %s does not match its vocabularies or features", recipe.Stages[i])
+		}
+		if l, lists := stage.(lister); lists {
+			p.listers = append(p.listers, l)
+		}
+		p.enable(stage)
+	}
+	return p, nil
+}
+
+// IDs counts the ids that each column may hold.
+func (p *Pipeline) IDs() []int {
+	counts := []int{SkillColumn: len(p.Skills.Names) + 1, ItemColumn: len(p.Items.Names), CommonItemColumn: p.CommonItems, AnswerColumn: 1}
+	for _, l := range p.listers {
+		counts = append(counts, l.ids(p)...)
+	}
+	return counts
+}
+
+// Timed reports whether rows depend on the times of answers.
+func (p *Pipeline) Timed() bool { return p.Data.HasTime && p.Recipe.Features > 0 }
+
+// Accepts refuses a log of another kind than the one trained on.
+func (p *Pipeline) Accepts(log *data.Log) error {
+	switch {
+	case log.Protocol != p.Data.Protocol:
+		return fmt.Errorf("the model was trained under protocol %s, not %s", p.Data.Protocol, log.Protocol)
+	case p.Timed() && log.Time == nil:
+		return errors.New("the model was trained on answers with times, and these have none")
+	}
+	return nil
+}
+
+// Spell returns a question as a file would give it to this model.
+func (p *Pipeline) Spell(q data.Question) data.Question { return p.Data.Spell(q, p.Skills.Has) }

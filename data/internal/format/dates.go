@@ -1,0 +1,122 @@
+package format
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// The values of Spelling.DateOrder.
+const (
+	dayFirst   = "dmy"
+	monthFirst = "mdy"
+)
+
+// dateLayout is one spelling of a date and time, for time.Parse.
+type dateLayout struct {
+	layout string
+	// dayFirst is set where the day and month could be the other way round.
+	dayFirst   string
+	hasSeconds bool
+}
+
+var dateLayouts = sync.OnceValue(func() (layouts []dateLayout) {
+	dates := [][2]string{
+		{"2006-1-2"}, {"2006/1/2"}, {"2006.1.2"}, {"2.1.2006"}, {"2.1.06"},
+		{"1/2/2006", "2/1/2006"}, {"1-2-2006", "2-1-2006"}, {"1/2/06", "2/1/06"},
+		{"2 Jan 2006"}, {"2 January 2006"}, {"2-Jan-2006"}, {"2-Jan-06"}, {"Mon, 2 Jan 2006"}, {"Monday, 2 January 2006"},
+		{"Jan 2, 2006"}, {"January 2, 2006"}, {"Jan 2 2006"}, {"January 2 2006"}, {"Monday, January 2, 2006"},
+	}
+	clocks := []string{""}
+	for _, clock := range []string{"15:04:05", "15:04", "3:04:05 PM", "3:04 PM", "3:04:05PM", "3:04PM"} {
+		for _, zone := range []string{"", "Z07:00", "Z0700", "Z07", " Z07:00", " Z0700", " UTC", " GMT"} {
+			clocks = append(clocks, " "+clock+zone, "T"+clock+zone, ", "+clock+zone)
+		}
+	}
+	for _, clock := range clocks {
+		for _, date := range dates {
+			l := dateLayout{layout: date[0] + clock, hasSeconds: strings.Contains(clock, "05")}
+			if date[1] != "" {
+				l.dayFirst = date[1] + clock
+			}
+			layouts = append(layouts, l)
+		}
+	}
+	return append(layouts, dateLayout{layout: "20060102T150405Z0700", hasSeconds: true}, dateLayout{layout: "20060102T150405", hasSeconds: true})
+})
+
+// date is a text's readings in Unix milliseconds, NaN where it has none. Both are set, and the
+// same, when the order of day and month makes no difference.
+type date struct {
+	monthFirst, dayFirst float64
+	hasSeconds           bool
+}
+
+// dateParser tries the layouts that it has met first: a file keeps to one or two.
+type dateParser struct {
+	met    []dateLayout
+	notISO bool
+}
+
+const longestDate = 64
+
+// isoDate reads the commonest spelling, 2024-01-31 14:05:00, as RFC 3339: package time is several
+// times faster for that layout than for any other.
+func isoDate(text string) (date, bool) {
+	if len(text) < len(time.DateTime) || text[4] != '-' || text[10] != ' ' && text[10] != 'T' {
+		return date{}, false
+	}
+	var buffer [longestDate + 1]byte
+	iso := append(buffer[:0], text...)
+	if iso[10] = 'T'; !strings.ContainsAny(text[len(time.DateTime):], "Z+-") {
+		iso = append(iso, 'Z')
+	}
+	var t time.Time
+	if t.UnmarshalText(iso) != nil {
+		return date{}, false
+	}
+	return date{float64(t.UnixMilli()), float64(t.UnixMilli()), true}, true
+}
+
+func (p *dateParser) parse(text string) (date, bool) {
+	if len(text) > longestDate {
+		return date{}, false
+	}
+	if !p.notISO {
+		d, ok := isoDate(text)
+		if p.notISO = !ok; ok {
+			return d, true
+		}
+	}
+	text = strings.ReplaceAll(strings.ToUpper(text), "\u202f", " ") // browsers put this narrow space before PM
+	for i, l := range p.met {
+		if d, ok := l.parse(text); ok {
+			p.met[0], p.met[i] = l, p.met[0]
+			return d, true
+		}
+	}
+	for _, l := range dateLayouts() {
+		if d, ok := l.parse(text); ok {
+			p.met = slices.Insert(p.met, 0, l)
+			return d, true
+		}
+	}
+	return date{}, false
+}
+
+func (l dateLayout) parse(text string) (date, bool) {
+	d := date{monthFirst: parseMillis(l.layout, text), hasSeconds: l.hasSeconds}
+	if d.dayFirst = d.monthFirst; l.dayFirst != "" {
+		d.dayFirst = parseMillis(l.dayFirst, text)
+	}
+	return d, IsKnown(d.monthFirst) || IsKnown(d.dayFirst)
+}
+
+func parseMillis(layout, text string) float64 {
+	t, err := time.ParseInLocation(layout, text, time.UTC)
+	if err != nil {
+		return NoTime
+	}
+	return float64(t.UnixMilli())
+}

@@ -1,0 +1,121 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+
+	"cldkt-gpu/data"
+	"cldkt-gpu/metrics"
+	"cldkt-gpu/ops"
+)
+
+// Selection is the answers of a log that a figure counts: of each learner, all but the first few.
+type Selection struct {
+	Log      *data.Log
+	Learners []int32
+	// Skipped is, beside each learner, how many of their first answers are left out. Nil leaves out none.
+	Skipped []int
+	// Fitted counts the answers that the model was fitted on, whether or not they are left out.
+	Fitted int
+	// Unsure says that the model cannot tell which those are.
+	Unsure bool
+}
+
+// Select returns these learners' answers, less those that the model was fitted on unless includeFitted.
+func (m *Model) Select(log *data.Log, learners []int32, includeFitted bool) Selection {
+	fitted := m.Fitted
+	if len(fitted) == 0 && log.Summary.Checksum == m.Data.Checksum {
+		if split, err := m.Split.Split(log); err == nil {
+			fitted = log.See(slices.Concat(split.Train, split.Valid))
+		}
+	}
+	s := Selection{Log: log, Unsure: len(fitted) == 0}
+	for i, count := range fitted.In(log, learners, &m.Data) {
+		if s.Fitted += count; includeFitted {
+			count = 0
+		}
+		if count < log.Count(learners[i:i+1]) {
+			s.Learners, s.Skipped = append(s.Learners, learners[i]), append(s.Skipped, count)
+		}
+	}
+	return s
+}
+
+// From is the first row that counts of the i-th learner.
+func (s Selection) From(i int) int {
+	from := int(s.Log.Start[s.Learners[i]])
+	if s.Skipped != nil {
+		from += s.Skipped[i]
+	}
+	return from
+}
+
+// Prediction is the probability that one row of a log was given.
+type Prediction struct {
+	Learner, Row int32
+	P            float32
+}
+
+// Among yields the selected answers, from scores that run through all its learners' answers in turn.
+func (s Selection) Among(scores []float32) iter.Seq[Prediction] {
+	return func(yield func(Prediction) bool) {
+		left := scores
+		for i, learner := range s.Learners {
+			start, end := s.Log.Rows(learner)
+			for row := s.From(i); row < end; row++ {
+				if !yield(Prediction{learner, int32(row), left[row-start]}) {
+					return
+				}
+			}
+			left = left[end-start:]
+		}
+	}
+}
+
+// SkillMetrics is the metrics of the answers that involve one skill.
+type SkillMetrics struct {
+	Skill string `json:"skill_id"`
+	metrics.Metrics
+}
+
+// Assessment is how well a model predicts some answers.
+type Assessment struct {
+	metrics.Evaluation
+	Skills []SkillMetrics `json:"skills"`
+	// Scores has a probability for each answer of the selected learners in turn, the skipped ones too.
+	Scores []float32 `json:"-"`
+}
+
+// ErrAllFitted refuses a selection that is empty because the model was fitted on all of it.
+var ErrAllFitted = errors.New("nothing is left to score")
+
+// Evaluate measures the model on all of a log's answers that it was not fitted on.
+func (m *Model) Evaluate(backend ops.Backend, log *data.Log) (Assessment, error) {
+	return m.Assess(backend, m.Select(log, log.Everyone(), false))
+}
+
+// Assess measures the model on a selection. Skipped answers still count as a learner's history.
+func (m *Model) Assess(backend ops.Backend, s Selection) (a Assessment, err error) {
+	if len(s.Learners) == 0 {
+		return a, fmt.Errorf("%w: the model was fitted on all %d answers", ErrAllFitted, s.Fitted)
+	}
+	if a.Scores, err = m.Score(backend, s.Log, s.Learners); err != nil {
+		return a, err
+	}
+	var bySkill []metrics.Metrics
+	a.Evaluation, bySkill = metrics.Evaluate(func(yield func(metrics.Scored) bool) {
+		for p := range s.Among(a.Scores) {
+			if !yield(metrics.Scored{P: p.P, Outcome: s.Log.Outcome[p.Row], Step: int(p.Row - s.Log.Start[p.Learner]), Skills: s.Log.SkillsOf(int(p.Row))}) {
+				return
+			}
+		}
+	}, len(s.Log.Skills))
+	for skill, measured := range bySkill {
+		if measured.Answers > 0 {
+			a.Skills = append(a.Skills, SkillMetrics{s.Log.Skills[skill], measured})
+		}
+	}
+	return a, nil
+}

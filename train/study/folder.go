@@ -1,0 +1,152 @@
+package study
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gofrs/flock"
+
+	"cldkt-gpu/data"
+	"cldkt-gpu/internal/atomicfile"
+	"cldkt-gpu/model"
+	"cldkt-gpu/train"
+)
+
+// Mode says what to do with a run that the folder already holds.
+type Mode int
+
+// The modes.
+const (
+	Refuse Mode = iota
+	Overwrite
+	Resume
+)
+
+const parent = "runs"
+
+// Folder is where train keeps one model's runs: one in the folder itself, or one in a folder for each fold.
+// One command holds it at a time, until Release, and nothing in it is replaced unasked.
+type Folder struct {
+	Path string
+
+	mode  Mode
+	homes []string // of the runs
+	locks []*flock.Flock
+	made  []string
+	// states holds what each run goes on from.
+	states map[*Run]*train.State
+}
+
+// Claim takes the folder at path. An empty path stands for runs/NAME-N: the next N, or the last one
+// when resuming. With allFolds it holds a run for each fold.
+func Claim(path, name string, mode Mode, allFolds bool) (*Folder, error) {
+	f := &Folder{Path: filepath.Clean(path), mode: mode}
+	if path == "" {
+		f.Path = f.number(name)
+	}
+	f.homes = f.places()[:1]
+	if allFolds {
+		f.homes = f.places()[1:]
+	}
+	if err := f.claim(); err != nil {
+		f.Release()
+		return nil, err
+	}
+	return f, nil
+}
+
+func (f *Folder) claim() error {
+	if err := f.hold(f.Path); err != nil {
+		return err
+	}
+	if f.mode == Refuse && len(f.holding(checkpointName)) > 0 {
+		return fmt.Errorf("%s holds an unfinished run; add --resume or --overwrite, or choose another --out", f.Path)
+	}
+	if f.mode == Refuse && len(f.holding(model.FileName)) > 0 {
+		return fmt.Errorf("%s already holds a run; choose another --out, or add --overwrite", f.Path)
+	}
+	// A fold's folder could be another run's --out.
+	for _, fold := range f.places()[1:] {
+		if slices.Contains(slices.Concat(f.homes, f.holding(checkpointName), f.holding(model.FileName)), fold) {
+			if err := f.hold(fold); err != nil {
+				return err
+			}
+		}
+	}
+	for _, home := range f.homes {
+		atomicfile.RemoveDrafts(filepath.Join(home, model.FileName))
+		atomicfile.RemoveDrafts(filepath.Join(home, checkpointName))
+	}
+	return nil
+}
+
+// number picks a folder under runs/, and makes it at once so that no other run picks the same. Any
+// failure to do so comes up again when the folder is locked.
+func (f *Folder) number(name string) string {
+	numbered := func(n int) string { return filepath.Join(parent, fmt.Sprint(name, "-", n)) }
+	last := 0
+	entries, _ := os.ReadDir(parent)
+	for _, entry := range entries {
+		if suffix, ok := strings.CutPrefix(entry.Name(), name+"-"); ok {
+			n, _ := strconv.ParseUint(suffix, 10, 30)
+			last = max(last, int(n))
+		}
+	}
+	if f.mode == Resume && last > 0 {
+		return numbered(last)
+	}
+	_ = f.makeAll(parent)
+	for os.IsExist(f.make(numbered(last + 1))) {
+		last++
+	}
+	return numbered(last + 1)
+}
+
+// places lists where a run of either shape keeps files: the folder, then each fold's.
+func (f *Folder) places() []string {
+	places := []string{f.Path}
+	for fold := 1; fold <= data.Folds; fold++ {
+		places = append(places, filepath.Join(f.Path, fmt.Sprint("fold", fold)))
+	}
+	return places
+}
+
+// holding lists the places that have a file of this name.
+func (f *Folder) holding(name string) []string {
+	return slices.DeleteFunc(f.places(), func(place string) bool {
+		_, err := os.Lstat(filepath.Join(place, name))
+		return err != nil
+	})
+}
+
+// tidy follows the last model. It removes what is left of a replaced run, and then the checkpoints.
+func (f *Folder) tidy() error {
+	for _, place := range f.holding(model.FileName) {
+		if !slices.Contains(f.homes, place) {
+			if err := f.remove(place, model.FileName); err != nil {
+				return err
+			}
+		}
+	}
+	return f.removeCheckpoints()
+}
+
+func (f *Folder) removeCheckpoints() error {
+	for _, place := range f.holding(checkpointName) {
+		if err := f.remove(place, checkpointName); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *Folder) remove(place, name string) error {
+	if place != f.Path {
+		f.made = append(f.made, place) // so that it goes if this leaves it empty
+	}
+	return os.Remove(filepath.Join(place, name))
+}

@@ -1,0 +1,129 @@
+package study
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"cldkt-gpu/device"
+	"cldkt-gpu/model"
+	"cldkt-gpu/ops"
+	"cldkt-gpu/train"
+)
+
+// quietAtMost is how long a study goes without a line of progress.
+const quietAtMost = 10 * time.Second
+
+// Runner trains runs side by side, each with a checkpoint after every epoch.
+type Runner struct {
+	Device device.Choice
+	// Progress receives notes, and a line now and then on how the runs stand.
+	Progress io.Writer
+	// Watch, if set, is told how the runs stand, after every step, in place of those lines.
+	Watch func(*Run, train.Progress)
+
+	clock   clock
+	mu      sync.Mutex
+	printed time.Time
+}
+
+// keeper is where runs live: a Folder or a Store.
+type keeper interface {
+	// resume returns the state that a run goes on from, or nil.
+	resume(*Run) (*train.State, error)
+	keep(*Run, *Result) error
+}
+
+// do trains runs on one log, and gives each its result. The first error cancels the rest.
+func (r *Runner) do(ctx context.Context, runs []*Run, k keeper) error {
+	if len(runs) == 0 {
+		return nil
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	var next, done atomic.Int64
+	for _, backend := range r.Device.Lanes(runs[0].data.Log.Len()) {
+		group.Go(func() error {
+			for i := next.Add(1) - 1; int(i) < len(runs); i = next.Add(1) - 1 {
+				if err := r.train(ctx, runs[i], backend, k); err != nil {
+					return fmt.Errorf("%v: %w", runs[i], err)
+				}
+				r.announce(runs[i], int(done.Add(1)), len(runs))
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+func (r *Runner) train(ctx context.Context, run *Run, backend ops.Backend, k keeper) (err error) {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	job := run.job()
+	job.Backend, job.Progress = backend, func(p train.Progress) { r.report(run, p) }
+	if run.pilot != nil {
+		job.GiveUp = func(curve []model.Epoch) bool { return hopeless(curve, run.Config.Epochs, run.pilot.Result) }
+	}
+	if job.Resume, err = k.resume(run); err != nil {
+		return err
+	}
+	elapsed := r.clock.start(backend)
+	trained, err := train.RunWithCheckpoints(ctx, job, run.checkpointPath())
+	seconds, status := elapsed(), Finished
+	switch {
+	case errors.Is(err, train.ErrGaveUp):
+		status = Stopped
+	case errors.Is(err, train.ErrDiverged) && run.isTrial():
+		status = Diverged
+	case err != nil:
+		return err
+	}
+	result := &Result{*trained, run.Split.By.Fold, status, r.Device.Reason, run.folder}
+	result.Seconds = seconds
+	if err = k.keep(run, result); err == nil {
+		run.Result = result
+	}
+	return err
+}
+
+func (r *Runner) report(run *Run, p train.Progress) {
+	if r.Watch != nil {
+		r.Watch(run, p)
+	} else if r.quiet() {
+		r.printf("%v: %.1f of about %.0f epochs", run, p.Done, p.Planned)
+	}
+}
+
+func (r *Runner) announce(run *Run, done, all int) {
+	count := ""
+	if all > 1 {
+		count = fmt.Sprintf(" [%d/%d]", done, all)
+	}
+	if result := run.Result; r.Watch == nil {
+		r.printf("%v: %s after %d epochs, validation AUC %v (protocol %s)%s", run, result.Status, result.Epochs, result.Valid.AUC, result.Protocol, count)
+	}
+}
+
+func (r *Runner) printf(format string, args ...any) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.printed = time.Now()
+	if r.Progress != nil {
+		fmt.Fprintf(r.Progress, format+"\n", args...)
+	}
+}
+
+func (r *Runner) quiet() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.printed.IsZero() {
+		r.printed = time.Now()
+	}
+	return time.Since(r.printed) > quietAtMost
+}
