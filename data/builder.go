@@ -16,7 +16,7 @@ type Builder struct {
 	options Options
 	trained *Summary
 	cells   *format.Reader
-	part    uint8 // of the split that the file being read belongs to
+	group   uint8 // of the split that the file being read belongs to
 
 	users, items, skillCells vocabulary
 	learners                 []learnerInfo
@@ -31,9 +31,9 @@ type Builder struct {
 }
 
 type learnerInfo struct {
-	rows int32
-	fold int8 // as written, or -1
-	part uint8
+	rows  int32
+	fold  int8 // as written, or -1
+	group uint8
 }
 
 // NewBuilder starts an empty log. Of the options, Protocol, Spelling.SkillSeparator and Trained apply.
@@ -119,12 +119,12 @@ func (b *Builder) addLearner(row *format.Row) error {
 		return err
 	}
 	if int(id) == len(b.learners) {
-		b.learners = append(b.learners, learnerInfo{fold: row.Fold, part: b.part})
+		b.learners = append(b.learners, learnerInfo{fold: row.Fold, group: b.group})
 	}
 	learner := &b.learners[id]
-	if learner.part != b.part {
+	if learner.group != b.group {
 		return fmt.Errorf("the learner %s is in both the %s and the %s files; each learner must be in one",
-			format.Quote(row.Learner), partNames[learner.part], partNames[b.part])
+			format.Quote(row.Learner), groupNames[learner.group], groupNames[b.group])
 	}
 	if learner.fold != row.Fold && b.cells.FoldFault == "" {
 		b.cells.FoldFault = fmt.Sprintf("the learner %s is in several folds", format.Quote(row.Learner))

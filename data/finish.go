@@ -251,7 +251,7 @@ func (b *Builder) folds() []uint8 {
 	if written[0] && !written[Folds] {
 		shift = 1
 	}
-	if len(written) < len(partNames) && b.cells.FoldFault == "" {
+	if len(written) < len(groupNames) && b.cells.FoldFault == "" {
 		b.cells.FoldFault = "it has fewer than three folds"
 	}
 	if b.cells.FoldFault != "" {

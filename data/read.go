@@ -30,52 +30,52 @@ func ReadFrom(name string, r io.Reader, o Options) (*Log, error) {
 	return b.finish()
 }
 
-// The parts of a published split, in the order that ReadSplit reads them.
+// The groups of a published split, in the order that ReadSplit reads them.
 const (
-	trainPart = iota
-	validPart
-	testPart
+	trainGroup = iota
+	validGroup
+	testGroup
 )
 
-var partNames = [...]string{"training", "validation", "test"}
+var groupNames = [...]string{"training", "validation", "test"}
 
-// ReadSplit reads published training, validation and test files as one log. A part that has no
+// ReadSplit reads published training, validation and test files as one log. A group that has no
 // files is drawn from the training learners by the seed: a fifth of them.
 func ReadSplit(train, valid, test []string, seed uint64, o Options) (*Log, Split, error) {
-	parts := [][]string{train, valid, test}
-	b, l, err := collect(parts, o)
+	groups := [][]string{train, valid, test}
+	b, l, err := collect(groups, o)
 	if err != nil {
 		return nil, Split{}, err
 	}
-	var learners [len(partNames)][]int32
+	var learners [len(groupNames)][]int32
 	for learner, read := range b.keptLearners {
-		part := b.learners[read].part
-		learners[part] = append(learners[part], int32(learner))
+		group := b.learners[read].group
+		learners[group] = append(learners[group], int32(learner))
 	}
-	for part, paths := range parts {
-		if len(learners[part]) == 0 && (len(paths) > 0 || part == trainPart) {
-			return nil, Split{}, fmt.Errorf("the %s files hold no learner with answers to use", partNames[part])
+	for group, paths := range groups {
+		if len(learners[group]) == 0 && (len(paths) > 0 || group == trainGroup) {
+			return nil, Split{}, fmt.Errorf("the %s files hold no learner with answers to use", groupNames[group])
 		}
 	}
-	rest := l.shuffled(learners[trainPart], seed)
-	for _, part := range []int{testPart, validPart} {
-		if len(parts[part]) > 0 {
+	rest := l.shuffled(learners[trainGroup], seed)
+	for _, group := range []int{testGroup, validGroup} {
+		if len(groups[group]) > 0 {
 			continue
 		}
 		if len(rest) < 2 {
-			return nil, Split{}, fmt.Errorf("the training files have too few learners to spare one for %s", partNames[part])
+			return nil, Split{}, fmt.Errorf("the training files have too few learners to spare one for %s", groupNames[group])
 		}
 		n := max(len(rest)/Folds, 1)
-		learners[part], rest = rest[:n:n], rest[n:]
+		learners[group], rest = rest[:n:n], rest[n:]
 	}
-	s := Split{By: Splitter{Kind: ByFiles, Seed: seed}, Train: rest, Valid: learners[validPart], Test: learners[testPart]}
+	s := Split{By: Splitter{Kind: ByFiles, Seed: seed}, Train: rest, Valid: learners[validGroup], Test: learners[testGroup]}
 	s.sort()
 	return l, s, nil
 }
 
-// collect reads the files of each part.
-func collect(parts [][]string, o Options) (*Builder, *Log, error) {
-	paths := slices.Concat(parts...)
+// collect reads the files of each group.
+func collect(groups [][]string, o Options) (*Builder, *Log, error) {
+	paths := slices.Concat(groups...)
 	if len(paths) == 0 {
 		return nil, nil, errors.New("no file to read")
 	}
@@ -84,8 +84,8 @@ func collect(parts [][]string, o Options) (*Builder, *Log, error) {
 		return nil, nil, err
 	}
 	var opened []fs.FileInfo
-	for part, paths := range parts {
-		b.part = uint8(part)
+	for group, paths := range groups {
+		b.group = uint8(group)
 		for _, path := range paths {
 			if err := b.readPath(path, &opened); err != nil {
 				return nil, nil, err
@@ -95,7 +95,7 @@ func collect(parts [][]string, o Options) (*Builder, *Log, error) {
 	if err := b.cells.Finish(); err != nil {
 		return nil, nil, err
 	}
-	b.cells.HasFolds = b.cells.HasFolds && len(parts) == 1 // otherwise the files are the split
+	b.cells.HasFolds = b.cells.HasFolds && len(groups) == 1 // otherwise the files are the split
 	l, err := b.finish()
 	return b, l, err
 }

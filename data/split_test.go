@@ -111,7 +111,7 @@ func TestReadSplit(t *testing.T) {
 		l, s, err := ReadSplit(train, c.valid, c.test, 1, Options{})
 		checkPartition(t, l, s, err)
 		if got := [3]int{len(s.Train), len(s.Valid), len(s.Test)}; got != c.want || c.test != nil && names(l, s.Test) != "s t" {
-			t.Errorf("parts of %v learners, want %v", got, c.want)
+			t.Errorf("groups of %v learners, want %v", got, c.want)
 		}
 	}
 	_, _, err := ReadSplit(train, valid, paths[3:], 1, Options{})

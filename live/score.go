@@ -25,34 +25,34 @@ func Score(trained *model.Model, backend ops.Backend, log *data.Log) ([]float32,
 		return nil, err
 	}
 	scores := make([]float32, log.Len())
-	if answered, rows := answeredPart(log); len(rows) > 0 {
-		part, err := trained.Score(backend, answered, everyone)
+	if answered, rows := onlyAnswered(log); len(rows) > 0 {
+		kept, err := trained.Score(backend, answered, everyone)
 		if err != nil {
 			return nil, err
 		}
 		for i, row := range rows {
-			scores[row] = part[i]
+			scores[row] = kept[i]
 		}
 	}
 	parallel.Do(len(log.Learners), func(learner int) { m.scoreUnanswered(log, learner, scores) })
 	return scores, nil
 }
 
-// answeredPart returns the log without its unanswered rows, and the rows that it kept.
-func answeredPart(log *data.Log) (*data.Log, []int32) {
-	part, rows := *log, make([]int32, 0, log.Len())
-	part.Start = []int32{0}
+// onlyAnswered returns the log without its unanswered rows, and the rows that it kept.
+func onlyAnswered(log *data.Log) (*data.Log, []int32) {
+	kept, rows := *log, make([]int32, 0, log.Len())
+	kept.Start = []int32{0}
 	for learner := range log.Learners {
 		for row := log.Start[learner]; row < log.Start[learner+1]; row++ {
 			if log.Outcome[row] != data.Unanswered {
 				rows = append(rows, row)
 			}
 		}
-		part.Start = append(part.Start, int32(len(rows)))
+		kept.Start = append(kept.Start, int32(len(rows)))
 	}
-	part.SkillSet, part.Item, part.Time = pick(log.SkillSet, rows), pick(log.Item, rows), pick(log.Time, rows)
-	part.Outcome, part.Order = pick(log.Outcome, rows), nil
-	return &part, rows
+	kept.SkillSet, kept.Item, kept.Time = pick(log.SkillSet, rows), pick(log.Item, rows), pick(log.Time, rows)
+	kept.Outcome, kept.Order = pick(log.Outcome, rows), nil
+	return &kept, rows
 }
 
 func pick[T any](column []T, rows []int32) []T {

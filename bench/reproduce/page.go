@@ -71,7 +71,7 @@ func (b *bench) finish(g grid, t texttable.Table, notes ...string) string {
 func (b *bench) overview(g grid) string {
 	t := texttable.Table{Header: []string{"Data, protocol", "Test AUC", "Within a skill", "First 10 answers", "Calibration error", "Seconds", "Training"}}
 	if g.allFolds {
-		t.Header = slices.Insert(t.Header, 2, "Fold 1", "Target", "Published")
+		t.Header = slices.Insert(t.Header, 2, "Fold 1", "Published")
 	}
 	for _, s := range g.sets {
 		row, first := []string{s.title(), notRun, "", "", "", "", ""}, ""
@@ -82,7 +82,7 @@ func (b *bench) overview(g grid) string {
 			first = entry.Runs[0].Result.Test.AUC.String()
 		}
 		if g.allFolds {
-			row = slices.Insert(row, 2, first, references[s].target, references[s].published)
+			row = slices.Insert(row, 2, first, published[s])
 		}
 		t.Add(row...)
 	}
@@ -117,8 +117,8 @@ func (b *bench) byModel(g grid) string {
 	return b.finish(g, t, "The paper's claim is in parentheses.")
 }
 
-// parts are what the ablation isolates: each is the difference between two of its models.
-var parts = []struct{ name, with, without string }{
+// components are what the ablation isolates: each is the difference between two of its models.
+var components = []struct{ name, with, without string }{
 	{"LSTM", "cldkt-l", "dkvmn"},
 	{"Time features", "cldkt-f", "cldkt-l"},
 	{"ResNet", "cldkt", "cldkt-f"},
@@ -127,19 +127,19 @@ var parts = []struct{ name, with, without string }{
 
 func (b *bench) effects() string {
 	g, t := ablationGrid, texttable.Table{Header: []string{"Data, protocol"}}
-	for _, part := range parts {
-		t.Header = append(t.Header, fmt.Sprintf("%s: %s less %s", part.name, part.with, part.without))
+	for _, component := range components {
+		t.Header = append(t.Header, fmt.Sprintf("%s: %s less %s", component.name, component.with, component.without))
 	}
 	for _, s := range g.sets {
 		row := []string{s.title()}
-		for _, part := range parts {
+		for _, component := range components {
 			text := notRun
-			if with, without := b.stored(g, s, part.with), b.stored(g, s, part.without); with != nil && without != nil {
+			if with, without := b.stored(g, s, component.with), b.stored(g, s, component.without); with != nil && without != nil {
 				both := study.Comparison{with, without}.Bootstrap()
 				text = both[0].Less(&both[1]).String()
 			}
-			if claim, ok := claims[part.with][s]; ok {
-				text += fmt.Sprintf(" (%+.3f)", claim-claims[part.without][s])
+			if claim, ok := claims[component.with][s]; ok {
+				text += fmt.Sprintf(" (%+.3f)", claim-claims[component.without][s])
 			}
 			row = append(row, text)
 		}

@@ -17,7 +17,7 @@ type set struct {
 func (s set) String() string { return s.file + "/" + string(s.protocol) }
 
 var titles = map[string]string{"assist2009": "ASSIST2009", "assist2015": "ASSIST2015", "statics2011": "Statics2011",
-	"assist2017": "ASSIST2017", "dbe_kt22": "DBE-KT22", "assist2017_part": "ASSIST2017 part", "forget_se": "FORGET-SE"}
+	"assist2017": "ASSIST2017", "dbe_kt22": "DBE-KT22", "assist2017_part": "ASSIST2017 subset", "forget_se": "FORGET-SE"}
 
 func (s set) title() string { return titles[s.file] + ", " + string(s.protocol) }
 

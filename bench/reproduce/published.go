@@ -1,19 +1,14 @@
 package main
 
-// reference is what a set's test AUC is held against. Published figures use other splits.
-type reference struct{ target, published string }
-
-var references = map[set]reference{
-	assist2009:      {"0.792", "0.791 AKT"},
-	assist2009Paper: {"0.836", "0.835 AKT; 0.831 the paper"},
-	assist2015:      {"0.736", "0.73"},
-	assist2015Paper: {"", "0.743 the paper"},
-	statics:         {"0.837", "0.831 AKT"},
-	staticsPaper:    {"", "0.836 the paper"},
-	assist2017:      {"0.805", "0.770 AKT; 0.812 LPKT, with times"},
-	timedSets[0]:    {"0.809 on fold 1", ""},
-	timedSets[1]:    {"0.748 on fold 1", ""},
-	timedSets[2]:    {"0.767 on fold 1", ""},
+// published is the best test AUC that others report. Their splits are not ours.
+var published = map[set]string{
+	assist2009:      "0.791 AKT",
+	assist2009Paper: "0.835 AKT; 0.831 the paper",
+	assist2015:      "0.73",
+	assist2015Paper: "0.743 the paper",
+	statics:         "0.831 AKT",
+	staticsPaper:    "0.836 the paper",
+	assist2017:      "0.770 AKT; 0.812 LPKT, with times",
 }
 
 // claims is the paper's Tables 2 and 3, which agree on the rows that they share.

@@ -84,7 +84,7 @@ func prepareMastery(c *cli.Context) (none table.Table, _ error) {
 		}
 	}
 	describeLog(c, trained, log)
-	return table.Table{Columns: t.columns(), Parts: count, Fill: func(i int, rows table.Rows) { t.addLearner(rows, first+i) }}, nil
+	return table.Table{Columns: t.columns(), Blocks: count, Fill: func(i int, rows table.Rows) { t.addLearner(rows, first+i) }}, nil
 }
 
 func (t masteryTable) parseTime(text string) (time.Time, error) {

@@ -49,14 +49,14 @@ func preparePredict(c *cli.Context) (none table.Table, _ error) {
 }
 
 func predictionTable(log *data.Log, predictions []model.Prediction) table.Table {
-	const rowsPerPart = 4096
-	parts, named := slices.Collect(slices.Chunk(predictions, rowsPerPart)), len(log.Summary.SkillNames) > 0
+	const rowsPerBlock = 4096
+	blocks, named := slices.Collect(slices.Chunk(predictions, rowsPerBlock)), len(log.Summary.SkillNames) > 0
 	ids, names := joinSkillSets(log, func(id string) string { return id }), joinSkillSets(log, log.Summary.SkillName)
 	times := timesOf(log)
 	header := columns{}.with("user_id", table.Text).withIf(log.Item != nil, "item_id", table.Text).with("skill_id", table.Text).
 		withIf(named, "skill_name", table.Text).withIf(log.Time != nil, "timestamp", times.Type).with("correct", table.Int).with("p", table.Probability)
-	return table.Table{Columns: header, Parts: len(parts), Fill: func(part int, rows table.Rows) {
-		for _, p := range parts[part] {
+	return table.Table{Columns: header, Blocks: len(blocks), Fill: func(block int, rows table.Rows) {
+		for _, p := range blocks[block] {
 			rows.Text(log.Learners[p.Learner])
 			if log.Item != nil {
 				addName(rows, log.Items, log.Item[p.Row])

@@ -10,7 +10,6 @@ func init() {
 	model.Register(model.Definition{
 		Name:     "mini",
 		About:    "one head of attention over earlier answers",
-		Windowed: true, // attention carries no state
 		Defaults: defaults,
 		Forward:  forward,
 	})

@@ -31,11 +31,11 @@ type Column struct {
 	Type Type
 }
 
-// Table is rows that come in parts. Parts are filled side by side, and written in order.
+// Table is rows that come in blocks. Blocks are filled side by side, and written in order.
 type Table struct {
 	Columns []Column
-	Parts   int
-	Fill    func(part int, rows Rows)
+	Blocks  int
+	Fill    func(block int, rows Rows)
 }
 
 // Rows collects cells, left to right. A row ends with its last column.
@@ -48,7 +48,7 @@ type Rows interface {
 	Empty()
 }
 
-// Write holds only a few parts in memory at a time.
+// Write holds only a few blocks in memory at a time.
 func (t Table) Write(ctx context.Context, w io.Writer, format Format) error {
 	switch {
 	case format.Gzip:
@@ -60,16 +60,16 @@ func (t Table) Write(ctx context.Context, w io.Writer, format Format) error {
 	return t.writeText(ctx, w, format.Encoding)
 }
 
-// fillAll fills each part into fresh rows, and hands them on in order.
+// fillAll fills each block into fresh rows, and hands them on in order.
 func fillAll[R Rows](ctx context.Context, t Table, fresh func() R, write func(R) error) error {
 	var pending []chan R
-	for next := 0; next < t.Parts || len(pending) > 0; pending = pending[1:] {
-		for ; next < t.Parts && len(pending) < 2*runtime.GOMAXPROCS(0); next++ {
-			part, done := next, make(chan R, 1)
+	for next := 0; next < t.Blocks || len(pending) > 0; pending = pending[1:] {
+		for ; next < t.Blocks && len(pending) < 2*runtime.GOMAXPROCS(0); next++ {
+			block, done := next, make(chan R, 1)
 			pending = append(pending, done)
 			go func() {
 				rows := fresh()
-				t.Fill(part, rows)
+				t.Fill(block, rows)
 				done <- rows
 			}()
 		}

@@ -18,9 +18,9 @@ import (
 
 func written(t *testing.T, encoding Encoding, texts ...string) *bytes.Buffer {
 	var out bytes.Buffer
-	table := Table{[]Column{{"id", Text}, {"n", Int}, {"none", Float}}, len(texts), func(part int, rows Rows) {
-		rows.Text(texts[part])
-		rows.Int(int64(part))
+	table := Table{[]Column{{"id", Text}, {"n", Int}, {"none", Float}}, len(texts), func(block int, rows Rows) {
+		rows.Text(texts[block])
+		rows.Int(int64(block))
 		rows.Empty()
 	}}
 	if err := table.Write(t.Context(), &out, Format{Encoding: encoding}); err != nil {
@@ -88,8 +88,8 @@ func TestParquetKeepsTypesOrderAndEmptyCells(t *testing.T) {
 	}
 	want := []row{{"=007", new(int64(0)), time.UnixMilli(1700000000123).UTC(), 0.1, 0.3}, {"", nil, time.UnixMilli(0).UTC(), 0, 0}}
 	var out bytes.Buffer
-	err := Table{[]Column{{"id", Text}, {"count", Int}, {"at", Time}, {"x", Float}, {"p", Probability}}, len(want), func(part int, rows Rows) {
-		r := want[part]
+	err := Table{[]Column{{"id", Text}, {"count", Int}, {"at", Time}, {"x", Float}, {"p", Probability}}, len(want), func(block int, rows Rows) {
+		r := want[block]
 		if rows.Text(r.ID); r.Count == nil {
 			rows.Empty()
 		} else {
