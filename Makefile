@@ -23,8 +23,9 @@ install:
 test:
 	go test ./...
 
+# The tests of ops run the reference alone, which has one thread and is slow under the detector.
 test-race:
-	go test -race -short ./...
+	go test -race -short $$(go list ./... | grep -v /ops)
 
 # The NEON kernels, under qemu-user.
 test-arm64:

@@ -158,8 +158,7 @@ func TestSmallFileIsReadAsTheTrainingFileWas(t *testing.T) {
 		})
 	}
 	trained := mustRead(t, clean, Options{}).Summary
-	_, err := readText(rows("user,item,correct a,q1,1"), Options{Trained: &trained})
-	wantError(t, err, "trained with skills")
+	wantHistories(t, mustRead(t, rows("user,item,correct a,q1,1"), Options{Trained: &trained}), "a: q1/=1")
 }
 
 func TestDurationsAreNotTimes(t *testing.T) {

@@ -66,9 +66,6 @@ func (b *Builder) splitSkills() (t skillTable, err error) {
 		b.skillCell.Release()
 		t.byItem, err = t.ofCells(b.items.names, func(item string) []string { return []string{item} })
 		return t, err
-	case !b.cells.HasSkills:
-		return t, errors.New("the model was trained with skills, and there is no column for them: " +
-			"name it with --columns skill=NAME, or add the file of questions")
 	}
 	var itemCells []string
 	if len(b.cells.ItemSkills) > 0 {

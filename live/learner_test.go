@@ -228,3 +228,22 @@ func TestMasteryIsTheSameWithoutTheNetworks(t *testing.T) {
 		}
 	}
 }
+
+func TestAKnownItemBringsItsSkills(t *testing.T) {
+	named := traintest.Course
+	named.Seed, named.Learners = 5, 2
+	for _, name := range []string{model.Default, "dkt", "gikt"} {
+		trained := traintest.Train(t, name, traintest.Read(t, traintest.Course.CSV(), data.Answers), 1)
+		want := must(live.Score(trained, cpu.New(1), traintest.Read(t, named.CSV(), data.Answers)))
+		bare := must(data.ReadFrom("log", strings.NewReader(strings.Replace(named.CSV(), "skill_id", "note", 1)), data.Options{Trained: &trained.Data}))
+		traintest.Agree(t, "predict", must(live.Score(trained, cpu.New(1), bare)), want)
+		if m, err := live.New(trained); err == nil {
+			l := m.NewLearner()
+			l.ObserveRows(bare, 0, 20)
+			traintest.Agree(t, "live", l.Predict(bare.Answer(20).Question), want[20:21])
+			if len(l.Skills()) == 0 {
+				t.Error("the learner has met no skill")
+			}
+		}
+	}
+}

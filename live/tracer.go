@@ -60,7 +60,7 @@ func (t *tracer) observe(p *progress, answers []Answer, undo *features.Undo) {
 			} else {
 				q = t.sheet.Pose(answer.Question)
 			}
-			for i, skill := range answer.Skills {
+			for i, skill := range t.model.SkillsOf(answer.Question) {
 				if p.History.Skills[q.Skills[i]].Count == 0 {
 					p.Skills = append(p.Skills, skill)
 				}

@@ -144,6 +144,9 @@ func (c class) weakestFigure(learners []*learner, skills []*tally, whose string)
 	for _, l := range learners {
 		for _, s := range l.standings {
 			t := byID[s.Skill]
+			if t == nil { // the log names only the item, and the model supplied its skill
+				continue
+			}
 			t.bands[max(0, min(int(s.Mastery*float32(len(t.bands))), len(t.bands)-1))]++
 			t.traced++
 			t.mastery += float64(s.Mastery)

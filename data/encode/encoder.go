@@ -2,6 +2,7 @@ package encode
 
 import (
 	"errors"
+	"fmt"
 	"runtime"
 	"slices"
 
@@ -14,8 +15,9 @@ import (
 // Encoder turns learners of one log into rows. Skills and items are matched by name.
 type Encoder struct {
 	writer
-	log     *data.Log
-	noSkill int32 // the set of an answer that has none
+	log *data.Log
+	// unnamed is the set of an answer that names no skill, at its item plus one to make room for None.
+	unnamed []int32
 	// heldOut has, for a learner that the pipeline was fitted on, the primers to use in place of its own.
 	heldOut [][]primer
 }
@@ -59,14 +61,34 @@ func (p *Pipeline) Encoder(log *data.Log) (*Encoder, error) {
 func (p *Pipeline) encoder(log *data.Log) *Encoder {
 	e := &Encoder{writer: writer{pipeline: p}, log: log}
 	e.reset()
-	for set := range len(log.SetStart) - 1 {
-		e.addSet(log.Set(int32(set)))
+	for set := range int32(len(log.SetStart) - 1) {
+		e.addSet(log.Set(set))
 	}
-	e.noSkill = e.addSet(nil)
 	for _, name := range log.Items {
 		e.addItem(name)
 	}
+	if slices.Contains(log.SkillSet, data.None) {
+		e.addUnnamed()
+	}
 	return e
+}
+
+// addUnnamed gives equal skills one number, since Pool recalls earlier rows by their set.
+func (e *Encoder) addUnnamed() {
+	numbers, key := map[string]int32{}, func(skills []string) string { return fmt.Sprintf("%q", slices.Sorted(slices.Values(skills))) }
+	for set := range int32(len(e.log.SetStart) - 1) {
+		numbers[key(e.log.Set(set))] = set
+	}
+	e.unnamed = slices.Repeat([]int32{data.None}, len(e.log.Items)+1)
+	for answer, set := range e.log.SkillSet {
+		if at := &e.unnamed[e.log.ItemOf(answer)+1]; set == data.None && *at == data.None {
+			skills := e.pipeline.SkillsOf(e.log.Answer(answer).Question)
+			if _, known := numbers[key(skills)]; !known {
+				numbers[key(skills)] = e.addSet(skills)
+			}
+			*at = numbers[key(skills)]
+		}
+	}
 }
 
 // Log is the log that is encoded.
@@ -75,7 +97,7 @@ func (e *Encoder) Log() *data.Log { return e.log }
 func (e *Encoder) asked(answer int) asked {
 	a := asked{set: e.log.SkillSet[answer], item: e.log.ItemOf(answer)}
 	if a.set == data.None {
-		a.set = e.noSkill
+		a.set = e.unnamed[a.item+1]
 	}
 	if e.log.Time != nil {
 		a.time = e.log.Time[answer]

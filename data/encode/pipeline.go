@@ -44,7 +44,9 @@ type Pipeline struct {
 	CommonItems int
 	Recipe      Recipe
 
-	stages []Stage
+	// itemSkills lists each item's usual skills. A file of format 1 has none.
+	itemSkills [][]int32
+	stages     []Stage
 	hooks
 }
 
@@ -53,6 +55,7 @@ type Pipeline struct {
 func New(recipe Recipe, log *data.Log, learners []int32, seed uint64) (*Pipeline, error) {
 	p := &Pipeline{Data: log.Summary, Recipe: recipe}
 	p.learnIDs(log, learners)
+	p.learnItemSkills(log, learners)
 	if err := p.makeStages(); err != nil {
 		return nil, err
 	}
@@ -122,7 +125,8 @@ func (p *Pipeline) Fit(log *data.Log, learners []int32) (*Encoder, error) {
 
 // Stored points at all that the model's file holds of the pipeline.
 func (p *Pipeline) Stored() tensorfile.Contents {
-	parts := []tensorfile.Contents{{Records: map[string]any{"data": &p.Data, "skills": &p.Skills, "items": &p.Items, "common_items": &p.CommonItems}}}
+	parts := []tensorfile.Contents{{Records: map[string]any{"data": &p.Data, "skills": &p.Skills, "items": &p.Items, "common_items": &p.CommonItems,
+		"item_skills": &p.itemSkills}}}
 	for _, stage := range p.stages {
 		parts = append(parts, stage.stored())
 	}
@@ -132,11 +136,15 @@ func (p *Pipeline) Stored() tensorfile.Contents {
 // Load reads what Stored gave.
 func Load(recipe Recipe, file *tensorfile.File) (*Pipeline, error) {
 	p := &Pipeline{Recipe: recipe}
-	if err := file.Fill(p.Stored()); err != nil {
+	vocabularies := p.Stored()
+	if file.Version == 1 {
+		delete(vocabularies.Records, "item_skills")
+	}
+	if err := file.Fill(vocabularies); err != nil {
 		return nil, err
 	}
-	if p.CommonItems < 0 || p.CommonItems > len(p.Items.Names) {
-		return nil, errors.New("its count of common items does not match its vocabulary")
+	if p.CommonItems < 0 || p.CommonItems > len(p.Items.Names) || !p.itemSkillsFit() {
+		return nil, errors.New("what it says of its items does not match its vocabularies")
 	}
 	if err := p.makeStages(); err != nil {
 		return nil, err
@@ -175,6 +183,9 @@ func (p *Pipeline) Accepts(log *data.Log) error {
 		return fmt.Errorf("the model was trained under protocol %s, not %s", p.Data.Protocol, log.Protocol)
 	case p.Timed() && log.Time == nil:
 		return errors.New("the model was trained on answers with times, and these have none")
+	case len(log.Skills) == 0 && log.Summary.Columns["skill"] == "" && len(p.itemSkills) == 0:
+		return errors.New("the model was trained with skills, and there is no column for them: " +
+			"name it with --columns skill=NAME, or add the file of questions")
 	}
 	return nil
 }

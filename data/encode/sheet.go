@@ -37,7 +37,7 @@ func (s *Sheet) Pose(q data.Question) *features.Question {
 }
 
 func (s *Sheet) ask(q data.Question) asked {
-	a := asked{s.addSet(q.Skills), s.addItem(q.Item), q.Time.UnixMilli()}
+	a := asked{s.addSet(s.pipeline.SkillsOf(q)), s.addItem(q.Item), q.Time.UnixMilli()}
 	s.pose(&s.question, a, s.pipeline.primers)
 	return a
 }

@@ -28,9 +28,7 @@ type Findings struct {
 	// IfUnsorted is the error to give should the times jump up and down, as durations would.
 	IfUnsorted error
 
-	// HasSkills says that some file has a column of skills. ItemSkills holds, by item, the cells that
-	// tables of questions give.
-	HasSkills  bool
+	// ItemSkills holds, by item, the cells that tables of questions give.
 	ItemSkills map[string]string
 	// HasFolds says that there is a column of folds, and FoldFault why it cannot be used.
 	HasFolds  bool
@@ -58,7 +56,7 @@ func (r *Reader) Finish() error {
 	}
 	r.Format, r.Columns, r.Notes = l.format.name, r.columnsUsed(), slices.Clone(l.notes)
 	r.Spelling.PassScore, r.PartialScores = r.grader.pass, r.grader.partial
-	r.HasSkills, r.HasFolds = l.has(skillRole) || r.questionsLayout != nil, l.has(foldRole)
+	r.HasFolds = l.has(foldRole)
 	r.Numbered, r.ownSeparator = l.format.numbered, l.format.separator
 	orderName := plainName(l.name(orderRole))
 	r.OrderIsID = strings.HasSuffix(orderName, "id") || orderName == "actionnum"

@@ -19,7 +19,7 @@ func (r *Reader) AddTime(t time.Time) {
 
 // FinishGiven is Finish for the rows of AddTime.
 func (r *Reader) FinishGiven() {
-	r.Source, r.Format, r.HasSkills = "the answers given", "memory", true
+	r.Source, r.Format = "the answers given", "memory"
 	if first := Earliest(&r.clock.times); !math.IsInf(first, 1) {
 		r.RelativeTimes, r.CoarseTimes = IsRelative(int64(first)), !r.clock.tellsAttemptsApart()
 		r.Times, r.clock = r.clock.times, clock{}
