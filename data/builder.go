@@ -25,6 +25,7 @@ type Builder struct {
 
 	user, item, skillCell chunked.List[int32]
 	outcome               chunked.List[Outcome]
+	origins               origins
 
 	summary     Summary
 	rowsUnclear bool // which rows are one answer cannot be known
@@ -99,6 +100,9 @@ func (b *Builder) add(row *format.Row) (err error) {
 	addID(&b.skillCell, cell, b.outcome.Len())
 	b.outcome.Add(row.Outcome)
 	b.nameSkill(cell, row.SkillName)
+	if b.options.KeepAnswerIDs {
+		b.origins.addID(row.AnswerID)
+	}
 	return nil
 }
 

@@ -25,6 +25,7 @@ func (b *Builder) finish() (*Log, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", b.cells.Source, err)
 	}
+	b.traceOrigins(l, rows)
 	b.gather(l, rows)
 	l.Learners = pick(b.users.names, b.keptLearners)
 	l.Fold = b.folds()
@@ -107,9 +108,12 @@ func (b *Builder) arrange(l *Log) ([]int32, error) {
 	if err != nil {
 		return nil, err
 	}
+	if b.options.MapRows || b.options.KeepAnswerIDs {
+		b.origins.into = nones(b.outcome.Len())
+	}
 	times := &b.cells.Times
 	m := merger{
-		sets: skills.skillSets, latest: make([]int32, (len(b.items.names)+1)*(int(Unanswered)+1)),
+		sets: skills.skillSets, origins: &b.origins, latest: make([]int32, (len(b.items.names)+1)*(int(Unanswered)+1)),
 		fineTimes: times.Len() > 0 && !b.cells.CoarseTimes && !b.trained.CoarseTimes, orderIsID: b.cells.OrderIsID,
 	}
 	firstTime := format.Earliest(times) // stands in for a learner who has none

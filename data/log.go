@@ -57,6 +57,14 @@ type Log struct {
 	Outcome  []Outcome
 	// Order ranks the answers as they stood in the input.
 	Order []int32
+	// AnswerID is the first id that an answer's rows give, or "". It is nil without
+	// Options.KeepAnswerIDs, and when the file has no such column.
+	AnswerID []string
+
+	// RowAnswer has, for each row of data in input order, the answer that it became or was merged into, or
+	// None. A row of empty cells counts, an empty line of text does not, and a row that holds many answers
+	// counts once for each. It is nil without Options.MapRows.
+	RowAnswer []int32
 
 	Summary Summary
 }

@@ -62,7 +62,8 @@ func sortSteps(steps []step, firstTime float64) (descents int) {
 
 // merger makes one step of each real answer.
 type merger struct {
-	sets *skillSets
+	sets    *skillSets
+	origins *origins
 	// fineTimes and orderIsID say that rows which share a time, or an order, record one event.
 	fineTimes, orderIsID bool
 	// latest is, by item and outcome, the index of the learner's latest such answer. An entry left
@@ -86,6 +87,7 @@ func (m *merger) merge(steps []step) ([]step, error) {
 				return nil, err
 			}
 			if merged {
+				m.origins.merged(s.row, answers[*slot].row)
 				continue
 			}
 		}

@@ -18,6 +18,8 @@ type Options struct {
 	Columns map[string]string
 	// KeepUnanswered keeps rows with an empty outcome, as Unanswered.
 	KeepUnanswered bool
+	// KeepAnswerIDs asks for Log.AnswerID, and MapRows for Log.RowAnswer.
+	KeepAnswerIDs, MapRows bool
 	// Spelling holds the user's own choices. They win over everything else.
 	Spelling Spelling
 	// Trained describes the log that a model was trained on. Its protocol is the default, and its columns
@@ -50,5 +52,5 @@ func (o Options) protocol() (Protocol, error) {
 
 func (o Options) forCells(severalFiles bool) format.Options {
 	return format.Options{Format: o.Format, Sheet: o.Sheet, Columns: o.Columns, KeepUnanswered: o.KeepUnanswered,
-		Spelling: o.Spelling, Trained: o.trained().Habits, SeveralFiles: severalFiles}
+		KeepAnswerIDs: o.KeepAnswerIDs, MapRows: o.MapRows, Spelling: o.Spelling, Trained: o.trained().Habits, SeveralFiles: severalFiles}
 }

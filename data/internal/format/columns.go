@@ -22,6 +22,7 @@ const (
 	timeRole
 	orderRole
 	foldRole
+	answerIDRole
 	roleCount
 )
 
@@ -39,8 +40,9 @@ var roles = [roleCount]struct{ name, joiner, usual string }{
 	skillNameRole: {"skill_name", "", ""},
 	timeRole: {"time", " ", `timestamp timestamp_ms timestamp_s datetime answered_at submitted_at date_answered
 		event_time unix_time ts start_time created_at completed_at end_time date+time date time timestamps`},
-	orderRole: {"order", "", `order_id problem_log_id log_id action_num order`},
-	foldRole:  {"fold", "", `fold`},
+	orderRole:    {"order", "", `order_id problem_log_id log_id action_num order`},
+	foldRole:     {"fold", "", `fold`},
+	answerIDRole: {"answer_id", "", ""},
 }
 
 func (r role) String() string { return roles[r].name }
@@ -180,6 +182,9 @@ func newLayout(f *format, h header, o Options) (*layout, error) {
 	}
 	for r := range roleCount {
 		l.offer(r, strings.Fields(roles[r].usual)...)
+	}
+	if o.KeepAnswerIDs {
+		l.offer(answerIDRole, "answer_id")
 	}
 	if stem, isID := strings.CutSuffix(plainName(l.name(skillRole)), "id"); isID {
 		l.offer(skillNameRole, stem+"name", stem)

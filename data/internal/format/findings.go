@@ -19,6 +19,8 @@ type Findings struct {
 	Rows, PartialScores int
 	LeftOut             map[Reason]int
 	Notes               []string
+	// Taken says of each row of data whether it became a Row. It is empty without Options.MapRows.
+	Taken chunked.List[bool]
 
 	// Times, in Unix milliseconds, and Orders have an element for each Row, or none at all.
 	Times  chunked.List[float64]

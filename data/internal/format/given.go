@@ -14,6 +14,9 @@ func (r *Reader) AddTime(t time.Time) {
 		milliseconds = float64(t.UnixMilli())
 	}
 	r.Rows++
+	if r.options.MapRows {
+		r.Taken.Add(true)
+	}
 	r.clock.times.Add(milliseconds)
 }
 

@@ -10,10 +10,10 @@ import (
 
 // Options are those of data.Options that bear on cells.
 type Options struct {
-	Format, Sheet  string
-	Columns        map[string]string
-	KeepUnanswered bool
-	Spelling       Spelling
+	Format, Sheet                          string
+	Columns                                map[string]string
+	KeepUnanswered, KeepAnswerIDs, MapRows bool
+	Spelling                               Spelling
 	// Trained is zero unless a trained model will be given the log.
 	Trained Habits
 	// SeveralFiles says that one may be a table of questions, and that numbered learners need their file's name.

@@ -97,6 +97,9 @@ func (r *Reader) begin(t *table, file *source.File) error {
 	if t.format.numbered && r.options.SeveralFiles {
 		r.idPrefix = t.file.name + ":"
 	}
+	if r.options.MapRows {
+		t.taken = &r.Taken
+	}
 	timeName := plainName(t.name(timeRole))
 	r.clock.dayHint = file.Kind == source.Workbook || strings.Contains(timeName, "date")
 	if file.Date1904 {
@@ -126,9 +129,12 @@ func (r *Reader) addRow(t *table, add func(*Row) error) (err error) {
 		r.LeftOut[NoOutcome]++
 		return nil
 	}
-	r.row = Row{r.idPrefix + user, item, skill, t.cell(skillNameRole), outcome, r.readFold(t.cell(foldRole))}
+	r.row = Row{r.idPrefix + user, item, skill, t.cell(skillNameRole), t.cell(answerIDRole), outcome, r.readFold(t.cell(foldRole))}
 	if err := add(&r.row); err != nil {
 		return t.locate(err)
+	}
+	if t.taken != nil {
+		*t.taken.At(t.taken.Len() - 1) = true
 	}
 	if t.has(timeRole) {
 		if err := r.clock.add(t.cell(timeRole), t.place(timeRole)); err != nil {

@@ -34,6 +34,7 @@ type Row struct {
 	Learner, Item string
 	// Skills is the cell as it was written, and SkillName any name beside it.
 	Skills, SkillName string
+	AnswerID          string
 	Outcome           Outcome
 	Fold              int8 // as written, or -1
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"cldkt-gpu/data/internal/source"
+	"cldkt-gpu/internal/chunked"
 )
 
 type inputFile struct{ name, lineWord string }
@@ -33,9 +34,10 @@ type table struct {
 	*layout
 	rows   source.Rows
 	file   *inputFile
-	filter []int // the column of the format's filter, if the file has it
-	needed int   // cells that a row must have
-	ragged bool  // empty cells at a row's end are not stored
+	filter []int               // the column of the format's filter, if the file has it
+	needed int                 // cells that a row must have
+	ragged bool                // empty cells at a row's end are not stored
+	taken  *chunked.List[bool] // gets an element for each row, unless it is nil
 	row    []string
 	parts  []string
 }
@@ -55,6 +57,9 @@ func (t *table) each(add func(*table) error) (err error) {
 			return nil
 		} else if err != nil {
 			return err
+		}
+		if t.taken != nil && (len(t.row) > 1 || !isBlank(t.row)) {
+			t.taken.Add(false)
 		}
 		if isBlank(t.row) {
 			continue

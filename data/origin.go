@@ -1,0 +1,66 @@
+package data
+
+import (
+	"slices"
+	"strings"
+
+	"cldkt-gpu/data/internal/format"
+	"cldkt-gpu/internal/chunked"
+)
+
+// origins ties answers to the rows that they came from, for Options.MapRows and Options.KeepAnswerIDs.
+type origins struct {
+	ids chunked.List[string] // of each collected row
+	// into is, for each collected row, the row that it was merged into, or None. It is nil unless asked for.
+	into []int32
+}
+
+func (o *origins) addID(id string) {
+	if format.IsMissing(id) {
+		id = ""
+	}
+	o.ids.Add(strings.Clone(id))
+}
+
+func (o *origins) merged(row, into int32) {
+	if o.into != nil {
+		o.into[row] = into
+	}
+}
+
+// traceOrigins fills in the log's RowAnswer and AnswerID. Rows has the row that each answer came from.
+func (b *Builder) traceOrigins(l *Log, rows []int32) {
+	o := &b.origins
+	if o.into == nil {
+		return
+	}
+	answerOf := nones(len(o.into))
+	for answer, row := range rows {
+		answerOf[row] = int32(answer)
+	}
+	for row, into := range o.into {
+		for ; into != None; into = o.into[into] {
+			answerOf[row] = answerOf[into]
+		}
+	}
+	if b.options.KeepAnswerIDs && b.cells.Columns["answer_id"] != "" && b.cells.Columns["answer_id"] != format.None {
+		l.AnswerID = make([]string, len(rows))
+		for row, answer := range answerOf {
+			if answer != None && l.AnswerID[answer] == "" {
+				l.AnswerID[answer] = *o.ids.At(row)
+			}
+		}
+	}
+	if b.options.MapRows {
+		l.RowAnswer = nones(b.cells.Taken.Len())
+		for row := range l.RowAnswer {
+			if *b.cells.Taken.At(row) {
+				l.RowAnswer[row], answerOf = answerOf[0], answerOf[1:]
+			}
+		}
+	}
+}
+
+func nones(n int) []int32 {
+	return slices.Repeat([]int32{None}, n)
+}
