@@ -110,6 +110,7 @@ func (b *Builder) arrange(l *Log) ([]int32, error) {
 	}
 	if b.options.MapRows || b.options.KeepAnswerIDs {
 		b.origins.into = nones(b.outcome.Len())
+		b.origins.byID = b.options.KeepAnswerIDs && b.cells.Columns["answer_id"] != "" && b.cells.Columns["answer_id"] != format.None
 	}
 	times := &b.cells.Times
 	m := merger{
@@ -124,7 +125,7 @@ func (b *Builder) arrange(l *Log) ([]int32, error) {
 	descents := 0
 	for learner, info := range b.learners {
 		steps, unread = b.loadSteps(steps[:0], unread[:info.rows], skills), unread[info.rows:]
-		if l.Protocol == Paper && len(steps) < paperMinimum {
+		if l.Protocol == Paper && len(steps) < paperMinimum && !b.origins.byID {
 			b.summary.LeftOut[ShortHistory] += len(steps)
 			continue
 		}

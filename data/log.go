@@ -57,7 +57,7 @@ type Log struct {
 	Outcome  []Outcome
 	// Order ranks the answers as they stood in the input.
 	Order []int32
-	// AnswerID is the first id that an answer's rows give, or "". It is nil without
+	// AnswerID is the id that an answer's rows share, or "" for a row with none. It is nil without
 	// Options.KeepAnswerIDs, and when the file has no such column.
 	AnswerID []string
 

@@ -81,7 +81,7 @@ func (m *merger) merge(steps []step) ([]step, error) {
 	for _, s := range steps {
 		s.lastSet = s.set
 		slot := &m.latest[int(s.item+1)*(int(Unanswered)+1)+int(s.outcome)]
-		if int(*slot) < len(answers) && answers[*slot].item == s.item && answers[*slot].outcome == s.outcome {
+		if int(*slot) < len(answers) && answers[*slot].item == s.item && answers[*slot].outcome == s.outcome && !m.origins.apart(answers[*slot].row, s.row) {
 			merged, err := m.absorb(&answers[*slot], &s, int(*slot) == len(answers)-1)
 			if err != nil {
 				return nil, err

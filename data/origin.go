@@ -13,6 +13,9 @@ type origins struct {
 	ids chunked.List[string] // of each collected row
 	// into is, for each collected row, the row that it was merged into, or None. It is nil unless asked for.
 	into []int32
+	// byID says that ids were asked for and the file has a column of them. Every row is then kept, and
+	// only those that share an id are merged, so that a store's export can be imported as it was.
+	byID bool
 }
 
 func (o *origins) addID(id string) {
@@ -20,6 +23,11 @@ func (o *origins) addID(id string) {
 		id = ""
 	}
 	o.ids.Add(strings.Clone(id))
+}
+
+// apart reports whether two rows must stay two answers, as they do not share an id.
+func (o *origins) apart(a, b int32) bool {
+	return o.byID && (*o.ids.At(int(a)) == "" || *o.ids.At(int(a)) != *o.ids.At(int(b)))
 }
 
 func (o *origins) merged(row, into int32) {
@@ -43,7 +51,7 @@ func (b *Builder) traceOrigins(l *Log, rows []int32) {
 			answerOf[row] = answerOf[into]
 		}
 	}
-	if b.options.KeepAnswerIDs && b.cells.Columns["answer_id"] != "" && b.cells.Columns["answer_id"] != format.None {
+	if o.byID {
 		l.AnswerID = make([]string, len(rows))
 		for row, answer := range answerOf {
 			if answer != None && l.AnswerID[answer] == "" {

@@ -9,8 +9,8 @@ import (
 )
 
 func TestAnswerIDsAreKeptOnRequest(t *testing.T) {
-	text := rows("user,item,skill,time,correct,answer_id a,q,x,9,1,late b,q,x,1,0,NA a,r,x,5,0, a,r,y,5,0,early a,s,x,7,,none")
-	if l := mustRead(t, text, Options{KeepAnswerIDs: true}); !slices.Equal(l.AnswerID, []string{"early", "late", ""}) {
+	text := rows("user,item,skill,time,correct,answer_id a,q,x,9,1,late b,q,x,1,0,NA a,r,x,5,0,early a,r,y,5,0,early a,r,y,5,0,twin a,r,z,5,0, a,s,x,7,,none")
+	if l := mustRead(t, text, Options{KeepAnswerIDs: true}); !slices.Equal(l.AnswerID, []string{"early", "twin", "", "late", ""}) {
 		t.Errorf("ids %q", l.AnswerID)
 	}
 	if mustRead(t, text, Options{}).AnswerID != nil || mustRead(t, clean, Options{KeepAnswerIDs: true}).AnswerID != nil {
