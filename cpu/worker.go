@@ -47,6 +47,8 @@ func newKernel(at site) (kernel, error) {
 		return newPooling(at, op), nil
 	case ops.Dot:
 		return dot{at}, nil
+	case ops.Curve:
+		return newCurve(at), nil
 	case ops.OneHot:
 		return oneHot{at, op}, nil
 	default:

@@ -56,6 +56,8 @@ func (c *compiler) operation(node *ops.Node) backward {
 		return c.pool(node, op)
 	case ops.Dot:
 		return c.dot(node)
+	case ops.Curve:
+		return c.curve(node)
 	case ops.OneHot:
 		return c.oneHot(node, op)
 	}

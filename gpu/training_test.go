@@ -7,10 +7,12 @@ import (
 	"encoding/gob"
 	"math"
 	"testing"
+	"time"
 
 	"cldkt-gpu/cpu"
 	"cldkt-gpu/data"
 	"cldkt-gpu/gpu/emulator"
+	"cldkt-gpu/live"
 	"cldkt-gpu/model"
 	"cldkt-gpu/ops/conformance"
 	"cldkt-gpu/ops/reference"
@@ -49,6 +51,9 @@ func TestTrainingMatchesTheCPU(t *testing.T) {
 				}
 			}
 			expectClose(t, got.TestScores, want.TestScores, 1e-4)
+			if want.Trained.Curve != nil {
+				expectClose(t, masteryOf(t, got, job.Log), masteryOf(t, want, job.Log), 1e-3)
+			}
 		})
 	}
 }
@@ -83,7 +88,14 @@ func copyOf(t *testing.T, state *train.State) (kept *train.State) {
 }
 
 func TestTheDefaultModelsWholeGraphAgreesWithTheReference(t *testing.T) {
-	if _, err := conformance.Check(traintest.Whole(t, model.Default), card(t), reference.New()); err != nil {
-		t.Error(err)
+	for _, whole := range traintest.Whole(t, model.Default) {
+		_, err := conformance.Check(whole, card(t), reference.New())
+		must(t, err)
 	}
+}
+
+func masteryOf(t *testing.T, result *train.Result, log *data.Log) []float32 {
+	m, err := live.ForMastery(result.Trained)
+	must(t, err)
+	return m.Replay(log, 4).Mastery(time.Time{}, log.Skills...)
 }

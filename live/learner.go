@@ -1,14 +1,11 @@
 package live
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"time"
 
 	"cldkt-gpu/data"
-	"cldkt-gpu/data/encode"
-	"cldkt-gpu/data/features"
 	"cldkt-gpu/ops"
 )
 
@@ -30,12 +27,13 @@ var (
 type Learner struct {
 	model    *Model
 	progress *progress
+	target   float64
 }
 
 // NewLearner starts a learner who has answered nothing.
 func (m *Model) NewLearner() *Learner {
 	states := make([]float32, len(m.trained.Members)*m.trained.Graph().StateWidth)
-	return &Learner{m, &progress{History: features.NewHistory(m.Timed()), States: states}}
+	return &Learner{m, &progress{History: m.trained.NewHistory(m.trained.Curve != nil), States: states}, DefaultTarget}
 }
 
 // Answers counts the answers observed, each once however many rows it came in.
@@ -102,18 +100,6 @@ func (l *Learner) predict(spelled []Question) []float32 {
 	return tracer.probe(l.progress, spelled, nil)
 }
 
-// Mastery returns, for each skill, the probability of a right answer to a typical item of it that
-// the learner has not met, asked at the given time. Zero stands for the time of the last answer.
-func (l *Learner) Mastery(at time.Time, skills ...string) []float32 {
-	questions := make([]Question, len(skills))
-	for i := range skills {
-		questions[i] = Question{Skills: skills[i : i+1], Time: l.notBeforeLast(at)}
-	}
-	tracer := l.model.tracers.take()
-	defer l.model.tracers.Put(tracer)
-	return tracer.mastery(l.progress, questions)
-}
-
 // Slots returns the paper's output for each memory slot (eq. 10-12). It fails if the model has none. Any
 // features that the model reads are those of a question with no skill.
 func (l *Learner) Slots(at time.Time) ([]float32, error) {
@@ -128,30 +114,4 @@ func (l *Learner) Slots(at time.Time) ([]float32, error) {
 		clear(attention)
 		attention[slot] = 1 / ops.FeatureUnit
 	}), nil
-}
-
-// Standing is where a learner stands on one skill.
-type Standing struct {
-	Skill   string    `json:"skill_id"`
-	Mastery float32   `json:"mastery"`
-	Answers int       `json:"answers"`
-	Last    time.Time `json:"last_answer,omitzero"` // zero if there is none, or the model is not Timed
-}
-
-// Standings is Mastery with the learner's practice of each skill.
-func (l *Learner) Standings(at time.Time, skills ...string) []Standing {
-	standings := make([]Standing, len(skills))
-	for i, mastery := range l.Mastery(at, skills...) {
-		visit := l.progress.History.Skills[encode.Key(skills[i])]
-		standings[i] = Standing{skills[i], mastery, int(visit.Count), l.timeOf(visit.Time, int(visit.Count))}
-	}
-	return standings
-}
-
-// Review returns at most limit of the skills that the learner has met, the least mastered at that
-// time first.
-func (l *Learner) Review(at time.Time, limit int) []Standing {
-	standings := l.Standings(at, l.progress.Skills...)
-	slices.SortStableFunc(standings, func(a, b Standing) int { return cmp.Compare(a.Mastery, b.Mastery) })
-	return standings[:max(0, min(limit, len(standings)))]
 }

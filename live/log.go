@@ -1,6 +1,9 @@
 package live
 
 import (
+	"sort"
+	"time"
+
 	"cldkt-gpu/data"
 )
 
@@ -12,6 +15,15 @@ func (m *Model) Check(log *data.Log) error { return m.trained.Accepts(log) }
 func (m *Model) Replay(log *data.Log, learner int) *Learner {
 	l := m.NewLearner()
 	l.ObserveRows(log, int(log.Start[learner]), int(log.Start[learner+1]))
+	return l
+}
+
+// ReplayUntil is Replay of the answers up to a time, so that nothing later bears on the learner. The log
+// must have times.
+func (m *Model) ReplayUntil(log *data.Log, learner int, at time.Time) *Learner {
+	l := m.NewLearner()
+	from, to := log.Rows(int32(learner))
+	l.ObserveRows(log, from, from+sort.Search(to-from, func(i int) bool { return log.Time[from+i] > at.UnixMilli() }))
 	return l
 }
 

@@ -55,7 +55,7 @@ func New(trained *model.Model) (*Model, error) {
 // not need the networks it leaves them out, as they are nearly all the cost of following a learner.
 func ForMastery(trained *model.Model) (*Model, error) {
 	lean := *trained
-	if trained.Typical() != nil {
+	if trained.Curve != nil {
 		lean.Members = nil
 	}
 	return New(&lean)

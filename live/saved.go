@@ -9,7 +9,7 @@ import (
 )
 
 // A saved learner is savedMagic, savedVersion, the model's fingerprint, the progress as a gob, and a
-// SHA-256 of all that. Version 1 has no tail, which a gob then leaves empty.
+// SHA-256 of all that. Version 1 has no tail and no tallies, which a gob then leaves empty.
 const (
 	savedMagic   = "cldkt-gpu learner"
 	savedVersion = 2
@@ -40,7 +40,8 @@ func (m *Model) Restore(saved []byte) (*Learner, error) {
 	if !bytes.HasPrefix(saved, []byte(savedMagic)) || end < start {
 		return nil, errors.New("this is not a saved learner")
 	}
-	if version := saved[start-1]; version < 1 || version > savedVersion {
+	version := saved[start-1]
+	if version < 1 || version > savedVersion {
 		return nil, fmt.Errorf("the learner was saved in format %d, and this program reads up to format %d", version, savedVersion)
 	}
 	if sum := sha256.Sum256(saved[:end]); !bytes.Equal(sum[:], saved[end:]) {
@@ -57,6 +58,9 @@ func (m *Model) Restore(saved []byte) (*Learner, error) {
 	l := m.NewLearner()
 	if err := gob.NewDecoder(bytes.NewReader(progress)).Decode(l.progress); err != nil {
 		return nil, fmt.Errorf("the saved learner is damaged: %w", err)
+	}
+	if version == 1 {
+		l.progress.History.Recount()
 	}
 	return l, nil
 }

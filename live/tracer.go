@@ -19,23 +19,36 @@ type tracer struct {
 	sheet    *encode.Sheet
 	batches  [1]ops.Batch
 	logits   [tracerRows]float32
+
+	// curve is nil unless the model has one.
+	curve  ops.Session
+	skills encode.SkillSheet
 }
 
 // newTracer needs a back end that reads its inputs afresh on every call and holds nothing that must
 // be closed, as the CPU with one thread does.
-func newTracer(m *model.Model, backend ops.Backend, graph *ops.Graph, spareFeatures int) (*tracer, error) {
+func newTracer(m *model.Model, backend ops.Backend, graph *ops.Graph, spareFeatures int) (_ *tracer, err error) {
 	t := &tracer{model: m, sheet: m.NewSheet(tracerRows, spareFeatures)}
 	for _, weights := range m.Members {
-		session, err := backend.Open(graph, &t.sheet.Inputs, ops.Capacity{Windows: tracerRows, WindowLen: tracerRows, Slots: 1})
+		session, err := open(backend, graph, &t.sheet.Inputs, weights)
 		if err != nil {
-			return nil, err
-		}
-		if err := session.Write(ops.Weights, weights); err != nil {
 			return nil, err
 		}
 		t.sessions = append(t.sessions, session)
 	}
-	return t, nil
+	if m.Curve != nil {
+		t.skills = m.NewSkillSheet(tracerRows, m.Curve.Ranges)
+		t.curve, err = open(backend, m.Curve.Graph, t.skills.Inputs(), m.Curve.Weights)
+	}
+	return t, err
+}
+
+func open(backend ops.Backend, graph *ops.Graph, inputs *ops.Inputs, weights []float32) (ops.Session, error) {
+	session, err := backend.Open(graph, inputs, ops.Capacity{Windows: tracerRows, WindowLen: tracerRows, Slots: 1})
+	if err != nil {
+		return nil, err
+	}
+	return session, session.Write(ops.Weights, weights)
 }
 
 // sinceRestart counts the answers that the memory holds, and how many more it takes before it restarts.
@@ -96,21 +109,6 @@ func (t *tracer) probe(p *progress, questions []Question, adjust func(i int, row
 		scores[i] = model.Probability(sum, len(t.sessions))
 	}
 	return scores
-}
-
-// mastery reads each question's skill from the model's stage for it, or else asks the networks.
-func (t *tracer) mastery(p *progress, questions []Question) []float32 {
-	typical := t.model.Typical()
-	if typical == nil {
-		return t.probe(p, questions, nil)
-	}
-	mastery := make([]float32, len(questions))
-	for i, q := range questions {
-		t.sheet.Clear()
-		_, described := t.sheet.Add(p.History, data.Answer{Question: q})
-		mastery[i] = float32(typical(described))
-	}
-	return mastery
 }
 
 // run takes every member through the batch, and adds their logits to sums.

@@ -21,8 +21,14 @@ func (n *Net) record(forward func(*Net)) (err error) {
 	return nil
 }
 
+// reads is what a graph's rows hold: so many features, and so many ids in each column.
+type reads struct {
+	features int
+	ids      []int
+}
+
 // check refuses a graph that would give false figures, or read beyond its inputs.
-func (m *Model) check(graph *ops.Graph) error {
+func (r reads) check(graph *ops.Graph) error {
 	if len(graph.Nodes) == 0 || graph.Logit().Width != 1 || !graph.Logit().NeedsGradient {
 		return errors.New("its last node is the logit, and must be one column wide with some weight behind it")
 	}
@@ -31,7 +37,7 @@ func (m *Model) check(graph *ops.Graph) error {
 			"the recalled input of Pool, or the write of MemoryScan", strings.Join(leakPath(graph.Logit()), " -> "))
 	}
 	for _, node := range graph.Nodes {
-		if err := m.checkReads(node); err != nil {
+		if err := r.allow(node); err != nil {
 			return err
 		}
 	}
@@ -49,7 +55,7 @@ func leakPath(node *ops.Node) (layers []string) {
 	return layers
 }
 
-func (m *Model) checkReads(node *ops.Node) error {
+func (r reads) allow(node *ops.Node) error {
 	features := 0
 	switch op := node.Op.(type) {
 	case ops.Features:
@@ -57,23 +63,23 @@ func (m *Model) checkReads(node *ops.Node) error {
 	case ops.OneHot:
 		features = op.From + node.Width/op.Bins
 	case ops.Pool:
-		if op.Recall > 0 && (op.Column < 0 || op.Column >= len(m.IDs())) {
-			return fmt.Errorf("a Pool recalls by column %d, and there are %d", op.Column, len(m.IDs()))
+		if op.Recall > 0 && (op.Column < 0 || op.Column >= len(r.ids)) {
+			return fmt.Errorf("a Pool recalls by column %d, and there are %d", op.Column, len(r.ids))
 		}
 	case ops.Gather:
-		if op.Column < 0 || op.Column >= len(m.IDs()) {
-			return fmt.Errorf("%q reads column %d, and there are %d; PlaceColumns need Neighbours", op.Table.Name, op.Column, len(m.IDs()))
+		if op.Column < 0 || op.Column >= len(r.ids) {
+			return fmt.Errorf("%q reads column %d, and there are %d; PlaceColumns need Neighbours", op.Table.Name, op.Column, len(r.ids))
 		}
 		ids := op.Table.Rows
 		if op.ByOutcome {
 			ids /= 2
 		}
-		if ids < m.IDs()[op.Column] {
-			return fmt.Errorf("%q has room for %d ids, and its column has %d", op.Table.Name, ids, m.IDs()[op.Column])
+		if ids < r.ids[op.Column] {
+			return fmt.Errorf("%q has room for %d ids, and its column has %d", op.Table.Name, ids, r.ids[op.Column])
 		}
 	}
-	if features > m.Recipe.Features {
-		return fmt.Errorf("it reads %d features, and its definition has Features: %d", features, m.Recipe.Features)
+	if features > r.features {
+		return fmt.Errorf("it reads %d features, and its definition has Features: %d", features, r.features)
 	}
 	return nil
 }

@@ -32,6 +32,9 @@ type Definition struct {
 	Defaults func(Size) Config
 	// Forward records the pass from the inputs to the logit of a right answer.
 	Forward func(*Net)
+	// Curve, if set, records a second network, which gives mastery. Its rows are one skill each, with
+	// features.CurveColumns and SkillColumn alone. Without it, Forward is asked about a typical item.
+	Curve func(*Net)
 }
 
 func (d Definition) recipe() encode.Recipe {

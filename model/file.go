@@ -15,6 +15,7 @@ import (
 	"cldkt-gpu/data"
 	"cldkt-gpu/data/encode"
 	"cldkt-gpu/internal/tensorfile"
+	"cldkt-gpu/ops"
 )
 
 // FileName is the model's file within a run folder.
@@ -30,15 +31,21 @@ func memberPrefix(member int) string {
 	return fmt.Sprintf("member%d.", member)
 }
 
-// predicting is all that decides the model's predictions.
-func (m *Model) predicting() tensorfile.Contents {
-	own := tensorfile.Contents{Records: map[string]any{"config": &m.Config}, Matrices: map[string]tensorfile.Matrix{}}
-	for member, weights := range m.Members {
-		for _, p := range m.graph.Params {
-			own.Matrices[memberPrefix(member)+p.Name] = tensorfile.Matrix{Rows: p.Rows, Cols: p.Cols, Values: p.Of(weights)}
-		}
+func matrices(prefix string, graph *ops.Graph, weights []float32) map[string]tensorfile.Matrix {
+	named := map[string]tensorfile.Matrix{}
+	for _, p := range graph.Params {
+		named[prefix+p.Name] = tensorfile.Matrix{Rows: p.Rows, Cols: p.Cols, Values: p.Of(weights)}
 	}
-	return tensorfile.Join(m.Stored(), own)
+	return named
+}
+
+// predicting is all that decides the model's predictions and mastery.
+func (m *Model) predicting() tensorfile.Contents {
+	all := []tensorfile.Contents{{Records: map[string]any{"config": &m.Config}}, m.Stored(), m.Curve.stored()}
+	for member, weights := range m.Members {
+		all = append(all, tensorfile.Contents{Matrices: matrices(memberPrefix(member), m.graph, weights)})
+	}
+	return tensorfile.Join(all...)
 }
 
 // origin is the rest, which says where the model came from.
@@ -93,7 +100,7 @@ func (m *Model) decode(file *tensorfile.File) error {
 		delete(origin.Records, "split")
 		defer m.recallSplit()
 	}
-	err := cmp.Or(file.Fill(tensorfile.Contents{Matrices: m.predicting().Matrices}), file.Fill(origin))
+	err := cmp.Or(file.Fill(tensorfile.Contents{Matrices: m.predicting().Matrices}), file.Fill(origin), m.loadCurve(file))
 	m.Fitted = data.SeenFrom(fitted)
 	return err
 }
@@ -112,7 +119,7 @@ func (m *Model) recallSplit() {
 // Fingerprint differs between any two models that could predict differently. It reads a file's records
 // as they were written, so that it outlasts changes to their Go types.
 func (m *Model) Fingerprint() ([]byte, error) {
-	hash, records, stages := sha256.New(), m.opened, m.Stored().Matrices
+	hash, records, stages := sha256.New(), m.opened, tensorfile.Join(m.Stored(), m.Curve.stored()).Matrices
 	if records == nil {
 		records = m.predicting().Records
 	}

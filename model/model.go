@@ -15,6 +15,8 @@ type Model struct {
 	*encode.Pipeline
 	// Members holds the flat weights of each network. The model's logit is the mean of theirs.
 	Members [][]float32
+	// Curve is nil unless one was trained.
+	Curve *Curve
 
 	// Training is the record of the run, and Split the rule that gave it its learners.
 	Training Record
@@ -46,7 +48,7 @@ func (m *Model) build(pipeline func(encode.Recipe) (*encode.Pipeline, error)) (e
 	}
 	if m.Pipeline, err = pipeline(m.definition.recipe()); err == nil {
 		net := m.newNet()
-		m.graph, err = net.Graph, cmp.Or(net.record(m.definition.Forward), m.check(net.Graph))
+		m.graph, err = net.Graph, cmp.Or(net.record(m.definition.Forward), reads{m.Recipe.Features, m.IDs()}.check(net.Graph))
 	}
 	if err != nil {
 		return fmt.Errorf("the model %q cannot be used: %w", m.Config.Model, err)

@@ -15,6 +15,8 @@ type Job struct {
 	Split   data.Split
 	Config  model.Config
 	Backend ops.Backend
+	// SkipCurve leaves out the forgetting curve, for a run whose figures alone are wanted.
+	SkipCurve bool
 	// Progress, if set, is called after every step and every epoch.
 	Progress func(Progress)
 	// GiveUp, if set, is asked before each further epoch of choosing, and may end the run with ErrGaveUp.

@@ -45,11 +45,12 @@ func newNetwork(graph *ops.Graph, seed uint64) *Network {
 
 // trainer runs epochs of any network of one model over one set of learners.
 type trainer struct {
-	backend ops.Backend
-	model   *model.Model
-	encoder *encode.Encoder
-	parts   [][]int32
-	answers int
+	backend  ops.Backend
+	model    *model.Model
+	encoder  *encode.Encoder
+	learners []int32
+	parts    [][]int32
+	answers  int
 
 	// The part that is on the device. If there is only one, it stays from epoch to epoch.
 	session  ops.Session
@@ -65,7 +66,7 @@ func newTrainer(backend ops.Backend, config model.Config, log *data.Log, learner
 	// Files are often sorted by school or date, and each part should be like the whole.
 	mixed := slices.Clone(learners)
 	rand.New(rand.NewPCG(uint64(config.Seed), 0)).Shuffle(len(mixed), func(i, j int) { mixed[i], mixed[j] = mixed[j], mixed[i] })
-	return &trainer{backend: backend, model: m, encoder: encoder, parts: encode.Parts(log, mixed), answers: log.Count(learners)}, err
+	return &trainer{backend: backend, model: m, encoder: encoder, learners: learners, parts: encode.Parts(log, mixed), answers: log.Count(learners)}, err
 }
 
 func (t *trainer) open(learners []int32) error {

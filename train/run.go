@@ -99,8 +99,11 @@ func (r *run) train(ctx context.Context) (m *model.Model, err error) {
 			return nil, err
 		}
 	}
-	r.trainer.model.Members = r.Members
-	return r.trainer.model, nil
+	t := r.trainer
+	if t.model.Members = r.Members; r.SkipCurve {
+		return t.model, nil
+	}
+	return t.model, trainCurve(ctx, r.Backend, t.model, t.encoder, t.learners)
 }
 
 func (r *run) chooseEpochs(ctx context.Context) error {

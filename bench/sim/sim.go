@@ -20,7 +20,8 @@ type Class struct {
 	Skills, Items int
 	// Untidy gives some items a second skill and some none, and some answers the time of the one before.
 	Untidy bool
-	// CoinFlips makes every outcome random. Otherwise ability, difficulty and practice decide it.
+	// Kind says how learners learn, and CoinFlips makes every outcome random instead.
+	Kind      Kind
 	CoinFlips bool
 }
 
@@ -38,16 +39,23 @@ const firstTime = 1_600_000_000
 func (c Class) All() iter.Seq[Answer] {
 	return func(yield func(Answer) bool) {
 		for learner := c.First; learner < c.First+c.Learners; learner++ {
-			if !c.history(learner, yield) {
+			if c.history(learner, yield) == nil {
 				return
 			}
 		}
 	}
 }
 
-func (c Class) history(learner int, yield func(Answer) bool) bool {
+// Truth returns the best forecast that a learner's whole history allows of a right answer to a typical item
+// of a skill, at a time in Unix seconds. A class of the kind Improving has none, and nor has an Untidy one.
+func (c Class) Truth(learner int) func(skill int, at int64) float64 {
+	return c.history(learner, func(Answer) bool { return true }).(knowable).forecast
+}
+
+// history returns the learner's mind at its end, or nil if it was cut short.
+func (c Class) history(learner int, yield func(Answer) bool) mind {
 	rng := rand.New(rand.NewPCG(c.Seed, uint64(learner)))
-	length, ability, practice := c.Answers, rng.NormFloat64(), map[int]float64{}
+	length, m := c.Answers, c.Kind.newMind(rng, c.Skills)
 	if c.Ragged {
 		length = 1 + int(rng.ExpFloat64()*float64(c.Answers))
 	}
@@ -61,22 +69,26 @@ func (c Class) history(learner int, yield func(Answer) bool) bool {
 			}
 		}
 		skill := a.Item * c.Skills / c.Items
-		chance := 1 / (1 + math.Exp(difficulty(a.Item)-ability-0.3*math.Sqrt(practice[skill])))
+		asked := attempt{skill, difficulty(a.Item), a.Time}
+		chance := m.chance(asked)
 		if c.CoinFlips {
 			chance = 0.5
 		}
 		a.Skills, a.Right = c.skillsOf(a.Skills[:0], a.Item, skill), rng.Float64() < chance
-		if practice[skill]++; !yield(a) {
-			return false
+		if m.learn(asked, a.Right); !yield(a) {
+			return nil
 		}
 	}
-	return true
+	return m
 }
 
 // difficulty is the same in every class, so that a model of one can be tried on another.
-func difficulty(item int) float64 {
-	_, fraction := math.Modf(float64(item) * math.Phi)
-	return 4*fraction - 2
+func difficulty(item int) float64 { return spread(item, math.Phi, -2, 2) }
+
+// spread gives numbers an even spread of values, which an irrational stride keeps unrelated to any other.
+func spread(number int, stride, low, high float64) float64 {
+	_, fraction := math.Modf(float64(number) * stride)
+	return low + (high-low)*fraction
 }
 
 func (c Class) skillsOf(skills []int, item, skill int) []int {

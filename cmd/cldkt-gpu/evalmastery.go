@@ -7,7 +7,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"cldkt-gpu/data"
+	"cldkt-gpu/internal/texttable"
 	"cldkt-gpu/live"
+	"cldkt-gpu/metrics"
 	"cldkt-gpu/model"
 )
 
@@ -28,8 +30,20 @@ func printBehaviour(w io.Writer, b *live.Behaviour, protocol data.Protocol) {
 	if b == nil {
 		return
 	}
+	fmt.Fprintf(w, "\nmastery as a forecast of the next answer on its skill (protocol %s), with the smoothed share of right answers in brackets:\n", protocol)
+	t := texttable.Table{Header: []string{"gap", "answers", "AUC", "log loss", "calibration error", "AUC within a learner", "log loss within"}}
+	for _, gap := range append([]live.Gap{{Name: "all", Forecasts: b.Forecasts}}, b.Gaps...) {
+		row := []string{gap.Name, fmt.Sprint(gap.Answers)}
+		figures := func(q live.Quality) []metrics.Figure {
+			return []metrics.Figure{q.AUC, q.LogLoss, q.ECE, q.WithinLearner.AUC, q.WithinLearner.LogLoss}
+		}
+		for i, figure := range figures(gap.Quality) {
+			row = append(row, fmt.Sprintf("%v (%v)", figure, figures(gap.Baseline)[i]))
+		}
+		t.Add(row...)
+	}
+	fmt.Fprint(w, texttable.Formats["text"](t))
 	fmt.Fprintf(w, "mastery rises after %.1f%% of %d right answers, and falls after %.1f%% of %d wrong ones\n", 100*b.Rises, b.Rights, 100*b.Falls, b.Wrongs)
-	fmt.Fprintf(w, "AUC of mastery before the answer %s (protocol %s)\n", b.AUC, protocol)
 	for i, away := range b.Away {
 		if i == 0 {
 			fmt.Fprintln(w, "mean mastery by time away:")

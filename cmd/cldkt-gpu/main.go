@@ -37,6 +37,7 @@ func commands() []*cli.Command {
 		reportCommand(),
 		predictCommand(),
 		masteryCommand(),
+		reviewCommand(),
 		serveCommand(),
 		verifyCommand(),
 	}

@@ -1,11 +1,9 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
-	"sort"
 	"strings"
 	"time"
 
@@ -16,23 +14,50 @@ import (
 	"cldkt-gpu/live"
 )
 
+func targetFlag() cli.Flag {
+	return &cli.Float64Flag{Name: "target", Value: live.DefaultTarget, Usage: "a skill is due for practice once its mastery falls to this `CHANCE`",
+		Action: func(_ *cli.Context, target float64) error { return live.CheckTarget(target) }}
+}
+
+// standingFlags are what mastery and review share.
+func standingFlags() []cli.Flag {
+	return slices.Concat([]cli.Flag{
+		&cli.StringFlag{Name: "at", Usage: "at this `TIME`, or now, from the answers up to then", DefaultText: "each learner's last answer"},
+		&cli.StringFlag{Name: "learner", Usage: "only the learner with this `ID`"},
+		targetFlag(), threadsFlag(),
+	}, tableFlags(), dataFlags())
+}
+
 func masteryCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "mastery",
-		Usage:     "give each learner's mastery of each skill",
+		Usage:     "give each learner's mastery of each skill, and when it is due for practice",
 		ArgsUsage: "DIR [DATA...]",
 		Description: "Mastery is the probability of a right answer to a typical item of the skill that the learner has not met.\n\n" + examples(
 			"cldkt-gpu mastery run log.csv", "after each learner's last answer",
 			"cldkt-gpu mastery run log.csv --at now", "after the time away since then",
 			"cldkt-gpu mastery run log.csv --steps --learner 42", "one learner's heat map"),
-		Flags: slices.Concat([]cli.Flag{
-			&cli.StringFlag{Name: "at", Usage: "at this `TIME`, or now, from the answers up to then", DefaultText: "each learner's last answer"},
+		Flags: append([]cli.Flag{
 			&cli.BoolFlag{Name: "steps", Usage: "after every answer"},
 			&cli.BoolFlag{Name: "all-skills", Usage: "add the model's skills that a learner has not met"},
 			&cli.BoolFlag{Name: "slots", Usage: "give the paper's output for each memory slot in place of skills"},
-			&cli.StringFlag{Name: "learner", Usage: "only the learner with this `ID`"},
-			threadsFlag(),
-		}, tableFlags(), dataFlags()),
+		}, standingFlags()...),
+		Action: tableAction(prepareMastery),
+	}
+}
+
+func reviewCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "review",
+		Usage:       "list each learner's least mastered skills, and when they are due",
+		ArgsUsage:   "DIR [DATA...]",
+		Description: examples("cldkt-gpu review run log.csv --at now --limit 3", "three skills for each learner to practise today"),
+		Flags: append([]cli.Flag{&cli.IntFlag{Name: "limit", Value: 5, Usage: "at most `N` skills for each learner", Action: func(_ *cli.Context, limit int) error {
+			if limit < 1 {
+				return fmt.Errorf("--limit must be 1 or more, not %d", limit)
+			}
+			return nil
+		}}}, standingFlags()...),
 		Action: tableAction(prepareMastery),
 	}
 }
@@ -43,6 +68,8 @@ type masteryTable struct {
 	log                     *data.Log
 	times                   timeColumn
 	at                      time.Time
+	target                  float64
+	limit                   int // 0 for every skill, in the order that they were met
 	steps, allSkills, slots bool
 }
 
@@ -56,7 +83,8 @@ func prepareMastery(c *cli.Context) (none table.Table, _ error) {
 	if err != nil {
 		return none, err
 	}
-	t := masteryTable{log: log, times: timesOf(log), steps: c.Bool("steps"), allSkills: c.Bool("all-skills"), slots: c.Bool("slots")}
+	t := masteryTable{log: log, times: timesOf(log), target: c.Float64("target"), limit: c.Int("limit"),
+		steps: c.Bool("steps"), allSkills: c.Bool("all-skills"), slots: c.Bool("slots")}
 	open := live.ForMastery
 	if t.slots {
 		open = live.New
@@ -98,72 +126,4 @@ func (t masteryTable) parseTime(text string) (time.Time, error) {
 	}
 	milliseconds, err := t.log.Summary.ParseTime(text)
 	return time.UnixMilli(milliseconds), err
-}
-
-func (t masteryTable) skillName(id string) string {
-	return cmp.Or(t.log.Summary.SkillNames[id], t.model.Trained().Data.SkillName(id))
-}
-
-func (t masteryTable) named() bool {
-	return len(t.log.Summary.SkillNames)+len(t.model.Trained().Data.SkillNames) > 0
-}
-
-func (t masteryTable) columns() columns {
-	header := columns{}.with("user_id", table.Text).withIf(t.steps, "step", table.Int).withIf(t.steps && t.log.Time != nil, "timestamp", t.times.Type)
-	if t.slots {
-		return header.with("slot", table.Int).with("mastery", table.Probability)
-	}
-	return header.with("skill_id", table.Text).withIf(t.named(), "skill_name", table.Text).with("mastery", table.Probability).with("answers", table.Int)
-}
-
-func (t masteryTable) addLearner(rows table.Rows, learner int) {
-	start, end := int(t.log.Start[learner]), int(t.log.Start[learner+1])
-	if !t.at.IsZero() {
-		end = start + sort.Search(end-start, func(i int) bool { return t.log.Time[start+i] > t.at.UnixMilli() })
-	}
-	l := t.model.NewLearner()
-	l.ObserveRows(t.log, start, end)
-	skills := l.Skills()
-	if t.allSkills {
-		skills = slices.Concat(t.model.Skills(), t.model.Trained().Skills.Unknown(skills))
-	}
-	if !t.steps {
-		t.addStep(rows, l, learner, skills)
-		return
-	}
-	l = t.model.NewLearner()
-	for row := start; row < end; row++ {
-		l.ObserveRows(t.log, row, row+1)
-		t.addStep(rows, l, learner, skills)
-	}
-}
-
-func (t masteryTable) addStep(rows table.Rows, l *live.Learner, learner int, skills []string) {
-	begin := func() {
-		rows.Text(t.log.Learners[learner])
-		if t.steps {
-			rows.Int(int64(l.Answers()))
-		}
-		if t.steps && t.log.Time != nil {
-			t.times.add(rows, t.log.Time[int(t.log.Start[learner])+l.Answers()-1])
-		}
-	}
-	if t.slots {
-		outputs, _ := l.Slots(t.at) // prepareMastery saw that the model has slots
-		for slot, output := range outputs {
-			begin()
-			rows.Int(int64(slot + 1))
-			rows.Probability(output)
-		}
-		return
-	}
-	for _, standing := range l.Standings(t.at, skills...) {
-		begin()
-		rows.Text(standing.Skill)
-		if t.named() {
-			rows.Text(t.skillName(standing.Skill))
-		}
-		rows.Probability(standing.Mastery)
-		rows.Int(int64(standing.Answers))
-	}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -96,6 +97,9 @@ func TestMasteryRows(t *testing.T) {
 			"'=cmd,2,1600000500,s1,1 '=cmd,2,1600000500,s0,1",
 	} {
 		lines, _ := splitColumn(t, stdoutOf(t, strings.Split(strings.TrimSpace("mastery run small.csv "+flags), " ")...), "mastery")
+		for i := range lines {
+			lines[i] = regexp.MustCompile(`,(right|\d+),(evidence|none|little).*`).ReplaceAllString(lines[i], "")
+		}
 		if got := strings.Join(lines, " "); got != want {
 			t.Errorf("%q: got %s", flags, got)
 		}
@@ -134,6 +138,8 @@ func TestMistakesInApplyingAModel(t *testing.T) {
 		"mastery run small.csv --at soon":        "not a time",
 		"mastery run small.csv --at now --steps": "not both",
 		"mastery run small.csv --learner c":      `no learner "c"`,
+		"mastery run small.csv --target 80":      "between 0 and 1",
+		"review run small.csv --limit 0":         "1 or more",
 		"serve run small.csv":                    "--import",
 		"serve absent --listen 0.0.0.0:0":        "needs a token",
 		"serve absent --listen 8080":             "HOST:PORT",

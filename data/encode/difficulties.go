@@ -79,8 +79,8 @@ func (d *difficulties) tallySkills(e *Encoder, learners []int32) *features.Diffi
 // tallyItems allows for who met each item: an item that only strong learners reach is not easy.
 func (d *difficulties) tallyItems(e *Encoder, learners []int32, share *features.Difficulties) {
 	share.ClearItems()
-	e.walk(learners, func(answer int, a asked, history *features.History, q *features.Question) {
-		item := e.itemOf(a)
+	e.walk(learners, false, func(answer int, a asked, history *features.History, p *posed) {
+		item, q := e.itemOf(a), &p.Question
 		if d.prime(q, e.skillsOf(a), item); item >= 0 {
 			context := history.Context(q)
 			logit := q.Prior.Logit(context)

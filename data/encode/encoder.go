@@ -22,6 +22,8 @@ type Encoder struct {
 	heldOut [][]primer
 }
 
+const learnersPerTask = 16
+
 // Rows is some learners' answers, encoded one learner after another.
 type Rows struct {
 	ops.Inputs
@@ -114,11 +116,10 @@ func (e *Encoder) Encode(learners []int32) *Rows {
 	for i := range learners {
 		rows.Start[i+1] = rows.Start[i] + int32(e.log.Count(learners[i:i+1]))
 	}
-	const learnersPerTask = 16
 	tasks := slices.Collect(slices.Chunk(learners, learnersPerTask))
 	parallel.Do(len(tasks), func(task int) {
 		row := int(rows.Start[task*learnersPerTask])
-		e.walk(tasks[task], func(answer int, a asked, history *features.History, q *features.Question) {
+		e.walk(tasks[task], false, func(answer int, a asked, history *features.History, q *posed) {
 			e.write(&rows.Inputs, row, a, history, q)
 			rows.Outcomes[row] = e.log.Outcome[answer]
 			row++
@@ -129,19 +130,19 @@ func (e *Encoder) Encode(learners []int32) *Rows {
 }
 
 // walk visits each answer of these learners, with the history before it.
-func (e *Encoder) walk(learners []int32, visit func(answer int, a asked, history *features.History, q *features.Question)) {
-	history, q := features.NewHistory(e.pipeline.Timed()), new(features.Question)
+func (e *Encoder) walk(learners []int32, curves bool, visit func(answer int, a asked, history *features.History, q *posed)) {
+	history, q := e.pipeline.NewHistory(curves), new(posed)
 	for _, learner := range learners {
 		history.Reset()
-		primers := e.pipeline.primers
+		q.primers = e.pipeline.primers
 		if e.heldOut != nil && e.heldOut[learner] != nil {
-			primers = e.heldOut[learner]
+			q.primers = e.heldOut[learner]
 		}
 		for answer, end := e.log.Rows(learner); answer < end; answer++ {
 			a := e.asked(answer)
-			e.pose(q, a, primers)
+			e.pose(q, a)
 			if visit(answer, a, history, q); e.pipeline.Recipe.Features > 0 {
-				history.Record(q, e.log.Outcome[answer] == data.Right)
+				history.Record(&q.Question, e.log.Outcome[answer] == data.Right)
 			}
 		}
 	}

@@ -31,14 +31,3 @@ func (x *expectation) stored() tensorfile.Contents {
 }
 
 func (x *expectation) suits(*Pipeline) bool { return x.Valid() }
-
-// Typical returns the function that gives a row's chance on a typical item of its skill, or nil if no
-// stage has one.
-func (p *Pipeline) Typical() func(row []int16) float64 {
-	for _, stage := range p.stages {
-		if x, ok := stage.(*expectation); ok {
-			return x.Of
-		}
-	}
-	return nil
-}

@@ -176,6 +176,15 @@ func (p *Pipeline) IDs() []int {
 // Timed reports whether rows depend on the times of answers.
 func (p *Pipeline) Timed() bool { return p.Data.HasTime && p.Recipe.Features > 0 }
 
+// NewHistory starts a learner's history, with or without what forgetting curves need.
+func (p *Pipeline) NewHistory(curves bool) *features.History {
+	history := features.NewHistory(p.Timed())
+	if curves {
+		history.Practice = map[uint64]features.Practice{}
+	}
+	return history
+}
+
 // Accepts refuses a log of another kind than the one trained on.
 func (p *Pipeline) Accepts(log *data.Log) error {
 	switch {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"cldkt-gpu/internal/tensorfile"
+	"cldkt-gpu/ops"
 )
 
 // Ranges holds each feature within the least and the greatest value that it had in training, since a
@@ -12,8 +13,9 @@ var Ranges = StageKind{"ranges", 1, func(*Pipeline) Stage { return &ranges{} }}
 
 type ranges struct{ Low, High []int16 }
 
-func (r *ranges) fit(f *fitting) {
-	rows := f.sample()
+func (r *ranges) fit(f *fitting) { r.measure(&f.sample().Inputs) }
+
+func (r *ranges) measure(rows *ops.Inputs) {
 	r.Low, r.High = slices.Clone(rows.Features[:rows.FeatureWidth]), slices.Clone(rows.Features[:rows.FeatureWidth])
 	for row := range slices.Chunk(rows.Features, rows.FeatureWidth) {
 		for i, x := range row {
@@ -32,6 +34,6 @@ func (r *ranges) stored() tensorfile.Contents {
 	return tensorfile.Contents{Records: map[string]any{"range": r}}
 }
 
-func (r *ranges) suits(p *Pipeline) bool {
-	return len(r.Low) == p.Recipe.Features && len(r.High) == p.Recipe.Features
-}
+func (r *ranges) suits(p *Pipeline) bool { return r.covers(p.Recipe.Features) }
+
+func (r *ranges) covers(width int) bool { return len(r.Low) == width && len(r.High) == width }

@@ -13,12 +13,14 @@ type Sheet struct {
 	// Inputs stays in place, so a session that is opened on it sees each new writing.
 	Inputs   ops.Inputs
 	rows     int
-	question features.Question
+	question posed
 }
 
 // NewSheet has room for so many rows, each with spare feature columns after the pipeline's.
-func (p *Pipeline) NewSheet(rows, spare int) *Sheet {
-	s := &Sheet{writer: writer{pipeline: p}, Inputs: newInputs(rows, p.Recipe.Features+spare)}
+func (p *Pipeline) NewSheet(rows, spare int) *Sheet { return p.newSheet(rows, p.Recipe.Features+spare) }
+
+func (p *Pipeline) newSheet(rows, width int) *Sheet {
+	s := &Sheet{writer: writer{pipeline: p}, Inputs: newInputs(rows, width), question: posed{primers: p.primers}}
 	s.Clear()
 	s.Finish()
 	return s
@@ -33,12 +35,12 @@ func (s *Sheet) Clear() {
 // Pose returns a question as the history would record it. It lasts until the sheet's next call.
 func (s *Sheet) Pose(q data.Question) *features.Question {
 	s.ask(q)
-	return &s.question
+	return &s.question.Question
 }
 
 func (s *Sheet) ask(q data.Question) asked {
 	a := asked{s.addSet(s.pipeline.SkillsOf(q)), s.addItem(q.Item), q.Time.UnixMilli()}
-	s.pose(&s.question, a, s.pipeline.primers)
+	s.pose(&s.question, a)
 	return a
 }
 
@@ -47,7 +49,7 @@ func (s *Sheet) Add(history *features.History, a data.Answer) (*features.Questio
 	s.write(&s.Inputs, s.rows, s.ask(a.Question), history, &s.question)
 	s.Inputs.Outcomes[s.rows] = a.Outcome()
 	s.rows++
-	return &s.question, s.Inputs.Features[(s.rows-1)*s.Inputs.FeatureWidth:][:s.Inputs.FeatureWidth]
+	return &s.question.Question, s.Inputs.Features[(s.rows-1)*s.Inputs.FeatureWidth:][:s.Inputs.FeatureWidth]
 }
 
 // Finish must follow the last Add, before a session reads the rows.

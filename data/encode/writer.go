@@ -76,21 +76,26 @@ func (w *writer) itemOf(a asked) int32 {
 	return w.items[a.item].id
 }
 
-// pose makes q the question that a history is asked.
-func (w *writer) pose(q *features.Question, a asked, primers []primer) {
+// posed is a question as a history is asked it, with the stages that prime it.
+type posed struct {
+	features.Question
+	primers []primer
+}
+
+func (w *writer) pose(q *posed, a asked) {
 	q.Skills, q.Time = w.skillKeys[w.sets.Start[a.set]:w.sets.Start[a.set+1]], a.time
 	// Under the paper's protocol an item's last outcome is often the very answer being predicted.
 	p := w.pipeline
 	if q.HasItem = a.item != data.None && p.Recipe.Features > features.Forgetting && p.Data.Protocol != data.Paper; q.HasItem {
 		q.Item = w.items[a.item].key
 	}
-	for _, stage := range primers {
-		stage.prime(q, w.skillsOf(a), w.itemOf(a))
+	for _, stage := range q.primers {
+		stage.prime(&q.Question, w.skillsOf(a), w.itemOf(a))
 	}
 }
 
 // write fills a row of the inputs, but for its outcome, from a question that was posed to a history.
-func (w *writer) write(in *ops.Inputs, row int, a asked, history *features.History, q *features.Question) {
+func (w *writer) write(in *ops.Inputs, row int, a asked, history *features.History, q *posed) {
 	item, common := w.itemOf(a), int32(-1)
 	if int(item) < w.pipeline.CommonItems {
 		common = item
@@ -98,7 +103,7 @@ func (w *writer) write(in *ops.Inputs, row int, a asked, history *features.Histo
 	in.Columns[SkillColumn].Keys[row], in.Columns[ItemColumn].Keys[row], in.Columns[CommonItemColumn].Keys[row] = a.set, item, common
 	if width := w.pipeline.Recipe.Features; width > 0 {
 		described := in.Features[row*in.FeatureWidth:][:width]
-		history.Describe(q, described)
+		history.Describe(&q.Question, described)
 		for _, stage := range w.pipeline.finishers {
 			stage.finish(described)
 		}

@@ -1,9 +1,7 @@
 package features
 
-// Expectation is a logistic model over the features whose weights have fixed signs. A right answer moves
-// every evidence column up or leaves it, a wrong one moves it down or leaves it, and time only lowers
-// it. So whatever the data, mastery rises after a right answer, falls after a wrong one, and never
-// grows with time away.
+// Expectation is a logistic model over the features, which a network starts from and corrects. Its weights
+// have fixed signs, so that the little data of a small log cannot turn one round.
 type Expectation struct {
 	Bias    float64
 	Weights []float64 // by term
@@ -28,21 +26,16 @@ var terms = [...]term{
 // Valid reports whether the model has a weight for every term.
 func (m *Expectation) Valid() bool { return len(m.Weights) == len(terms) }
 
-func (m *Expectation) logit(row []int16, withItem bool) float64 {
+func (m *Expectation) logit(row []int16) float64 {
 	logit := m.Bias
 	for i, t := range terms {
-		if withItem || t.sign != 0 {
-			logit += m.Weights[i] * unit * float64(row[t.column])
-		}
+		logit += m.Weights[i] * unit * float64(row[t.column])
 	}
 	return logit
 }
 
-// Of is the probability of a right answer on a typical item of the row's skill.
-func (m *Expectation) Of(row []int16) float64 { return sigmoid(m.logit(row, false)) }
-
-// Expect sets a row's Expected column: its mastery, allowing for the item and the context.
-func (m *Expectation) Expect(row []int16) { row[Expected] = fixed(m.logit(row, true)) }
+// Expect sets a row's Expected column.
+func (m *Expectation) Expect(row []int16) { row[Expected] = fixed(m.logit(row)) }
 
 // FitExpectation maximises the likelihood of the outcomes by Newton steps, each solved within the signs by
 // coordinate descent.
@@ -77,7 +70,7 @@ func normalEquations(m Expectation, rows [][]int16, right []bool) (curvature [le
 			x[i] = unit * float64(row[t.column])
 		}
 		var answer Tally
-		logit := m.logit(row, true)
+		logit := m.logit(row)
 		answer.Observe(logit, logit, right[r])
 		for i, xi := range x {
 			target[i] += xi * float64(answer[sum])

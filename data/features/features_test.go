@@ -64,7 +64,7 @@ func fitTo(chance func(row []int16) float64) Expectation {
 	return FitExpectation(rows, outcomes)
 }
 
-func TestMasteryRecoversForgettingAndItemEffects(t *testing.T) {
+func TestTheExpectationRecoversForgettingAndItemEffects(t *testing.T) {
 	m := fitTo(func(row []int16) float64 {
 		return sigmoid(2 + unit*(float64(row[PriorItem])-1.5*float64(row[SkillIdle])))
 	})
@@ -75,33 +75,34 @@ func TestMasteryRecoversForgettingAndItemEffects(t *testing.T) {
 	}
 }
 
-func TestMasteryBehavesEvenWhereTheDataDoesNot(t *testing.T) {
-	// Here a right answer makes the next one less likely, and time away helps.
-	contrary := func(row []int16) float64 {
-		return sigmoid(unit * (float64(row[SkillIdle]) - 2*float64(row[SkillLast])))
-	}
-	m := fitTo(contrary)
-	masteryAt := func(h *History, q Question, later int64) float64 {
-		row := make([]int16, All)
-		q.Time += later
-		h.Describe(&q, row)
-		return m.Of(row)
-	}
-	var last struct {
-		q       *Question
-		h       *History
-		mastery float64
-		right   bool
-	}
-	practice(2, contrary, func(h *History, q *Question, _ []int16, right bool) {
-		if h == last.h {
-			if after := masteryAt(h, *last.q, 0); !(last.right && after > last.mastery || !last.right && after < last.mastery) {
-				t.Fatalf("right=%t took mastery from %v to %v", last.right, last.mastery, after)
-			}
+func TestALearnersOwnRecordBoundsMastery(t *testing.T) {
+	after := func(outcomes string) *History {
+		h := NewHistory(false)
+		for _, outcome := range outcomes {
+			h.Record(&Question{Skills: []uint64{1}}, outcome == '1')
 		}
-		last.h, last.q, last.mastery, last.right = h, q, masteryAt(h, *q, 0), right
-		if later := masteryAt(h, *q, 1e10); !(later <= last.mastery) {
-			t.Fatalf("time away took mastery from %v to %v", last.mastery, later)
+		return h
+	}
+	// With answers of one kind, the quantiles of the Beta distribution have a closed form.
+	for outcomes, want := range map[string][2]float64{"0000000": {0, 1 - math.Pow(0.01, 1.0/8)}, "0": {0, 0.9}, "": {0, 1}, "11": {math.Pow(0.01, 1/2.9), 1}} {
+		h := after(outcomes)
+		if low, high := h.Bound(1, 0, 0), h.Bound(1, 0, 1); !(math.Abs(float64(low)-want[0])+math.Abs(float64(high)-want[1]) < 1e-5) || h.Bound(1, 0, 0.3) != 0.3 {
+			t.Errorf("after %s mastery lies from %v to %v, want %v", outcomes, low, high, want)
 		}
-	})
+	}
+	recovered := after("000000011111111")
+	recovered.Timed = true
+	if now, later := recovered.Bound(1, 0, 0.1), recovered.Bound(1, 21*24*60*minute, 0.1); recovered.Bound(1, 0, 0.95) != 0.95 || !(now > 0.49) || later != now/2 {
+		t.Errorf("after a recovery the floor is %v, and %v three weeks on", now, later)
+	}
+	for _, outcomes := range []string{"0", "1", "0000000", "111", "00011", "101010111"} {
+		h := after(outcomes)
+		want := h.Skills[1]
+		stored := want
+		stored.Passes, stored.Fails = 0, 0
+		h.Skills[1] = stored
+		if h.Recount(); !(math.Abs(float64(h.Skills[1].Passes-want.Passes))+math.Abs(float64(h.Skills[1].Fails-want.Fails)) < 0.2) {
+			t.Errorf("%s is recounted as %+v, and was %+v", outcomes, h.Skills[1], want)
+		}
+	}
 }

@@ -23,6 +23,8 @@ type History struct {
 	Openings Trace
 	Skills   map[uint64]Trace
 	Items    map[uint64]Visit
+	// Practice is nil unless the history serves forgetting curves.
+	Practice map[uint64]Practice
 }
 
 // Visit is how often something was met, and how the last time went.
@@ -41,6 +43,8 @@ type Trace struct {
 	Recent, Surprise [2]float64
 	// Ability is a running estimate in logits, and Evidence is its precision.
 	Ability, Evidence float64
+	// Passes and Fails count right and wrong answers, fading as later ones come.
+	Passes, Fails float32
 }
 
 // The weights that the fast and the slow moving averages give to a new answer.
@@ -61,15 +65,27 @@ func NewHistory(timed bool) *History {
 func (h *History) Reset() {
 	// Clearing a map costs its largest past size, which one long history should not impose on all.
 	if len(h.Skills)+len(h.Items) > 512 {
-		*h = *NewHistory(h.Timed)
+		h.Skills, h.Items = map[uint64]Trace{}, map[uint64]Visit{}
+		if h.Practice != nil {
+			h.Practice = map[uint64]Practice{}
+		}
 	}
 	h.Overall, h.Openings = Trace{}, Trace{}
 	clear(h.Skills)
 	clear(h.Items)
+	clear(h.Practice)
 }
 
 // Record adds the answer to a question.
 func (h *History) Record(q *Question, right bool) {
+	if h.Practice == nil {
+		h.record(q, right)
+		return
+	}
+	h.practise(q, right)
+}
+
+func (h *History) record(q *Question, right bool) {
 	skills, skillAbility := q.Skills, h.skillAbility(q)
 	visit := Visit{Time: q.Time, Step: h.Overall.Count, Right: right}
 	base := q.Prior.Logit(h.Context(q)) + h.Overall.Ability
@@ -91,6 +107,7 @@ func (h *History) Record(q *Question, right bool) {
 func (t *Trace) record(visit Visit, expected, priorEvidence float64) {
 	visit.Count = t.Count + 1
 	t.Visit = visit
+	t.tally(visit.Right)
 	outcome := 0.0
 	if visit.Right {
 		outcome = 1

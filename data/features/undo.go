@@ -7,6 +7,7 @@ type Undo struct {
 	Overall, Openings Trace
 	Skills            []keyed[Trace]
 	Items             []keyed[Visit]
+	Practice          []keyed[Practice]
 }
 
 type keyed[T any] struct {
@@ -15,12 +16,17 @@ type keyed[T any] struct {
 }
 
 // Begin makes the history as it is now the point to go back to.
-func (u *Undo) Begin(h *History) { *u = Undo{h.Overall, h.Openings, u.Skills[:0], u.Items[:0]} }
+func (u *Undo) Begin(h *History) {
+	*u = Undo{h.Overall, h.Openings, u.Skills[:0], u.Items[:0], u.Practice[:0]}
+}
 
 // Note must come before each Record that is to be undone.
 func (u *Undo) Note(h *History, q *Question) {
 	for _, skill := range q.Skills {
 		u.Skills = append(u.Skills, keyed[Trace]{skill, h.Skills[skill]})
+		if h.Practice != nil {
+			u.Practice = append(u.Practice, keyed[Practice]{skill, h.Practice[skill]})
+		}
 	}
 	if q.HasItem {
 		u.Items = append(u.Items, keyed[Visit]{q.Item, h.Items[q.Item]})
@@ -32,6 +38,7 @@ func (u *Undo) Apply(h *History) {
 	h.Overall, h.Openings = u.Overall, u.Openings
 	restore(h.Skills, u.Skills)
 	restore(h.Items, u.Items)
+	restore(h.Practice, u.Practice)
 }
 
 func restore[T comparable](values map[uint64]T, earlier []keyed[T]) {

@@ -10,9 +10,9 @@ import (
 const plusName = "cldkt-plus"
 
 func init() {
-	model.Register(model.Definition{Name: plusName, About: "cldkt with items, a mastery stage and forgetting before the read",
+	model.Register(model.Definition{Name: plusName, About: "cldkt with items, forgetting before the read, and forgetting curves",
 		Features: features.All, Stages: []encode.StageKind{encode.Difficulties, encode.Ranges, encode.Expectation},
-		Defaults: plusDefaults, Forward: cldkt{forgetting: true, resNet: true, lstm: true, plus: true}.forward})
+		Defaults: plusDefaults, Forward: cldkt{forgetting: true, resNet: true, lstm: true, plus: true}.forward, Curve: forgettingCurve})
 }
 
 // From largeLog answers on, more networks and a refit no longer pay for their time.
@@ -50,7 +50,7 @@ func withItem(n *model.Net, k, v *ops.Node) (*ops.Node, *ops.Node) {
 	return k, n.Add(n.Add(v, k), n.EmbedAnswer("answer", 1, n.Dim, model.AnswerColumn))
 }
 
-// correctExpectation is eq. 8-9 as a correction to the mastery stage's logit. It also sees the
+// correctExpectation is eq. 8-9 as a correction to the expectation's logit. It also sees the
 // forgetting features, so that the gap before a question counts toward that question.
 func correctExpectation(n *model.Net, read, k, g, f *ops.Node) {
 	width := n.Dim + n.Dim/2

@@ -13,10 +13,11 @@ import (
 func TestEveryModelsWholeGraphAgreesWithTheReference(t *testing.T) {
 	for _, name := range model.Names() {
 		t.Run(name, func(t *testing.T) {
-			whole := traintest.Whole(t, name)
-			for _, backend := range cpu.Variants(2) {
-				if _, err := conformance.Check(whole, backend, reference.New()); err != nil {
-					t.Error(backend.InstructionSet(), err)
+			for _, whole := range traintest.Whole(t, name) {
+				for _, backend := range cpu.Variants(2) {
+					if _, err := conformance.Check(whole, backend, reference.New()); err != nil {
+						t.Error(backend.InstructionSet(), err)
+					}
 				}
 			}
 		})

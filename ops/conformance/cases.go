@@ -17,7 +17,7 @@ func Quick() Case { return quick }
 
 var (
 	quick = newCase("model/quick", short, model(32, 8))
-	table = slices.Concat(lookupCases(), linearCases(), rowwiseCases(), blockCases(), scanCases(), baselineCases(), []Case{
+	table = slices.Concat(lookupCases(), linearCases(), rowwiseCases(), blockCases(), scanCases(), curveCases(), baselineCases(), []Case{
 		quick,
 		newCase("model/odd", ragged, model(7, 3)),
 	})
@@ -231,6 +231,21 @@ func scanCases() (cases []Case) {
 			gates := b.input("gates", ops.Gates*32)
 			first, second := b.scan("first", attention, erase, add, gates), b.scan("second", attention, erase, add, nil)
 			return b.linear("mix", 7, ops.Tanh, b.Mul(first, erase), b.Add(second, add), attention, gates)
+		}))
+}
+
+func curveCases() []Case {
+	curve := func(changes int, shape ops.Init) recipe {
+		return func(b builder) *ops.Node {
+			return b.Curve(b.drawn("shape", ops.CurveShape+changes, shape), b.Features(1, ops.CurveGiven+changes))
+		}
+	}
+	return append(atExtremes("curve", curve(7, ops.Normal(1))),
+		newCase("curve/no-changes", ragged, curve(0, ops.Normal(1))),
+		newCase("curve/steep", ragged, curve(2, ops.Uniform(8))),
+		newCase("curve/shared-input", ragged, func(b builder) *ops.Node {
+			shape := b.input("shape", ops.CurveShape+1)
+			return b.Mul(shape, b.Curve(shape, b.Features(0, ops.CurveGiven+1)))
 		}))
 }
 

@@ -78,6 +78,8 @@ func (p *pass) run(node *ops.Node, in []*matrix) *matrix {
 		return p.layerNorm(op, in[0])
 	case ops.Dot:
 		return p.dot(in[0], in[1])
+	case ops.Curve:
+		return p.curve(in[0], in[1])
 	case ops.OneHot:
 		return p.oneHot(op, node.Width)
 	}

@@ -31,6 +31,11 @@ func (r *Run) key() (string, error) {
 	log, err := r.data.checksum()
 	hash := sha256.New()
 	describeGraph(hash, m.Graph())
+	curve, curveErr := m.NewCurve()
+	if err = cmp.Or(err, curveErr); curve != nil {
+		describeGraph(hash, curve.Graph)
+		fmt.Fprint(hash, curve.Weights)
+	}
 	fmt.Fprintln(hash, m.Recipe, m.Windowed(), encode.PartAnswers)
 	if r.pilot != nil {
 		fmt.Fprint(hash, filepath.Base(r.pilot.folder))

@@ -57,7 +57,9 @@ type Run struct {
 	pilot *Run
 }
 
-func (r *Run) job() train.Job { return train.Job{Log: r.data.Log, Split: r.Split, Config: r.Config} }
+func (r *Run) job() train.Job {
+	return train.Job{Log: r.data.Log, Split: r.Split, Config: r.Config, SkipCurve: r.isTrial()}
+}
 
 const checkpointName = "checkpoint.safetensors"
 

@@ -10,8 +10,9 @@ import (
 	"cldkt-gpu/ops/conformance"
 )
 
-// Whole is a model's whole graph, at its default size and on real rows, as a case for any back end.
-func Whole(t testing.TB, name string) conformance.Case {
+// Whole is a model's whole graph, and any curve's, at the default size and on real rows, as cases for any
+// back end.
+func Whole(t testing.TB, name string) []conformance.Case {
 	t.Helper()
 	class := Course
 	class.Learners = 50 // so that some items are common, and others not
@@ -24,15 +25,27 @@ func Whole(t testing.TB, name string) conformance.Case {
 	if err != nil {
 		t.Fatal(err)
 	}
+	cases := []conformance.Case{caseOf(name, m.Graph(), &encoder.Encode([]int32{0, 1, 2}).Inputs)}
+	curve, err := m.NewCurve()
+	if err != nil {
+		t.Fatal(err)
+	} else if curve != nil {
+		rows, _ := encoder.SkillRows([]int32{0, 1, 2})
+		cases = append(cases, caseOf(name+"'s curve", curve.Graph, rows))
+	}
+	return cases
+}
+
+func caseOf(name string, graph *ops.Graph, rows *ops.Inputs) conformance.Case {
 	// A weight that starts at zero would hide the gradients of all that lies behind it.
-	for _, p := range m.Graph().Params {
+	for _, p := range graph.Params {
 		start, noise := p.Init, ops.Normal(0.1)
 		p.Init = func(rng *rand.Rand, i int) float32 { return start(rng, i) + noise(rng, i) }
 	}
-	rows := encoder.Encode([]int32{0, 1, 2})
+	second := int32(Course.Answers)
 	return conformance.NewCase(name, func() *conformance.Fixture {
-		return &conformance.Fixture{Graph: m.Graph(), Inputs: &rows.Inputs, Capacity: ops.Capacity{Windows: 3, WindowLen: 12, Slots: 2},
-			First:  ops.Batch{{Len: 12, Save: true}, {Start: rows.Start[1], Len: 3, Slot: 1, Save: true}},
-			Second: ops.Batch{{Start: 12, Len: 5, Load: true, Save: true}, {Start: rows.Start[1] + 3, Len: 1, Slot: 1, Load: true}, {Start: rows.Start[2], Len: 7}}}
+		return &conformance.Fixture{Graph: graph, Inputs: rows, Capacity: ops.Capacity{Windows: 3, WindowLen: 12, Slots: 2},
+			First:  ops.Batch{{Len: 12, Save: true}, {Start: second, Len: 3, Slot: 1, Save: true}},
+			Second: ops.Batch{{Start: 12, Len: 5, Load: true, Save: true}, {Start: second + 3, Len: 1, Slot: 1, Load: true}, {Start: 2 * second, Len: 7}}}
 	})
 }

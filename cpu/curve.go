@@ -1,0 +1,80 @@
+package cpu
+
+import (
+	"math"
+
+	"cldkt-gpu/cpu/simd"
+	"cldkt-gpu/ops"
+)
+
+// curve works in float64, so that rounding cannot undo the order that ops.Curve promises.
+type curve struct {
+	site
+	// slopes holds the derivative of each row's result by each column of its shape.
+	slopes simd.Mat
+}
+
+func newCurve(at site) curve { return curve{at, matrix(at.plan.passRows, at.node.In[0].Width)} }
+
+// softplus also returns its derivative, which is the sigmoid.
+func softplus(x float64) (y, slope float64) {
+	small := math.Exp(-math.Abs(x))
+	if slope = 1 / (1 + small); x < 0 {
+		slope *= small
+	}
+	return max(x, 0) + math.Log1p(small), slope
+}
+
+// sigmoids returns sigmoid(x) and 1 less that.
+func sigmoids(x float64) (p, rest float64) {
+	small := math.Exp(-math.Abs(x))
+	if p, rest = 1/(1+small), small/(1+small); x < 0 {
+		return rest, p
+	}
+	return p, rest
+}
+
+func (k curve) forward() {
+	shape, given := k.node.In[0].Width, k.node.In[1].Width
+	for row := range k.pass.rows {
+		o, g, slopes := k.in(0).Row(row, shape), k.in(1).Row(row, given), k.slopes.Row(row, shape)
+		logit := curveAt(o, float64(g[ops.CurveRight]), float64(g[ops.CurveLogTime]), slopes)
+		for i, change := range g[ops.CurveGiven:] {
+			if slopes[ops.CurveShape+i] = 0; change != 0 {
+				weight, slope := softplus(float64(o[ops.CurveShape+i]))
+				logit, slopes[ops.CurveShape+i] = logit+weight*float64(change), float32(slope)*change
+			}
+		}
+		k.out.Data[row] = float32(logit)
+	}
+}
+
+func curveAt(o []float32, right, logTime float64, slopes []float32) (logit float64) {
+	var x, gainSlopes [ops.CurveIfRight]float64
+	for i := range x {
+		if x[i] = float64(o[i]); right != 0 {
+			gain, slope := softplus(float64(o[ops.CurveIfRight+i]))
+			x[i], gainSlopes[i] = x[i]+right*gain, right*slope
+		}
+	}
+	rise, riseSlope := softplus(x[ops.CurveRise])
+	decay, decaySlope := softplus(float64(o[ops.CurveDecay]))
+	age, ageSlope := softplus(logTime - 2*x[ops.CurveStability])
+	low, notLow := sigmoids(x[ops.CurveLow])
+	high, notHigh := sigmoids(x[ops.CurveLow] + rise)
+	kept := math.Exp(-decay * age)
+	m, notM := low+kept*(high-low)+ops.CurveFloor, notLow+kept*(notHigh-notLow)+ops.CurveFloor
+
+	byM := 1/m + 1/notM
+	byHigh, byExponent := byM*kept*high*notHigh, -byM*(high-low)*kept
+	for i, slope := range [...]float64{byHigh + byM*(1-kept)*low*notLow, byHigh * riseSlope, -2 * byExponent * decay * ageSlope} {
+		slopes[i], slopes[ops.CurveIfRight+i] = float32(slope), float32(slope*gainSlopes[i])
+	}
+	slopes[ops.CurveDecay] = float32(byExponent * age * decaySlope)
+	return math.Log(m / notM)
+}
+
+func (k curve) backward() {
+	dShape, _ := k.dIn(0)
+	k.ScaleAdd(k.pass.rows, k.node.In[0].Width, dShape, k.slopes, k.dOut)
+}
