@@ -8,6 +8,8 @@ import (
 	"cldkt-gpu/ops"
 )
 
+var errNotTraining = errors.New("the session was not opened for training")
+
 type session struct {
 	*simd.Set
 	graph    *ops.Graph
@@ -19,6 +21,7 @@ type session struct {
 	pool      *pool
 	optimiser *optimiser // nil unless training
 	update    ops.Update
+	shares    [2]float32 // of the Blend under way: kept here, so that it allocates nothing
 	loss      float64
 	logits    []float32 // where the Predict under way writes
 
@@ -32,7 +35,7 @@ func (b *Backend) Open(graph *ops.Graph, inputs *ops.Inputs, capacity ops.Capaci
 	s.buffers[ops.Weights] = floats(graph.Size)
 	s.buffers[ops.State] = floats(capacity.Slots * graph.StateWidth)
 	if capacity.Training {
-		for _, buffer := range []ops.Buffer{ops.Gradients, ops.FirstMoments, ops.SecondMoments} {
+		for _, buffer := range []ops.Buffer{ops.Gradients, ops.FirstMoments, ops.SecondMoments, ops.Average} {
 			s.buffers[buffer] = floats(graph.Size)
 		}
 		s.optimiser = newOptimiser(s)
@@ -82,7 +85,7 @@ func (s *session) Differentiate(batch ops.Batch, update ops.Update) error {
 
 func (s *session) train(batch ops.Batch, update ops.Update, apply bool) error {
 	if s.optimiser == nil {
-		return errors.New("the session was not opened for training")
+		return errNotTraining
 	}
 	if err := s.capacity.Check(batch, s.inputs); err != nil {
 		return err
@@ -95,6 +98,17 @@ func (s *session) train(batch ops.Batch, update ops.Update, apply bool) error {
 	for i := range s.plan.passes {
 		s.loss += s.plan.passes[i].loss
 	}
+	return nil
+}
+
+func (s *session) Blend(share float32) error {
+	if s.optimiser == nil {
+		return errNotTraining
+	}
+	s.shares = [2]float32{1 - share, share}
+	average := simd.Flat(s.buffers[ops.Average])
+	s.Scale(1, s.graph.Size, average, average, simd.Flat(s.shares[:1]))
+	s.ScaleAdd(1, s.graph.Size, average, simd.Flat(s.buffers[ops.Weights]), simd.Flat(s.shares[1:]))
 	return nil
 }
 

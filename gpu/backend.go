@@ -80,6 +80,18 @@ func (b *Backend) Name() string { return fmt.Sprintf("cuda:%d", b.ordinal) }
 // Model is the card's product name.
 func (b *Backend) Model() string { return b.model }
 
+// Free is how many bytes of the card new sessions can take.
+func (b *Backend) Free() (free int64, err error) {
+	err = b.inContext(func() (err error) {
+		free, _, err = cu.MemInfo()
+		return err
+	})
+	if err != nil {
+		return 0, b.failure(err)
+	}
+	return free, nil
+}
+
 // inContext runs driver calls. A context belongs to a thread, and goroutines move between threads.
 func (b *Backend) inContext(work func() error) error {
 	runtime.LockOSThread()

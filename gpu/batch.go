@@ -64,9 +64,8 @@ func (f *feeder) send(header step, batch ops.Batch) error {
 	}
 	message := unsafe.Pointer(&f.ring[f.used])
 	f.used += roundUp(bytes, 8)
-	windows := unsafe.Slice((*window)(unsafe.Add(message, stepBytes)), len(batch))
 	for i, w := range batch {
-		windows[i] = window{header.rows, w.Start, w.Len, w.Slot, w.Load, w.Save}
+		*(*window)(unsafe.Add(message, batchBytes(i))) = window{header.rows, w.Start, w.Len, w.Slot, w.Load, w.Save}
 		header.rows += w.Len
 	}
 	header.windows = int32(len(batch))

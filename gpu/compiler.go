@@ -65,8 +65,10 @@ func (c *compiler) operation(node *ops.Node) backward {
 	return func() {}
 }
 
-// compile returns a session's programs. The second is nil unless the session trains.
-func compile(s *session) (predict, train program) {
+// programs are what a session replays. Only predict is there unless the session trains.
+type programs struct{ predict, train, blend program }
+
+func compile(s *session) (p programs) {
 	c := compiler{
 		session:   s,
 		values:    make([]cu.DevicePtr, len(s.graph.Nodes)),
@@ -84,8 +86,8 @@ func compile(s *session) (predict, train program) {
 	forward, logit := slices.Clip(c.program), c.graph.Logit()
 	c.purpose = "logits"
 	c.launch("keep_logits", threadPer(c.rows), c.value(logit), out(c.keptLogits))
-	if predict = c.program; !c.capacity.Training {
-		return predict, nil
+	if p.predict = c.program; !c.capacity.Training {
+		return p
 	}
 
 	c.program, c.purpose = forward, "loss"
@@ -95,7 +97,10 @@ func compile(s *session) (predict, train program) {
 		backwards[node.ID]()
 	}
 	c.update()
-	return predict, c.program
+	p.train, c.program = c.program, nil
+	c.blend()
+	p.blend = c.program
+	return p
 }
 
 func describe(node *ops.Node) string {

@@ -37,7 +37,7 @@ func useOnce(f *conformance.Fixture) error {
 		return err
 	}
 	weights := f.Graph.InitialWeights(1)
-	err = cmp.Or(s.Write(ops.Weights, weights), s.Step(f.Second, someUpdate), s.Differentiate(f.Second, someUpdate),
+	err = cmp.Or(s.Write(ops.Weights, weights), s.Step(f.Second, someUpdate), s.Blend(0.5), s.Differentiate(f.Second, someUpdate),
 		s.Predict([]ops.Batch{f.Second}, make([]float32, len(f.Inputs.Outcomes))), s.Read(ops.Weights, weights))
 	_, lossErr := s.TakeLoss()
 	return cmp.Or(err, lossErr, s.Close())
@@ -108,7 +108,7 @@ func TestMisuseIsRefused(t *testing.T) {
 	expectError(t, s.Read(ops.Weights, make([]float32, f.Graph.Size)), "closed")
 
 	_, err = backend.Open(f.Graph, f.Inputs, ops.Capacity{Windows: 1, WindowLen: 1 << 31})
-	expectError(t, err, "more than the kernels can index")
+	expectError(t, err, "this run needs")
 	f.Inputs.Columns[2].Members[0] = 1000
 	expectError(t, useOnce(f), "the data has id 1000")
 }

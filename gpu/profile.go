@@ -43,8 +43,8 @@ func ProfileOf(trained ops.Session, repeats int) (profile Profile, err error) {
 		return elapsed / time.Duration(repeats)
 	}
 	err = s.run(func() error {
-		profile.Step, profile.Chain = timed(s.trainProgram, repeats), timed(s.trainProgram.chained(), repeats)
-		for _, l := range s.trainProgram {
+		profile.Step, profile.Chain = timed(s.programs.train, repeats), timed(s.programs.train.chained(), repeats)
+		for _, l := range s.programs.train {
 			k := KernelProfile{Kernel: l.kernel, Purpose: l.purpose, Grid: l.grid, Threads: l.threads}
 			k.Time = timed(slices.Repeat(program{l}, repeats).chained(), 1)
 			s.fail(k.readResources(s.backend.module))

@@ -44,13 +44,30 @@ type session struct {
 	logits                 []float32
 	losses                 []float64
 
-	predict, train driver.Graph
-	trainProgram   program
+	programs              programs
+	predict, train, blend driver.Graph
+}
+
+func (b *Backend) newSession(graph *ops.Graph, inputs *ops.Inputs, capacity ops.Capacity) *session {
+	return &session{backend: b, graph: graph, inputs: inputs, capacity: capacity, rows: capacity.Windows * capacity.WindowLen}
+}
+
+// Needs is how many bytes of the card Open would take with the inputs on it. They may be nil.
+func (b *Backend) Needs(graph *ops.Graph, inputs *ops.Inputs, capacity ops.Capacity) int64 {
+	return b.measure(graph, cmp.Or(inputs, &ops.Inputs{}), capacity, true).needed
+}
+
+// measure lays a session out without touching the card.
+func (b *Backend) measure(graph *ops.Graph, inputs *ops.Inputs, capacity ops.Capacity, dataOnCard bool) *session {
+	s := b.newSession(graph, inputs, capacity)
+	s.measuring = true
+	s.layOut(dataOnCard)
+	return s
 }
 
 // Open implements ops.Backend.
 func (b *Backend) Open(graph *ops.Graph, inputs *ops.Inputs, capacity ops.Capacity) (ops.Session, error) {
-	s := &session{backend: b, graph: graph, inputs: inputs, capacity: capacity, rows: capacity.Windows * capacity.WindowLen}
+	s := b.newSession(graph, inputs, capacity)
 	if err := s.run(s.prepare); err != nil {
 		_ = s.Close() // the first error says more
 		return nil, err
@@ -59,29 +76,43 @@ func (b *Backend) Open(graph *ops.Graph, inputs *ops.Inputs, capacity ops.Capaci
 }
 
 func (s *session) prepare() error {
-	if err := s.open(); err != nil {
+	if err := checkInputs(s.graph, s.inputs); err != nil {
 		return err
 	}
 	free, _, err := cu.MemInfo()
 	if err != nil {
 		return err
 	}
-	s.data = placeDataset(&s.storage, s.inputs, free)
-	s.allocate()
-	predict, train := compile(s)
-	if errors.Is(s.err, cu.OutOfMemory) && s.needed > free {
-		return tooLarge{s.needed, free}
+	bare, dataBytes := s.backend.measure(s.graph, s.inputs, s.capacity, false), sizeOf(s.inputs)
+	if bare.needed > free {
+		return tooLarge{bare.needed, free}
 	}
-	if s.err != nil {
-		return s.err
+	if bare.err != nil {
+		return bare.err
 	}
-	if s.predict, err = predict.instantiate(s.backend.module); err != nil || train == nil {
+	if err := s.open(); err != nil {
 		return err
 	}
-	s.trainProgram = train
-	s.train, err = train.instantiate(s.backend.module)
+	if s.layOut(dataBytes <= (free-bare.needed)/2); s.err != nil {
+		return s.err
+	}
+	s.logits, s.losses = make([]float32, s.mostLogits()), make([]float64, s.lossCount())
+	for graph, p := range map[*driver.Graph]program{&s.predict: s.programs.predict, &s.train: s.programs.train, &s.blend: s.programs.blend} {
+		if p != nil && err == nil {
+			*graph, err = p.instantiate(s.backend.module)
+		}
+	}
 	return err
 }
+
+func (s *session) layOut(dataOnCard bool) {
+	s.data = placeDataset(&s.storage, s.inputs, dataOnCard)
+	s.allocate()
+	s.programs = compile(s)
+}
+
+func (s *session) mostLogits() int { return max(s.rows, min(len(s.inputs.Outcomes), mostKeptLogits)) }
+func (s *session) lossCount() int  { return roundUp(s.rows, blockThreads) / warp }
 
 func (s *session) allocate() {
 	zeros := func(floats int) flatBuffer { return flatBuffer{s.zeroed(floats * floatBytes), floats} }
@@ -91,16 +122,12 @@ func (s *session) allocate() {
 		ops.State:   zeros(s.capacity.Slots * s.graph.StateWidth),
 	}
 	s.feeder = newFeeder(&s.storage, s.capacity.Windows)
-	kept := max(s.rows, min(len(s.inputs.Outcomes), mostKeptLogits))
-	if s.keptLogits = s.floats(kept); s.err == nil {
-		s.logits = make([]float32, kept)
-	}
+	s.keptLogits = s.floats(s.mostLogits())
 	if s.capacity.Training {
-		for _, buffer := range []ops.Buffer{ops.Gradients, ops.FirstMoments, ops.SecondMoments} {
+		for _, buffer := range []ops.Buffer{ops.Gradients, ops.FirstMoments, ops.SecondMoments, ops.Average} {
 			s.buffers[buffer] = zeros(s.graph.Size)
 		}
-		s.losses = make([]float64, roundUp(s.rows, blockThreads)/warp)
-		s.lossTotals = s.zeroed(len(bytesOf(s.losses)))
+		s.lossTotals = s.zeroed(s.lossCount() * 2 * floatBytes)
 	}
 }
 
@@ -174,6 +201,13 @@ func (s *session) step(mode mode, batch ops.Batch, update ops.Update) error {
 	})
 }
 
+func (s *session) Blend(share float32) error {
+	if !s.capacity.Training {
+		return errNotTraining
+	}
+	return s.run(func() error { return s.replay(s.blend, step{rate: share}, nil) })
+}
+
 func (s *session) replay(graph driver.Graph, header step, batch ops.Batch) error {
 	if err := s.feeder.send(header, batch); err != nil {
 		return err
@@ -241,7 +275,7 @@ func (s *session) Close() error {
 	}
 	reported := s.err != nil
 	s.err = errClosed
-	err := s.backend.inContext(func() error { return cmp.Or(s.close(), s.predict.Destroy(), s.train.Destroy()) })
+	err := s.backend.inContext(func() error { return cmp.Or(s.close(), s.predict.Destroy(), s.train.Destroy(), s.blend.Destroy()) })
 	if err == nil || reported {
 		return nil
 	}

@@ -65,7 +65,7 @@ func TestStepIsOneUploadAndOneLaunch(t *testing.T) {
 			must(t, s.Step(f.First, someUpdate))
 		}
 	})
-	expectCounts(t, map[string]int{"kernels": steps * len(s.(*session).trainProgram)}, func() {
+	expectCounts(t, map[string]int{"kernels": steps * len(s.(*session).programs.train)}, func() {
 		_, err := s.TakeLoss()
 		must(t, err)
 	})

@@ -29,7 +29,9 @@ type storage struct {
 	blocks []cu.DevicePtr
 	pinned [][]byte
 	needed int64
-	err    error
+	// measuring hands out made-up addresses, and leaves the card alone.
+	measuring bool
+	err       error
 }
 
 func (s *storage) open() (err error) {
@@ -53,6 +55,9 @@ func (s *storage) fail(err error) { s.err = cmp.Or(s.err, err) }
 // alloc gives each buffer a block of its own, so that a sanitizer sees any overrun.
 func (s *storage) alloc(bytes int) cu.DevicePtr {
 	s.needed += int64(bytes)
+	if s.measuring && bytes > 0 {
+		return cu.DevicePtr(s.needed)
+	}
 	if s.err != nil || bytes == 0 {
 		return 0
 	}
@@ -80,7 +85,7 @@ func (s *storage) requireIndexable(count int) {
 
 func (s *storage) zeroed(bytes int) cu.DevicePtr {
 	block := s.alloc(bytes)
-	if block != 0 {
+	if block != 0 && !s.measuring {
 		s.fail(s.clear(block, bytes))
 	}
 	return block
@@ -93,7 +98,7 @@ func (s *storage) clear(block cu.DevicePtr, bytes int) error {
 // filled allocates a copy of data.
 func (s *storage) filled(data []byte) cu.DevicePtr {
 	block := s.alloc(len(data))
-	if block != 0 {
+	if block != 0 && !s.measuring {
 		s.fail(s.upload(block, data))
 	}
 	return block
@@ -101,7 +106,7 @@ func (s *storage) filled(data []byte) cu.DevicePtr {
 
 // pin allocates host memory that the card can reach.
 func (s *storage) pin(bytes int) ([]byte, cu.DevicePtr) {
-	if s.err != nil || bytes == 0 {
+	if s.err != nil || bytes == 0 || s.measuring {
 		return nil, 0
 	}
 	host, device, err := driver.Pin(bytes)

@@ -65,3 +65,10 @@ KERNEL(update_table, kThreads, 1, Batch batch, TableGradient gradient, int width
     update(step, flat, scales, at, overflowed ? NAN : sum);
   }
 }
+
+// One thread per weight. The step's rate is the share that the weights get.
+KERNEL(blend, kThreads, 1, Batch batch, const float* weights, float* average, int count) {
+  const int at = threadInGrid();
+  const float share = batch.step->rate;
+  if (at < count) average[at] = (1 - share) * average[at] + share * weights[at];
+}

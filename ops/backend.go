@@ -18,7 +18,7 @@ type Backend interface {
 type Capacity struct {
 	Windows, WindowLen int // of one batch
 	Slots              int // learners whose state is carried
-	// Training reserves memory for Step and Differentiate.
+	// Training reserves memory for Step, Differentiate and Blend.
 	Training bool
 }
 
@@ -48,6 +48,8 @@ const (
 	Gradients
 	FirstMoments
 	SecondMoments
+	// Average is the weights' moving average, which only Blend and Write change.
+	Average
 	State
 )
 
@@ -62,6 +64,8 @@ type Session interface {
 	Step(batch Batch, update Update) error
 	// Differentiate is Step without Adam: it leaves the result in Gradients.
 	Differentiate(batch Batch, update Update) error
+	// Blend sets Average to (1-share) Average + share Weights. Like Step, it does not wait.
+	Blend(share float32) error
 	// TakeLoss returns the unscaled cross-entropy, summed over every row that Step and
 	// Differentiate have run since the last call.
 	TakeLoss() (float64, error)

@@ -39,7 +39,7 @@ func NewCase(name string, fixture func() *Fixture) Case { return Case{name, fixt
 // Result is the worst relative error of each kind. An error that is not a number counts as +Inf.
 type Result struct {
 	Logits, Loss, Gradients, State float64
-	// Steps covers the change in the weights, and both moments.
+	// Steps covers the change in the weights, their average and both moments.
 	Steps float64
 }
 

@@ -188,6 +188,7 @@ func (p *player) stepFromMoments(initial []float32) {
 	p.write(ops.SecondMoments, start.second)
 	for i, batch := range []ops.Batch{p.Second, p.First, p.Second} {
 		p.step(batch, 2+i, lossScale)
+		p.try(func() error { return p.session.Blend(0.75 / float32(1+i)) })
 	}
 	// A step decays both moments of every weight that it may change.
 	first, second := p.read(ops.FirstMoments), p.read(ops.SecondMoments)
@@ -196,6 +197,7 @@ func (p *player) stepFromMoments(initial []float32) {
 		fixed[i] = first[i] == start.first[i] && second[i] == start.second[i]
 	}
 	p.seeOptimiser("after three steps", initial, start.first, start.second, fixed)
+	p.see(sighting{kind: moments, name: "average of three steps", values: p.read(ops.Average)})
 	p.seeLossAndState("of four steps")
 }
 

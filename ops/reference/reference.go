@@ -16,6 +16,8 @@ import (
 // New returns the reference back end.
 func New() ops.Backend { return backend{} }
 
+var errNotTraining = errors.New("the session was not opened for training")
+
 type backend struct{}
 
 func (backend) Name() string { return "reference" }
@@ -27,7 +29,7 @@ func (backend) Open(graph *ops.Graph, inputs *ops.Inputs, capacity ops.Capacity)
 		ops.State:   make([]float64, capacity.Slots*graph.StateWidth),
 	}
 	if capacity.Training {
-		for _, buffer := range []ops.Buffer{ops.Gradients, ops.FirstMoments, ops.SecondMoments} {
+		for _, buffer := range []ops.Buffer{ops.Gradients, ops.FirstMoments, ops.SecondMoments, ops.Average} {
 			s.buffers[buffer] = make([]float64, graph.Size)
 		}
 	}
@@ -85,7 +87,7 @@ func (s *session) Differentiate(batch ops.Batch, update ops.Update) error {
 
 func (s *session) differentiate(batch ops.Batch, update ops.Update) (*pass, error) {
 	if !s.capacity.Training {
-		return nil, errors.New("the session was not opened for training")
+		return nil, errNotTraining
 	}
 	p, err := s.forward(batch, &update)
 	if err != nil {
@@ -98,6 +100,17 @@ func (s *session) differentiate(batch ops.Batch, update ops.Update) (*pass, erro
 	}
 	clear(s.buffers[ops.Gradients])
 	return p, p.backward()
+}
+
+func (s *session) Blend(share float32) error {
+	if !s.capacity.Training {
+		return errNotTraining
+	}
+	average := s.buffers[ops.Average]
+	for i, weight := range s.buffers[ops.Weights] {
+		average[i] = (1-float64(share))*average[i] + float64(share)*weight
+	}
+	return nil
 }
 
 func (s *session) TakeLoss() (float64, error) {
