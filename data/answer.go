@@ -31,8 +31,12 @@ func (a Answer) Outcome() Outcome {
 	return Wrong
 }
 
-// ID is the one spelling of an id: with no spaces around it, and its accents composed.
+// ID is an id with no spaces around it, and its accents composed. Stored hashes are of this, so it cannot change.
 func ID(name string) string { return norm.NFC.String(strings.TrimSpace(name)) }
+
+// ID is the one spelling of an id in a log of this kind: as the function ID gives it and, unless the log's
+// ids are exact, with 12.0 as 12 and every space a plain one.
+func (s *Summary) ID(name string) string { return ID(s.IDs.Respell(strings.TrimSpace(name))) }
 
 // itemOrSkill names what is asked in a log whose items are its skills, where either may stand for both.
 func itemOrSkill(item, skill string) string {
@@ -42,12 +46,12 @@ func itemOrSkill(item, skill string) string {
 	return item
 }
 
-// Spell returns a question as it would be read from a file of this log's kind. Its ids are spelled as ID
+// Spell returns a question as it would be read from a file of this log's kind. Its ids are spelled as s.ID
 // does, and a skill that is a list is split, unless it is one of the log's own.
 func (s *Summary) Spell(q Question, isSkill func(string) bool) Question {
-	spelled := Question{Item: ID(q.Item), Time: q.Time}
+	spelled := Question{Item: s.ID(q.Item), Time: q.Time}
 	if s.ItemsAsSkills {
-		spelled.Item = ID(itemOrSkill(spelled.Item, strings.Join(q.Skills, "~~")))
+		spelled.Item = s.ID(itemOrSkill(spelled.Item, strings.Join(q.Skills, "~~")))
 	}
 	if format.IsMissing(spelled.Item) {
 		spelled.Item = ""
@@ -58,10 +62,10 @@ func (s *Summary) Spell(q Question, isSkill func(string) bool) Question {
 	for i, cell := range q.Skills {
 		names := q.Skills[i : i+1]
 		if !isSkill(cell) {
-			names = format.SplitSkills(strings.TrimSpace(cell), s.Spelling.SkillSeparator)
+			names = s.IDs.SplitSkills(strings.TrimSpace(cell), s.Spelling.SkillSeparator)
 		}
 		for _, name := range names {
-			if name = ID(name); !slices.Contains(spelled.Skills, name) {
+			if name = s.ID(name); !slices.Contains(spelled.Skills, name) {
 				spelled.Skills = append(spelled.Skills, name)
 			}
 		}

@@ -182,7 +182,7 @@ func TestParseTime(t *testing.T) {
 			t.Errorf("ParseTime(%q) = %d, %v; want %d", text, got, err, want)
 		}
 	}
-	for _, text := range []string{"", "NaN", "inf", "soon", "01/02/2024", "38,976", "2024-03-01 10:00:00 EST"} {
+	for _, text := range []string{"", "NaN", "inf", "soon", "01/02/2024", "38,976", "2024-03-01 10:00:00 IST"} {
 		if got, err := new(Summary).ParseTime(text); err == nil {
 			t.Errorf("ParseTime(%q) = %d, want an error", text, got)
 		}

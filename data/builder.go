@@ -16,7 +16,6 @@ type Builder struct {
 	options Options
 	trained *Summary
 	cells   *format.Reader
-	group   uint8 // of the split that the file being read belongs to
 
 	users, items, skillCells vocabulary
 	learners                 []learnerInfo
@@ -33,20 +32,19 @@ type Builder struct {
 
 type learnerInfo struct {
 	rows  int32
-	fold  int8 // as written, or -1
-	group uint8
+	fold  int8  // as written, or -1
+	group uint8 // of a published split
 }
 
-// NewBuilder starts an empty log. Of the options, Protocol, Spelling.SkillSeparator and Trained apply.
-func NewBuilder(o Options) (*Builder, error) { return newBuilder(o, false) }
-
-func newBuilder(o Options, severalFiles bool) (*Builder, error) {
+// NewBuilder starts an empty log. Of the options, Protocol, Spelling.SkillSeparator, Rules.Duplicates,
+// Rules.ExactIDs, MapRows and Trained apply.
+func NewBuilder(o Options) (*Builder, error) {
 	protocol, err := o.protocol()
-	cells, cellsErr := format.NewReader(o.forCells(severalFiles))
+	cells, cellsErr := format.NewReader(o.forCells())
 	return &Builder{
 		options: o, trained: o.trained(), cells: cells,
-		users: newVocabulary("learners", MaxLearners), items: newVocabulary("items", MaxItems),
-		skillCells: newVocabulary("skills or sets of skills", MaxSkills),
+		users: newVocabulary("learners", MaxLearners, cells.IDs), items: newVocabulary("items", MaxItems, cells.IDs),
+		skillCells: newVocabulary("skills or sets of skills", MaxSkills, format.ExactIDs),
 		summary:    Summary{Protocol: protocol, Merged: map[Reason]int{}},
 	}, cmp.Or(err, cellsErr)
 }
@@ -123,12 +121,12 @@ func (b *Builder) addLearner(row *format.Row) error {
 		return err
 	}
 	if int(id) == len(b.learners) {
-		b.learners = append(b.learners, learnerInfo{fold: row.Fold, group: b.group})
+		b.learners = append(b.learners, learnerInfo{fold: row.Fold, group: row.Group})
 	}
 	learner := &b.learners[id]
-	if learner.group != b.group {
+	if learner.group != row.Group {
 		return fmt.Errorf("the learner %s is in both the %s and the %s files; each learner must be in one",
-			format.Quote(row.Learner), groupNames[learner.group], groupNames[b.group])
+			format.Quote(row.Learner), groupNames[learner.group], groupNames[row.Group])
 	}
 	if learner.fold != row.Fold && b.cells.FoldFault == "" {
 		b.cells.FoldFault = fmt.Sprintf("the learner %s is in several folds", format.Quote(row.Learner))

@@ -6,10 +6,10 @@ import (
 	"fmt"
 )
 
-// checksum covers the learners' ids, folds and histories. It is the same however a file spells
-// them or interleaves its learners, so equal checksums do not promise equal numbering.
+// checksum covers the learners' ids, folds and histories. It is the same however a file is saved
+// or interleaves its learners, so equal checksums do not promise equal numbering.
 func (l *Log) checksum() string {
-	sets, items, learners := l.hashSets(), hashIDs(l.Items), hashIDs(l.Learners)
+	sets, items, learners := l.hashSets(l.written.skills.of(l.Skills)), hashIDs(l.written.items.of(l.Items)), hashIDs(l.written.learners.of(l.Learners))
 	const flushAt = 4096
 	var sum uint64
 	digest, text := sha256.New(), make([]byte, 0, 2*flushAt)
@@ -48,8 +48,8 @@ func hashIDs(ids []string) []uint64 {
 }
 
 // hashSets gives set s its hash at s+1, to make room for None. The order of its skills does not matter.
-func (l *Log) hashSets() []uint64 {
-	skills, sets := hashIDs(l.Skills), make([]uint64, len(l.SetStart))
+func (l *Log) hashSets(names []string) []uint64 {
+	skills, sets := hashIDs(names), make([]uint64, len(l.SetStart))
 	for set := range len(l.SetStart) - 1 {
 		for _, skill := range l.SetSkills[l.SetStart[set]:l.SetStart[set+1]] {
 			sets[set+1] += skills[skill]

@@ -2,6 +2,7 @@ package data
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -32,10 +33,20 @@ func (b *Builder) describe(l *Log) {
 			s.Notes = append(s.Notes, fmt.Sprintf("the ids %s and %s look alike, but are spelled differently and so kept apart", format.Quote(one), format.Quote(other)))
 		}
 	}
+	for _, texts := range [][]string{l.Learners, l.Items, l.Skills, slices.Sorted(maps.Values(s.SkillNames))} {
+		if i := slices.IndexFunc(texts, func(text string) bool { return !utf8.ValidString(text) || strings.ContainsRune(text, utf8.RuneError) }); i >= 0 {
+			s.Notes = append(s.Notes, fmt.Sprintf("some ids or names, such as %s, are not UTF-8: %s", format.Quote(texts[i]), format.EncodingAdvice))
+			break
+		}
+	}
+	// With no items, pairs of rows were dropped, and a live learner does not know where a pair starts.
+	if s.Items == 0 && s.Rules.Duplicates == format.DropDuplicates {
+		s.Rules.Duplicates = ""
+	}
 	l.Summary = *s
 }
 
-// lookAlikes finds two ids that a person would take for one, like "Ann" and "ann", or 7 and 7.0.
+// lookAlikes finds two ids that a person would take for one, like "Ann" and "ann".
 func lookAlikes(ids []string) (a, b string, found bool) {
 	if !slices.ContainsFunc(ids, func(id string) bool { _, digits := format.ParseDigits(id); return !digits }) {
 		return "", "", false

@@ -3,7 +3,7 @@ package data
 import (
 	"errors"
 	"fmt"
-	"maps"
+	"iter"
 	"math/bits"
 	"slices"
 
@@ -28,6 +28,7 @@ func (b *Builder) finish() (*Log, error) {
 	b.traceOrigins(l, rows)
 	b.gather(l, rows)
 	l.Learners = pick(b.users.names, b.keptLearners)
+	l.written.learners, l.written.items = b.users.written, b.items.written
 	l.Fold = b.folds()
 	b.describe(l)
 	return l, nil
@@ -40,7 +41,7 @@ func (b *Builder) noAnswers() error {
 	return fmt.Errorf("no answers, so nothing to train on: every row is left out (%s)", listCounts(b.summary.LeftOut))
 }
 
-// skillTable gives a row's set of skills: from its own cell, or else from its item.
+// skillTable gives a row's set of skills: from its own cell or, where items are skills, from its item.
 type skillTable struct {
 	*skillSets
 	byCell, byItem []int32
@@ -57,24 +58,18 @@ func (t skillTable) of(cell, item int32) int32 {
 }
 
 func (b *Builder) splitSkills() (t skillTable, err error) {
-	t.skillSets = newSkillSets()
-	trained, hasSkills := b.trained, len(b.skillCells.names)+len(b.cells.ItemSkills) > 0
+	t.skillSets = newSkillSets(b.cells.IDs)
+	trained, hasSkills := b.trained, len(b.skillCells.names) > 0
 	switch {
 	case !hasSkills && b.item.Len() == 0:
 		return t, errors.New("no row has a skill or an item")
 	case b.item.Len() > 0 && (trained.ItemsAsSkills || !hasSkills && trained.Skills == 0):
 		b.summary.ItemsAsSkills = true
 		b.skillCell.Release()
-		t.byItem, err = t.ofCells(b.items.names, func(item string) []string { return []string{item} })
+		t.byItem, err = t.ofCells(b.items.written.of(b.items.names), func(item string) []string { return []string{item} })
 		return t, err
 	}
-	var itemCells []string
-	if len(b.cells.ItemSkills) > 0 {
-		for _, item := range b.items.names {
-			itemCells = append(itemCells, b.cells.ItemSkills[item])
-		}
-	}
-	split := b.cells.SplitSkills(slices.AppendSeq(slices.Clip(b.skillCells.names), maps.Values(b.cells.ItemSkills)))
+	split := b.cells.SplitSkills(b.skillCells.names)
 	if t.byCell, err = t.ofCells(b.skillCells.names, split); err != nil {
 		return t, err
 	}
@@ -83,8 +78,12 @@ func (b *Builder) splitSkills() (t skillTable, err error) {
 			b.summary.nameSkill(t.skills.names[t.sets[set][0]], name)
 		}
 	}
-	t.byItem, err = t.ofCells(itemCells, split)
-	return t, err
+	for _, skill := range t.skills.names {
+		if name, named := b.cells.SkillNames[ID(skill)]; named {
+			b.summary.nameSkill(skill, name)
+		}
+	}
+	return t, nil
 }
 
 func (t skillTable) ofCells(cells []string, split func(string) []string) (sets []int32, err error) {
@@ -122,6 +121,11 @@ func (b *Builder) arrange(l *Log) ([]int32, error) {
 	rows := unread[:0]
 	l.Start, l.SkillSet = []int32{0}, make([]int32, 0, len(unread))
 	var steps []step
+	var doubled *doubling
+	if tellsRowsApart := m.fineTimes && b.item.Len() > 0 || m.orderIsID && b.cells.HasOrder || b.origins.byID; !tellsRowsApart &&
+		l.Protocol == Answers && b.cells.Rules.Duplicates != format.KeepDuplicates {
+		doubled = b.newDoubling(b.histories(unread, skills, firstTime))
+	}
 	descents := 0
 	for learner, info := range b.learners {
 		steps, unread = b.loadSteps(steps[:0], unread[:info.rows], skills), unread[info.rows:]
@@ -132,6 +136,9 @@ func (b *Builder) arrange(l *Log) ([]int32, error) {
 		if n := sortSteps(steps, firstTime); n > 0 {
 			descents += n
 			b.summary.LearnersSorted++
+		}
+		if doubled != nil {
+			steps = doubled.thin(steps, m.duplicate)
 		}
 		if l.Protocol == Answers {
 			if steps, err = m.merge(steps); err != nil {
@@ -150,12 +157,28 @@ func (b *Builder) arrange(l *Log) ([]int32, error) {
 	skills.store(l)
 	b.summary.countMerges(m)
 	// Without skills, only a fine time or an id tells an answer's rows from further attempts.
-	b.rowsUnclear = b.summary.ItemsAsSkills && !m.fineTimes && (!m.orderIsID || !b.cells.HasOrder)
+	b.rowsUnclear = b.summary.ItemsAsSkills && !m.fineTimes && (!m.orderIsID || !b.cells.HasOrder) && !b.cells.Wide
 	const enoughPairs = 20
 	if pairs := b.outcome.Len() - len(b.learners); pairs >= enoughPairs && 4*descents > pairs && 4*descents < 3*pairs {
 		err = b.cells.IfUnsorted
 	}
+	if doubled != nil && err == nil {
+		err = doubled.doubt()
+	}
 	return rows, err
+}
+
+// histories yields each learner's sorted rows.
+func (b *Builder) histories(byLearner []int32, skills skillTable, firstTime float64) iter.Seq[[]step] {
+	return func(yield func([]step) bool) {
+		var steps []step
+		for _, info := range b.learners {
+			steps, byLearner = b.loadSteps(steps[:0], byLearner[:info.rows], skills), byLearner[info.rows:]
+			if sortSteps(steps, firstTime); !yield(steps) {
+				return
+			}
+		}
+	}
 }
 
 // rowsByLearner is a counting sort, so each learner's rows stay in input order.

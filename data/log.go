@@ -67,6 +67,8 @@ type Log struct {
 	RowAnswer []int32
 
 	Summary Summary
+
+	written struct{ learners, skills, items spellings }
 }
 
 // Len counts the answers.
@@ -139,7 +141,7 @@ func (l *Log) ItemOf(answer int) int32 {
 
 // Find returns the position of a learner, however their id is spelled, or -1.
 func (l *Log) Find(learner string) int {
-	id := ID(learner)
+	id := l.Summary.ID(learner)
 	return slices.IndexFunc(l.Learners, func(other string) bool { return ID(other) == id })
 }
 

@@ -96,6 +96,12 @@ func (m *merger) merge(steps []step) ([]step, error) {
 	return answers, nil
 }
 
+// duplicate counts a row that was found to be a copy before merging.
+func (m *merger) duplicate(row, into int32) {
+	m.duplicates++
+	m.origins.merged(row, into)
+}
+
 // absorb adds a row to an answer with the same item and outcome, if it is part of that answer.
 func (m *merger) absorb(answer, row *step, adjacent bool) (_ bool, err error) {
 	otherSkills := row.item != None && row.set != None && answer.set != None && row.set != answer.lastSet

@@ -22,13 +22,21 @@ type Options struct {
 	KeepAnswerIDs, MapRows bool
 	// Spelling holds the user's own choices. They win over everything else.
 	Spelling Spelling
-	// Trained describes the log that a model was trained on. Its protocol is the default, and its columns
-	// and spelling settle what a small file of the same kind cannot show by itself.
+	// Rules are the user's own too.
+	Rules Rules
+	// Trained describes the log that a model was trained on. Its protocol is the default, and its columns,
+	// spelling and rules settle what a small file of the same kind cannot show by itself.
 	Trained *Summary
 }
 
 // Spelling is how cells are written. An empty field is decided from the content.
 type Spelling = format.Spelling
+
+// Rules say what a file cannot show of itself: which rows are answers, what is right, and how tables fit together.
+type Rules = format.Rules
+
+// SplitWords cuts a list of values at its commas. Quotes keep a comma within a value.
+func SplitWords(list string) []string { return format.SplitWords(list) }
 
 // Formats lists the values of Options.Format.
 func Formats() []string { return format.Formats() }
@@ -50,7 +58,7 @@ func (o Options) protocol() (Protocol, error) {
 	return protocol, nil
 }
 
-func (o Options) forCells(severalFiles bool) format.Options {
+func (o Options) forCells() format.Options {
 	return format.Options{Format: o.Format, Sheet: o.Sheet, Columns: o.Columns, KeepUnanswered: o.KeepUnanswered,
-		KeepAnswerIDs: o.KeepAnswerIDs, MapRows: o.MapRows, Spelling: o.Spelling, Trained: o.trained().Habits, SeveralFiles: severalFiles}
+		KeepAnswerIDs: o.KeepAnswerIDs, MapRows: o.MapRows, Spelling: o.Spelling, Trained: o.trained().Habits, Rules: o.Rules}
 }

@@ -4,12 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"slices"
 )
 
-// Read reads files as one log. "-" is standard input.
+// Read reads files, folders and zip archives as one log. "-" is standard input.
 func Read(paths []string, o Options) (*Log, error) {
 	_, l, err := collect([][]string{paths}, o)
 	return l, err
@@ -19,10 +17,7 @@ func Read(paths []string, o Options) (*Log, error) {
 func ReadFrom(name string, r io.Reader, o Options) (*Log, error) {
 	b, err := NewBuilder(o)
 	if err == nil {
-		err = b.cells.Read(name, r, b.add)
-	}
-	if err == nil {
-		err = b.cells.Finish()
+		err = b.cells.ReadStream(name, r, b.add)
 	}
 	if err != nil {
 		return nil, err
@@ -75,50 +70,17 @@ func ReadSplit(train, valid, test []string, seed uint64, o Options) (*Log, Split
 
 // collect reads the files of each group.
 func collect(groups [][]string, o Options) (*Builder, *Log, error) {
-	paths := slices.Concat(groups...)
-	if len(paths) == 0 {
+	if len(slices.Concat(groups...)) == 0 {
 		return nil, nil, errors.New("no file to read")
 	}
-	b, err := newBuilder(o, len(paths) > 1)
+	b, err := NewBuilder(o)
+	if err == nil {
+		err = b.cells.ReadPaths(groups, b.add)
+	}
 	if err != nil {
-		return nil, nil, err
-	}
-	var opened []fs.FileInfo
-	for group, paths := range groups {
-		b.group = uint8(group)
-		for _, path := range paths {
-			if err := b.readPath(path, &opened); err != nil {
-				return nil, nil, err
-			}
-		}
-	}
-	if err := b.cells.Finish(); err != nil {
 		return nil, nil, err
 	}
 	b.cells.HasFolds = b.cells.HasFolds && len(groups) == 1 // otherwise the files are the split
 	l, err := b.finish()
 	return b, l, err
-}
-
-func (b *Builder) readPath(path string, opened *[]fs.FileInfo) (err error) {
-	file := os.Stdin
-	if path == "-" {
-		path = "standard input"
-	} else {
-		if file, err = os.Open(path); err != nil {
-			return err
-		}
-		defer file.Close()
-	}
-	info, err := file.Stat()
-	switch {
-	case err != nil:
-		return err
-	case info.IsDir():
-		return fmt.Errorf("%s is a folder: name the files in it", path)
-	case slices.ContainsFunc(*opened, func(other fs.FileInfo) bool { return os.SameFile(info, other) }):
-		return fmt.Errorf("%s is given twice, so its learners would be in the data twice", path)
-	}
-	*opened = append(*opened, info)
-	return b.cells.Read(path, file, b.add)
 }

@@ -123,6 +123,7 @@ func TestSavedAnotherWayReadsTheSame(t *testing.T) {
 		"Unix seconds":                  withTimes("1709287200", "1709370000.0", "1.7104323e9"),
 		"Unix milliseconds":             withTimes("1709287200000", "1709370000000", "1710432300000"),
 		"Unix nanoseconds":              withTimes("1709287200000000000", "1709370000000000000", "1710432300000000000"),
+		"mixed Unix units":              withTimes("1709287200", "1709370000000", "1710432300"),
 		"serial dates":                  withTimes("45352.416667", "45353.375", "45365.670139"),
 		"serial date and time apart":    strings.Replace(withTimes("45352,0.416667", "45353,0.375", "45365,0.670139"), "timestamp", "date,time", 1),
 		"gzip":                          gzipped(clean),
@@ -201,7 +202,7 @@ func TestBadInputIsNamed(t *testing.T) {
 		{withTimes("01/03/2024", "02/03/2024", "04/03/2024"), Options{}, []string{"log.csv: line 2", "--date-order dmy"}},
 		{withTimes("13/03/2024", "02/03/2024", "03/14/2024"), Options{}, []string{"line 4", "other way round"}},
 		{withTimes("45352", "45353", "45365"), Options{}, []string{"line 4", "--time-unit"}},
-		{withTimes("1709287200", "1709370000000", "1710432300"), Options{}, []string{"line 3", "Unix ms"}},
+		{withTimes("1709287200", "999999999999", "1710432300"), Options{}, []string{"line 3", "Unix ms"}},
 		{withTimes("1709287200", "2024-03-02", "1710432300"), Options{}, []string{"line 3", "both as numbers"}},
 		{withTimes("1", "2", "1e300"), Options{}, []string{"line 4", "not a time"}},
 		{"2\n1,2\n1,0\n3\n1,2\n1,0\n", Options{}, []string{"line 5", "has 3 answers"}},
@@ -227,7 +228,7 @@ func TestBadInputIsNamed(t *testing.T) {
 }
 
 func TestVocabularyLimit(t *testing.T) {
-	v := newVocabulary("skills", 2)
+	v := newVocabulary("skills", 2, true)
 	for _, name := range []string{"a", "b", "a"} {
 		if _, err := v.number(name); err != nil {
 			t.Fatal(err)

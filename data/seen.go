@@ -59,7 +59,7 @@ type hasher struct {
 }
 
 func (l *Log) newHasher(trained *Summary) hasher {
-	h := hasher{Log: l, sets: l.hashSets(), timed: trained.HasTime && l.Time != nil}
+	h := hasher{Log: l, sets: l.hashSets(l.Skills), timed: trained.HasTime && l.Time != nil}
 	if trained.Items > 0 {
 		h.items = hashIDs(l.Items)
 	}

@@ -16,8 +16,8 @@ type skillSets struct {
 	unions  map[[2]int32]int32
 }
 
-func newSkillSets() *skillSets {
-	return &skillSets{skills: newVocabulary("skills", MaxSkills), numbers: map[string]int32{}, unions: map[[2]int32]int32{}}
+func newSkillSets(rules format.IDRules) *skillSets {
+	return &skillSets{skills: newVocabulary("skills", MaxSkills, rules), numbers: map[string]int32{}, unions: map[[2]int32]int32{}}
 }
 
 func (s *skillSets) ofNames(names []string) (_ int32, err error) {
@@ -71,7 +71,7 @@ func (s *skillSets) union(a, b int32) (n int32, err error) {
 
 // store gives a log the sets and skills that its answers use.
 func (s *skillSets) store(l *Log) {
-	l.SetStart = []int32{0}
+	l.SetStart, l.written.skills = []int32{0}, s.skills.written
 	for _, set := range renumber(l.SkillSet, len(s.sets)) {
 		l.SetSkills = append(l.SetSkills, s.sets[set]...)
 		l.SetStart = append(l.SetStart, int32(len(l.SetSkills)))

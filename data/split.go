@@ -140,10 +140,10 @@ func (l *Log) tooFewLearners(needed int) error {
 
 // shuffled sorts learners by a hash of the seed and their id, so the order of rows does not matter.
 func (l *Log) shuffled(learners []int32, seed uint64) []int32 {
-	keys := make([]uint64, len(l.Learners))
+	keys, ids := make([]uint64, len(l.Learners)), l.written.learners.of(l.Learners)
 	text := binary.LittleEndian.AppendUint64(nil, seed)
 	for _, learner := range learners {
-		text = append(text[:8], l.Learners[learner]...)
+		text = append(text[:8], ids[learner]...)
 		sum := sha256.Sum256(text)
 		keys[learner] = binary.LittleEndian.Uint64(sum[:])
 	}

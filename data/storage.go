@@ -1,6 +1,7 @@
 package data
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -23,6 +24,8 @@ type vocabulary struct {
 	limit   int
 	names   []string
 	numbers map[string]int32
+	rules   format.IDRules
+	written spellings
 	// A learner's rows often lie together, so the latest id is tried first.
 	last     int32
 	lastName []byte
@@ -31,10 +34,25 @@ type vocabulary struct {
 	byValue []int32
 }
 
+// spellings holds how the ids that were respelled were first written. Checksums and folds go by that, so
+// that a log keeps those that it has in checkpoints.
+type spellings map[string]string
+
+func (s spellings) of(ids []string) []string {
+	if len(s) == 0 {
+		return ids
+	}
+	written := make([]string, len(ids))
+	for i, id := range ids {
+		written[i] = cmp.Or(s[id], id)
+	}
+	return written
+}
+
 const smallValues = 1 << 21
 
-func newVocabulary(what string, limit int) vocabulary {
-	return vocabulary{what: what, limit: limit, numbers: map[string]int32{}}
+func newVocabulary(what string, limit int, rules format.IDRules) vocabulary {
+	return vocabulary{what: what, limit: limit, numbers: map[string]int32{}, rules: rules, written: spellings{}}
 }
 
 func (v *vocabulary) number(name string) (int32, error) {
@@ -71,27 +89,41 @@ func (v *vocabulary) add(name string) (int32, error) {
 	return int32(len(v.names) - 1), nil
 }
 
-// lookUp takes two Unicode spellings of one accent as one id, and keeps the first.
 func (v *vocabulary) lookUp(name string) (_ int32, err error) {
 	if len(name) > 0 && string(v.lastName) == name {
 		return v.last, nil
 	}
 	n, known := v.numbers[name]
 	if !known {
-		if len(name) > MaxIDBytes {
-			return 0, fmt.Errorf("%s is longer than the limit of %d bytes for an id", format.Quote(name), MaxIDBytes)
+		if n, err = v.meet(strings.Clone(name)); err != nil {
+			return 0, err
 		}
-		name = strings.Clone(name)
-		composed := ID(name)
-		if n, known = v.numbers[composed]; !known {
-			if n, err = v.add(name); err != nil {
-				return 0, err
-			}
-		}
-		v.numbers[name], v.numbers[composed] = n, n
 	}
 	v.last, v.lastName = n, append(v.lastName[:0], name...)
 	return n, nil
+}
+
+// meet numbers a new spelling. Of two Unicode spellings of one accent, the first is kept.
+func (v *vocabulary) meet(name string) (n int32, err error) {
+	if len(name) > MaxIDBytes {
+		return 0, fmt.Errorf("%s is longer than the limit of %d bytes for an id", format.Quote(name), MaxIDBytes)
+	}
+	usual, err := v.rules.Check(name)
+	if err != nil {
+		return 0, err
+	}
+	composed, before, known := ID(name), len(v.names), false
+	if usual != name {
+		if n, err = v.number(usual); len(v.names) > before {
+			v.written[usual] = name
+		}
+	} else if n, known = v.numbers[composed]; !known {
+		n, err = v.add(name)
+	}
+	if err == nil {
+		v.numbers[name], v.numbers[composed] = n, n
+	}
+	return n, err
 }
 
 // renumber closes the gaps in the ids that are in use, keeping their order. It rewrites ids, where

@@ -88,6 +88,9 @@ var reasonTexts = map[Reason]string{
 	format.Padding:         "of padding or overlap between windows",
 	format.RepeatedHeader:  "repeating the header",
 	format.TotalsRow:       "of totals",
+	format.Filtered:        "that --where does not keep",
+	format.OtherEvent:      "of events that are not answers",
+	format.NoAnswerKey:     "with no answer key",
 	ShortHistory:           "of learners with under 5 rows",
 }
 
@@ -136,6 +139,8 @@ func (s Summary) Long() string {
 	}
 	add("format", s.Format)
 	add("columns", s.columnLines()...)
+	add("unused", s.unusedLines()...)
+	add("rules", s.ruleLines()...)
 	add("learners", commas(s.Learners))
 	add("skills", commas(s.Skills))
 	add("items", commas(s.Items))
@@ -169,6 +174,41 @@ func (s Summary) columnLines() (lines []string) {
 			lines = append(lines, line)
 		}
 	}
+	return lines
+}
+
+func (s Summary) unusedLines() (lines []string) {
+	const width = 90
+	for _, name := range s.Unused {
+		if last := len(lines) - 1; last < 0 {
+			lines = []string{format.Quote(name)}
+		} else if lines[last] += ","; len(lines[last])+len(name) > width {
+			lines = append(lines, format.Quote(name))
+		} else {
+			lines[last] += " " + format.Quote(name)
+		}
+	}
+	if lines == nil {
+		return []string{"no column"}
+	}
+	return lines
+}
+
+// ruleLines are the rules in force, as their flags.
+func (s Summary) ruleLines() (lines []string) {
+	r := s.Rules
+	for flag, values := range map[string][]string{"encoding": {r.Encoding}, "duplicates": {r.Duplicates}, "wide": r.Wide, "join": r.Join,
+		"where": r.Where, "right": r.Right, "no-response": r.NoResponse} {
+		for _, value := range values {
+			if value != "" {
+				lines = append(lines, "--"+flag+" "+format.Quote(value))
+			}
+		}
+	}
+	if r.BlankIsWrong {
+		lines = append(lines, "--blank-is-wrong")
+	}
+	slices.Sort(lines)
 	return lines
 }
 

@@ -28,6 +28,10 @@ func (t *Tail) Add(s *Summary, row Answer) (changed int) {
 	lastSkills, end := t.LastSkills, len(t.Answers)
 	t.LastSkills = slices.Sorted(slices.Values(row.Skills))
 	dated, sameMoment := !row.Time.IsZero(), end > 0 && t.Answers[end-1].Time.UnixMilli() == row.Time.UnixMilli()
+	if sameMoment && s.Rules.Duplicates == format.DropDuplicates && s.Protocol == Answers && slices.Equal(t.LastSkills, lastSkills) &&
+		t.Answers[end-1].Item == row.Item && t.Answers[end-1].Correct == row.Correct {
+		return end
+	}
 	for i := end - 1; i >= t.Open && sameMoment && row.Item != "" && s.Protocol == Answers; i-- {
 		answer := &t.Answers[i]
 		if answer.Item != row.Item || answer.Correct != row.Correct {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -45,17 +47,58 @@ func readDataFor(c *cli.Context, m *model.Model, paths []string, keepUnanswered 
 		return nil, err
 	}
 	options.Trained, options.KeepUnanswered = &m.Data, keepUnanswered
-	return readData(paths, options)
+	log, err := readData(paths, options)
+	if err != nil {
+		return nil, err
+	}
+	return log, checkKnown(c, m, log)
 }
 
-// describeLog says what was read, and which skills may be spelled otherwise than in training.
-func describeLog(c *cli.Context, m *model.Model, log *data.Log) {
-	fmt.Fprintln(c.App.ErrWriter, "data:", log.Summary.Short())
-	unknown := m.Skills.Unknown(log.Skills)
-	if len(unknown) > 0 {
-		fmt.Fprintf(c.App.ErrWriter, "note: the model does not know %d of the log's %d skills, such as %q, and takes them as average\n",
-			len(unknown), len(log.Skills), unknown[0])
+// nearlyAll is the share of answers that a model must know nothing of for their log to be refused.
+const nearlyAll = 0.9
+
+// checkKnown says how much of a log is new to the model. Scores of a log that is nearly all new look
+// like any others, and mean nothing.
+func checkKnown(c *cli.Context, m *model.Model, log *data.Log) error {
+	var shares []string
+	known := func(what string, names []string, has func(string) bool, counts bool) []bool {
+		isKnown, unknown := make([]bool, len(names)), []string{}
+		for i, name := range names {
+			if isKnown[i] = has(name); !isKnown[i] {
+				unknown = append(unknown, name)
+			}
+		}
+		if len(unknown) > 0 && counts {
+			shares = append(shares, fmt.Sprintf("%d of the log's %d %s (%.3g%%), such as %.60q",
+				len(unknown), len(names), what, 100*float64(len(unknown))/float64(len(names)), unknown[0]))
+		}
+		return isKnown
 	}
+	skills := known("skills", log.Skills, m.Skills.Has, !m.Data.ItemsAsSkills)
+	items := known("items", log.Items, m.Items.Has, m.Data.Items > 0)
+	if shares == nil || m.Accepts(log) != nil { // the command will refuse such a log for its own reason
+		return nil
+	}
+	// A known item brings its own skills, so a log needs none.
+	strange := 0
+	for answer := range log.Len() {
+		item := log.ItemOf(answer)
+		if (item == data.None || !items[item]) && !slices.ContainsFunc(log.SkillsOf(answer), func(skill int32) bool { return skills[skill] }) &&
+			(item != data.None && m.Data.Items > 0 || log.SkillSet[answer] != data.None) {
+			strange++
+		}
+	}
+	unknown := "the model does not know " + strings.Join(shares, ", nor ")
+	if float64(strange) >= nearlyAll*float64(log.Len()) && !c.Bool("allow-unknown") {
+		return fmt.Errorf("%s: check that the log is of the model's course and spells its ids alike, or give --allow-unknown to take them as average", unknown)
+	}
+	fmt.Fprintf(c.App.ErrWriter, "note: %s, and takes them as average\n", unknown)
+	return nil
+}
+
+// describeLog says what was read.
+func describeLog(c *cli.Context, _ *model.Model, log *data.Log) {
+	fmt.Fprintln(c.App.ErrWriter, "data:", log.Summary.Short())
 }
 
 // refuseToReplaceInput guards the DIR and DATA of a command from its output.
@@ -65,6 +108,12 @@ func refuseToReplaceInput(c *cli.Context, out string) error {
 			if input, err := os.Stat(path); err == nil && os.SameFile(existing, input) {
 				return fmt.Errorf("%s is an input of this command; write to another file", out)
 			}
+		}
+	}
+	for _, path := range c.Args().Tail() {
+		folder, _ := filepath.Abs(path)
+		if target, _ := filepath.Abs(out); out != "" && out != "-" && strings.HasPrefix(target, folder+string(filepath.Separator)) {
+			return fmt.Errorf("%s is in %s, whose files this command reads; write to another folder", out, path)
 		}
 	}
 	return nil

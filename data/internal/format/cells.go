@@ -1,7 +1,6 @@
 package format
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -69,96 +68,6 @@ func parseWhole(text string) (int64, bool) {
 	return int64(n), ok && n == math.Trunc(n) && math.Abs(n) < 1<<53
 }
 
-// outcomeWords include DataShop's, where asking for a hint is a wrong answer, and what spreadsheets
-// in other languages write for true and false.
-var outcomeWords = func() map[string]Outcome {
-	words := map[string]Outcome{}
-	for outcome, list := range []string{
-		Wrong: `false f incorrect wrong no n fail failed failure partial hint initial_hint hint_level_change
-			error bug falsch faux falso onwaar`,
-		Right:      `true t correct right yes y pass passed success ok wahr vrai verdadero verdadeiro vero waar`,
-		Unanswered: `unanswered unknown study ungraded`,
-	} {
-		for _, word := range strings.Fields(list) {
-			words[word], words[strings.ToUpper(word)] = Outcome(outcome), Outcome(outcome)
-			words[strings.ToUpper(word[:1])+word[1:]] = Outcome(outcome)
-		}
-	}
-	return words
-}()
-
-// scoreSlack forgives a sum of parts that falls short by rounding, like 0.9999999999999999.
-const scoreSlack = 1e-9
-
-// grader turns cells into outcomes.
-type grader struct {
-	pass    *float64 // nil: scores run from 0 to 1, and only 1 is right
-	partial int      // scores between 0 and 1 that were counted wrong
-}
-
-func (g *grader) outcome(cell string) (Outcome, error) {
-	if IsMissing(cell) {
-		return Unanswered, nil
-	}
-	number, percent := strings.CutSuffix(cell, "%")
-	score, ok := parseNumber(strings.TrimSpace(number))
-	if !ok {
-		outcome, known := outcomeWords[cell]
-		if !known {
-			outcome, known = outcomeWords[strings.ToLower(cell)]
-		}
-		if !known {
-			return 0, fmt.Errorf("%s is not an outcome: write 0 or 1, true or false, correct or incorrect, or a score", Quote(cell))
-		}
-		return outcome, nil
-	}
-	pass := 1.0
-	if g.pass != nil {
-		pass = *g.pass
-	}
-	if percent && pass <= 1 {
-		score /= 100
-	}
-	switch {
-	case g.pass == nil && (score < 0 || score > 1+scoreSlack):
-		return 0, fmt.Errorf("the score %s is not between 0 and 1: give the lowest score that is right with --pass-score", Quote(cell))
-	case score >= pass-scoreSlack:
-		return Right, nil
-	case g.pass == nil && score > 0:
-		g.partial++
-	}
-	return Wrong, nil
-}
-
-func newGrader(o Options) grader {
-	return grader{pass: cmp.Or(o.Spelling.PassScore, o.Trained.Spelling.PassScore)}
-}
-
-const listElement = `-?[\d.]+|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`
-
-var (
-	listElementPattern = regexp.MustCompile(listElement)
-	listPattern        = regexp.MustCompile(`^\[\s*(?:(?:` + listElement + `)(?:[\s,]+(?:` + listElement + `))*)?\s*\]$`)
-)
-
-// bracketedList splits a list of numbers or quoted strings as JSON, Python or NumPy writes it.
-func bracketedList(cell string) ([]string, bool) {
-	if !strings.HasPrefix(cell, "[") || !listPattern.MatchString(cell) {
-		return nil, false
-	}
-	list := listElementPattern.FindAllString(cell, -1)
-	for i, element := range list {
-		if element[0] == '"' || element[0] == '\'' {
-			inner := element[1 : len(element)-1]
-			if unquoted, err := strconv.Unquote(`"` + strings.ReplaceAll(inner, `\'`, `'`) + `"`); err == nil && strings.Contains(inner, `\`) {
-				inner = unquoted
-			}
-			list[i] = inner
-		}
-	}
-	return list, true
-}
-
 // Messages show this much of users' text.
 const (
 	quotedBytes = 60
@@ -173,13 +82,15 @@ func Quote(text string) string {
 	return strconv.Quote(text)
 }
 
-func quoteAll(names []string) string {
+func quoteAll(names []string) string { return quoteSome(names, quotedNames) }
+
+func quoteSome(names []string, most int) string {
 	var quoted []string
-	for _, name := range names[:min(len(names), quotedNames)] {
+	for _, name := range names[:min(len(names), most)] {
 		quoted = append(quoted, Quote(name))
 	}
-	if len(names) > quotedNames {
-		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-quotedNames))
+	if len(names) > most {
+		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-most))
 	}
 	return strings.Join(quoted, ", ")
 }

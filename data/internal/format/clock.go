@@ -38,12 +38,11 @@ func IsKnown(time float64) bool { return !math.IsNaN(time) }
 // order of day and month, they are the trained log's.
 func (h Habits) ParseTime(text string) (int64, error) {
 	text = strings.TrimSpace(text)
-	if IsMissing(text) {
-		return 0, notATime(text)
-	}
 	c := newClock(Options{Trained: h})
 	if err := c.add(text, place{}); err != nil {
 		return 0, err
+	} else if !IsKnown(*c.times.At(0)) {
+		return 0, notATime(text)
 	}
 	if err := c.resolve(); err != nil {
 		return 0, err
@@ -69,10 +68,12 @@ type clock struct {
 	firstUnclear sighting
 
 	numbers         int
-	least, greatest extreme // least is the smallest above zero
+	lastNumber      float64
+	least, greatest extreme // among numbers, least is the smallest above zero
 	fractions       bool
 	relative        bool // the numbers do not count from 1970
 	unitAssumed     bool
+	note            string
 }
 
 type sighting struct {
@@ -106,27 +107,31 @@ func notATime(text string) error {
 }
 
 func (c *clock) add(text string, at place) error {
-	if IsMissing(text) {
+	if IsMissing(text) || text == "-" || strings.HasPrefix(text, "0000-00-00") {
 		c.times.Add(NoTime)
 		return nil
 	}
 	if n, ok := parseTimeNumber(text); ok {
-		c.numbers++
-		if n > c.greatest.value {
-			c.greatest = extreme{n, at}
-		}
-		if n > 0 && n < c.least.value {
-			c.least = extreme{n, at}
-		}
+		c.numbers, c.lastNumber = c.numbers+1, n
+		c.stretch(n, n > 0, at)
 		c.fractions = c.fractions || n != math.Trunc(n)
 		c.times.Add(n)
 	} else if err := c.addDate(text, at); err != nil {
 		return err
 	}
 	if c.numbers > 0 && c.firstDate != nil {
-		return fmt.Errorf("times are written both as numbers (%s) and as dates (%s): use one kind", c.greatest, Quote(c.firstDate.text))
+		return fmt.Errorf("times are written both as numbers (%s) and as dates (%s): use one kind", extreme{value: c.lastNumber}, Quote(c.firstDate.text))
 	}
 	return nil
+}
+
+func (c *clock) stretch(t float64, mayBeLeast bool, at place) {
+	if t > c.greatest.value {
+		c.greatest = extreme{t, at}
+	}
+	if mayBeLeast && t < c.least.value {
+		c.least = extreme{t, at}
+	}
 }
 
 // parseTimeNumber also adds up a spreadsheet's date and time of day, which come from two columns.
@@ -134,7 +139,11 @@ func parseTimeNumber(text string) (float64, bool) {
 	if n, ok := parseNumber(text); ok {
 		return n, true
 	}
-	date, timeOfDay, _ := strings.Cut(text, " ")
+	const serialDigits = 5
+	if len(text) <= serialDigits || text[serialDigits] != ' ' {
+		return 0, false
+	}
+	date, timeOfDay := text[:serialDigits], text[serialDigits+1:]
 	day, ok := ParseDigits(date)
 	if !ok || day < firstSerialDay || day > lastSerialDay {
 		return 0, false
@@ -172,6 +181,7 @@ func (c *clock) addDate(text string, at place) error {
 	if !IsKnown(millis) {
 		return fmt.Errorf("%s has its day and month the other way round from %s (%s)", Quote(text), c.orderFrom, c.order)
 	}
+	c.stretch(millis, true, at)
 	c.times.Add(millis)
 	return nil
 }
@@ -179,6 +189,7 @@ func (c *clock) addDate(text string, at place) error {
 // resolve turns the column into Unix milliseconds.
 func (c *clock) resolve() error {
 	if c.numbers > 0 {
+		c.note = c.dropStrays()
 		return c.resolveNumbers()
 	}
 	c.unit, c.order = "", cmp.Or(c.order, c.trained.Spelling.DateOrder)
@@ -191,6 +202,7 @@ func (c *clock) resolve() error {
 		return c.firstUnclear.place.wrap(fmt.Errorf("in %s the day could be first or second: write the year first, "+
 			"or give --date-order dmy or --date-order mdy", Quote(c.firstUnclear.text)))
 	}
+	c.note = c.dropStrays()
 	return nil
 }
 

@@ -1,6 +1,8 @@
 package format
 
 import (
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -89,7 +91,7 @@ func (p *dateParser) parse(text string) (date, bool) {
 			return d, true
 		}
 	}
-	text = strings.ReplaceAll(strings.ToUpper(text), "\u202f", " ") // browsers put this narrow space before PM
+	text = withOffset(strings.Map(visible, strings.ToUpper(text))) // browsers put a narrow space before PM
 	for i, l := range p.met {
 		if d, ok := l.parse(text); ok {
 			p.met[0], p.met[i] = l, p.met[0]
@@ -103,6 +105,28 @@ func (p *dateParser) parse(text string) (date, bool) {
 		}
 	}
 	return date{}, false
+}
+
+// zones are the abbreviations of RFC 822, and Europe's that mean one thing only.
+var zones = map[string]string{
+	"EST": "-0500", "EDT": "-0400", "CST": "-0600", "CDT": "-0500", "MST": "-0700", "MDT": "-0600", "PST": "-0800", "PDT": "-0700",
+	"CET": "+0100", "CEST": "+0200", "EET": "+0200", "EEST": "+0300",
+}
+
+var offsetFromGMT = regexp.MustCompile(`^(?:GMT|UTC)([+-])(\d\d?):?(\d\d)?$`)
+
+// withOffset writes a zone like EST or GMT+5:30, as Google Forms has them, as package time reads one.
+func withOffset(text string) string {
+	start := strings.LastIndexByte(text, ' ') + 1
+	if offset, named := zones[text[start:]]; named {
+		return text[:start] + offset
+	}
+	if len(text)-start > len("GMT") && text[start] >= 'G' {
+		if match := offsetFromGMT.FindStringSubmatch(text[start:]); match != nil {
+			return fmt.Sprintf("%s%s%02s%02s", text[:start], match[1], match[2], match[3])
+		}
+	}
+	return text
 }
 
 func (l dateLayout) parse(text string) (date, bool) {

@@ -20,7 +20,7 @@ func (r *Reader) AddTime(t time.Time) {
 	r.clock.times.Add(milliseconds)
 }
 
-// FinishGiven is Finish for the rows of AddTime.
+// FinishGiven completes the Findings for the rows of AddTime.
 func (r *Reader) FinishGiven() {
 	r.Source, r.Format = "the answers given", "memory"
 	if first := Earliest(&r.clock.times); !math.IsInf(first, 1) {

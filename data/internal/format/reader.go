@@ -1,5 +1,8 @@
-// Package format turns rows of cells into answers. It recognises a file's layout and columns, and
-// reads outcomes, times and lists of skills.
+// Package format turns rows of cells into answers, in three steps.
+//
+// A survey gives each file a shape: its delimiter or sheet, its header, and its row in the table of formats.
+// A layout then gives each role its columns, from the file's own, from implied ones such as its name, and
+// from side tables. Last, a table walks the rows, and the Reader filters and grades them.
 package format
 
 import (
@@ -7,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"cldkt-gpu/data/internal/source"
@@ -15,94 +19,134 @@ import (
 // Reader reads the files of one log, and then says what they showed together.
 type Reader struct {
 	Findings
-	options  Options
-	layout   *layout // of the first file of answers
-	files    []string
-	idPrefix string
-	clock    clock
-	grader   grader
-	row      Row
-
-	questionsFile   string
-	questionsLayout *layout
+	options Options
+	first   *table // of answers
+	clock   clock
+	tally   tally
+	row     Row
 }
 
 // NewReader refuses options that no file could satisfy.
 func NewReader(o Options) (*Reader, error) {
 	o, err := o.checked()
-	findings := Findings{LeftOut: map[Reason]int{}, ItemSkills: map[string]string{}}
-	return &Reader{Findings: findings, options: o, clock: newClock(o), grader: newGrader(o)}, err
+	r := &Reader{options: o, clock: newClock(o)}
+	r.LeftOut, r.Rules = map[Reason]int{}, o.rules()
+	r.IDs = IDRules(!o.Rules.ExactIDs && !o.keepsOldReading())
+	return r, err
 }
 
-// Read gives each of a file's rows to add, but for those that are no answers. The name is for messages.
-func (r *Reader) Read(name string, content io.Reader, add func(*Row) error) error {
-	t, file, err := r.open(name, content)
-	if file != nil {
-		defer file.Close()
+// ReadPaths gives add each row of some files, folders and archives, but for those that are no answers, and
+// completes the Findings. A row tells which group of paths it is from.
+func (r *Reader) ReadPaths(groups [][]string, add func(*Row) error) error {
+	var listing source.Listing
+	defer listing.Close()
+	var groupOf []uint8
+	for group, paths := range groups {
+		for _, path := range paths {
+			if err := listing.AddPath(path); err != nil {
+				return err
+			}
+		}
+		groupOf = append(groupOf, slices.Repeat([]uint8{uint8(group)}, len(listing.Inputs)-len(groupOf))...)
 	}
-	if err == nil && t.format == questionTable {
-		err = t.each(r.addQuestion)
-	} else if err == nil {
-		err = t.each(func(t *table) error { return r.addRow(t, add) })
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	return nil
+	return r.read(&listing, groupOf, add)
 }
 
-// open returns a file's table, at its first row of data.
-func (r *Reader) open(name string, content io.Reader) (*table, *source.File, error) {
-	file, err := source.Open(content)
+// ReadStream is ReadPaths for one stream. The name is for messages.
+func (r *Reader) ReadStream(name string, content io.Reader, add func(*Row) error) error {
+	var listing source.Listing
+	defer listing.Close()
+	if err := listing.AddStream(name, content); err != nil {
+		return err
+	}
+	return r.read(&listing, make([]uint8, len(listing.Inputs)), add)
+}
+
+func (r *Reader) read(listing *source.Listing, groupOf []uint8, add func(*Row) error) error {
+	var inputs []*input
+	var last *input
+	for i, file := range listing.Inputs {
+		in := &input{Input: file, group: groupOf[i]}
+		err := r.survey(in, last)
+		if in.Once || len(listing.Inputs) == 1 {
+			defer in.close()
+		} else {
+			in.close()
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", in.Name, err)
+		}
+		inputs, last = append(inputs, in), in
+	}
+	logs, sides := sortOut(inputs)
+	layouts, err := r.plan(logs, sides)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	found, err := recognise(file, r.options)
+	passedOver := listing.Others
+	for _, s := range sides {
+		for _, in := range s.inputs {
+			if s.key == nil {
+				passedOver, err = append(passedOver, in.Name), s.checkSpare(layouts[logs[0].shape], r.options)
+			} else {
+				err = r.walk(in, s.layout(), nil, s.add)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	for _, in := range logs {
+		begin := func(t *table) error { return r.begin(t, len(logs), len(inputs)) }
+		if err := r.walk(in, layouts[in.shape], begin, func(t *table) error { return r.addRow(t, add) }); err != nil {
+			return err
+		}
+	}
+	return r.finish(logs, passedOver)
+}
+
+// walk visits a file's rows of data.
+func (r *Reader) walk(in *input, l *layout, begin, visit func(*table) error) (err error) {
+	defer func() {
+		if in.close(); err != nil {
+			err = fmt.Errorf("%s: %w", in.Name, err)
+		}
+	}()
+	if in.file == nil {
+		if in.file, err = in.Open(r.Rules.Encoding); err != nil {
+			return err
+		}
+	}
+	t, err := newTable(in, l, r.IDs)
+	if err == nil && begin != nil {
+		err = begin(t)
+	}
 	if err != nil {
-		return nil, file, err
+		return err
 	}
-	file.Commit()
-	rows, err := found.view.Open()
-	for i := 0; i < found.skip && err == nil; i++ {
-		_, err = rows.Next()
-	}
-	l := found.layout
-	switch {
-	case l.format.lines != nil:
-		rows = &unrolled{next: (&lineRecords{rows: rows, format: l.format}).next}
-	case l.format.lists:
-		rows = &unrolled{next: listRecords(rows, l, file.LineWord())}
-	}
-	t := newTable(rows, l, &inputFile{name, file.LineWord()}, file.Kind == source.Workbook)
-	if err == nil && l.format != questionTable {
-		err = r.begin(t, file)
-	}
-	return t, file, err
+	return t.each(visit)
 }
 
 // begin readies the reader for a file of answers.
-func (r *Reader) begin(t *table, file *source.File) error {
-	if r.layout == nil {
-		r.layout = t.layout
-	}
+func (r *Reader) begin(t *table, logs, files int) error {
+	r.first = cmp.Or(r.first, t)
 	for _, role := range []role{itemRole, skillRole, timeRole, orderRole} {
-		if t.has(role) != r.layout.has(role) {
-			return fmt.Errorf("only one of this file and %s has a column for the %s; to do without it, give --columns %s=none", r.files[0], role, role)
+		if t.has(role) != r.first.has(role) {
+			return fmt.Errorf("only one of this file and %s has a column for the %s; to do without it, give --columns %s=none", r.first.file.name, role, role)
 		}
 	}
-	if t.format != r.layout.format {
-		return fmt.Errorf("its format is %s, but that of %s is %s: the files of one log must be alike", t.format.name, r.files[0], r.layout.format.name)
+	if t.format != r.first.format {
+		return fmt.Errorf("its format is %s, but that of %s is %s: the files of one log must be alike", t.format.name, r.first.file.name, r.first.format.name)
 	}
-	r.files = append(r.files, t.file.name)
-	if t.format.numbered && r.options.SeveralFiles {
-		r.idPrefix = t.file.name + ":"
+	if t.format.numbered && files > 1 || t.name(userRole) == rowColumn && logs > 1 {
+		t.idPrefix = t.file.name + ":"
 	}
 	if r.options.MapRows {
 		t.taken = &r.Taken
 	}
-	timeName := plainName(t.name(timeRole))
-	r.clock.dayHint = file.Kind == source.Workbook || strings.Contains(timeName, "date")
-	if file.Date1904 {
+	t.grader = newGrader(t.layout, r.options, &r.tally)
+	r.clock.dayHint = t.kind == source.Workbook || t.guessed[timeRole] || strings.Contains(plainName(t.name(timeRole)), "date")
+	if t.input.file.Date1904 {
 		r.clock.dayZero = unixSerialDay - serialDays1904
 	}
 	r.clock.unit = cmp.Or(r.clock.unit, t.format.timeUnit, unitInName(t.name(timeRole)))
@@ -113,32 +157,33 @@ func (r *Reader) addRow(t *table, add func(*Row) error) (err error) {
 	if r.Rows++; r.Rows > MaxRows {
 		return errors.New("more rows than the limit of 1,000,000,000")
 	}
-	user, item, skill, correct := t.cell(userRole), t.cell(itemRole), t.cell(skillRole), t.cell(correctRole)
-	if reason := notAnAnswer(t, user, item, skill, correct); reason != "" {
+	t.countRows(1)
+	row := &r.row
+	row.Learner, row.Item, row.Skills = t.cell(userRole), t.cell(itemRole), t.cell(skillRole)
+	reason, err := t.grade(row)
+	if err != nil {
+		return err
+	}
+	if reason == "" && row.Outcome == Unanswered && !r.options.KeepUnanswered {
+		reason = NoOutcome
+	}
+	if reason != "" {
 		r.LeftOut[reason]++
 		return nil
 	}
-	outcome, err := r.grader.outcome(correct)
-	switch {
-	case err != nil && isTotal(user):
-		r.LeftOut[TotalsRow]++
-		return nil
-	case err != nil:
-		return t.fail(correctRole, err)
-	case outcome == Unanswered && !r.options.KeepUnanswered:
-		r.LeftOut[NoOutcome]++
-		return nil
+	if t.idPrefix != "" {
+		row.Learner = t.idPrefix + row.Learner
 	}
-	r.row = Row{r.idPrefix + user, item, skill, t.cell(skillNameRole), t.cell(answerIDRole), outcome, r.readFold(t.cell(foldRole))}
-	if err := add(&r.row); err != nil {
+	row.SkillName, row.AnswerID, row.Fold, row.Group = t.cell(skillNameRole), t.cell(answerIDRole), r.readFold(t.cell(foldRole)), t.input.group
+	if err := add(row); err != nil {
 		return t.locate(err)
 	}
-	if t.taken != nil {
+	if r.tally.outcomes[row.Outcome]++; t.taken != nil {
 		*t.taken.At(t.taken.Len() - 1) = true
 	}
 	if t.has(timeRole) {
 		if err := r.clock.add(t.cell(timeRole), t.place(timeRole)); err != nil {
-			return t.fail(timeRole, err)
+			return t.fail(timeRole, fmt.Errorf("%w; to do without times, give --columns time=none", err))
 		}
 	}
 	if t.has(orderRole) {
@@ -167,28 +212,11 @@ func (r *Reader) addOrder(cell string) error {
 		r.HasOrder = r.HasOrder || ok
 	}
 	// A column that only has the name of an order, like a log_id of UUIDs, is passed over.
-	if _, asked := r.options.Columns[orderRole.String()]; !ok && (asked || r.HasOrder) {
+	if !ok && (r.options.asks(orderRole) || r.HasOrder) {
 		return fmt.Errorf("%s is not a whole number; to keep the file's own order, give --columns order=none", Quote(cell))
 	} else if !ok {
 		order = NoOrder
 	}
 	r.Orders.Add(order)
-	return nil
-}
-
-// addQuestion notes an item's skills. An item may take several rows.
-func (r *Reader) addQuestion(t *table) error {
-	r.questionsFile, r.questionsLayout = t.file.name, t.layout
-	item, skills := t.cell(itemRole), t.cell(skillRole)
-	if IsMissing(item) || IsMissing(skills) {
-		return nil
-	}
-	if earlier, seen := r.ItemSkills[item]; seen {
-		skills = earlier + ColumnSeparator + skills
-	}
-	if len(skills) > MaxIDBytes || len(item) > MaxIDBytes || len(r.ItemSkills) == MaxItems {
-		return t.fail(itemRole, errors.New("past the limit on the number of items, or on the length of an item's id or skills"))
-	}
-	r.ItemSkills[strings.Clone(item)] = strings.Clone(skills)
 	return nil
 }

@@ -36,7 +36,8 @@ type Row struct {
 	Skills, SkillName string
 	AnswerID          string
 	Outcome           Outcome
-	Fold              int8 // as written, or -1
+	Fold              int8  // as written, or -1
+	Group             uint8 // of the paths that were given
 }
 
 // Fault is an error in the Learner, Item or Skills of a Row. A Reader adds the line and the column.
@@ -60,28 +61,68 @@ const (
 	Padding         Reason = "padding"
 	RepeatedHeader  Reason = "repeated_header"
 	TotalsRow       Reason = "totals_row"
+	Filtered        Reason = "filtered"
+	OtherEvent      Reason = "other_event"
+	NoAnswerKey     Reason = "no_answer_key"
 )
 
-// notAnAnswer says why a row is left out, or returns "".
-func notAnAnswer(t *table, user, item, skill, correct string) Reason {
+// grade gives the current row its outcome, or says why it is left out.
+func (t *table) grade(row *Row) (_ Reason, err error) {
+	graded := correctRole
+	if t.has(answerRole) {
+		graded = answerRole
+	}
+	cell := t.cell(graded)
+	if reason := t.notAnAnswer(row, cell); reason != "" {
+		return reason, nil
+	}
+	t.countJoins()
 	switch {
-	case t.format.lists && correct == "-1":
-		return Padding
-	case len(correct) > 1 && correct == t.header.names[t.columns[correctRole][0]] && strings.TrimPrefix(user, "\ufeff") == t.name(userRole):
-		return RepeatedHeader
-	case !t.passesFilter():
-		if t.format.keep.reason == NotFirstAttempt && correct == "" {
-			return NoOutcome
+	case graded == answerRole:
+		key := t.cell(answerKeyRole)
+		if row.Outcome = t.grader.compare(cell, key); IsMissing(key) && !IsMissing(cell) {
+			return NoAnswerKey, nil
 		}
-		return t.format.keep.reason
-	case user == "":
-		return NoLearner
-	case item == "" && skill == "" && isTotal(user):
+	case !t.has(correctRole):
+		row.Outcome = Unanswered
+	default:
+		if row.Outcome, err = t.grader.outcome(cell, t.question.full); err != nil && isTotal(row.Learner) {
+			return TotalsRow, nil
+		} else if err != nil {
+			return "", t.fail(correctRole, err)
+		}
+	}
+	return "", nil
+}
+
+func (t *table) notAnAnswer(row *Row, outcome string) Reason {
+	switch reason := t.filteredOut(); {
+	case t.format.lists && outcome == "-1":
+		return Padding
+	case len(outcome) != 1 && t.repeatsHeader():
+		return RepeatedHeader
+	case reason == NotFirstAttempt && outcome == "":
+		return NoOutcome
+	case reason != "":
+		return reason
+	case t.sumsUp, row.Item == "" && row.Skills == "" && isTotal(row.Learner):
 		return TotalsRow
+	case row.Learner == "":
+		return NoLearner
 	}
 	return ""
 }
 
+// repeatsHeader knows the header of a file that was appended to another.
+func (t *table) repeatsHeader() bool {
+	for place, name := range t.header.names[:t.needed] {
+		if name != trim(strings.TrimPrefix(t.row[place], "\ufeff")) {
+			return false
+		}
+	}
+	return true
+}
+
 func isTotal(cell string) bool {
-	return slices.Contains([]string{"total", "totals", "grandtotal", "sum", "average", "mean"}, plainName(cell))
+	return slices.Contains([]string{"total", "totals", "grandtotal", "sum", "average", "mean", "overallaverage", "groupaverage", "classaverage"}, plainName(cell))
 }

@@ -138,7 +138,8 @@ func (l *lineRecords) readFirst(cells []string, r *record) bool {
 func listRecords(rows source.Rows, l *layout, lineWord string) func() (record, error) {
 	width := len(l.header.names)
 	lists := slices.Concat(l.columns[correctRole], l.columns[itemRole], l.columns[skillRole], l.columns[timeRole],
-		l.columns[orderRole], l.header.find(l.format.keep.column, userRole))
+		l.columns[orderRole], l.header.find(l.format.keep.column, false))
+	lists = slices.DeleteFunc(lists, func(place int) bool { return place >= width })
 	return func() (record, error) {
 		row, err := nextFilled(rows)
 		if err != nil {
@@ -154,7 +155,7 @@ func listRecords(rows source.Rows, l *layout, lineWord string) func() (record, e
 			r.cells[column] = row[column : column+1]
 		}
 		for _, column := range lists {
-			list, bracketed := bracketedList(row[column])
+			list, bracketed := TidyIDs.list(row[column])
 			if !bracketed && !IsMissing(row[column]) {
 				list = strings.Split(row[column], ",")
 			}

@@ -18,12 +18,14 @@ var separators = []string{dataShopSeparator, "|", ";", ",", "_", " "}
 
 // inferSeparator finds what stands between the skills of a cell, from all the distinct cells. It
 // returns "" when no cell could be a list, and a doubt when cells are kept whole that may be lists.
-func inferSeparator(cells []string) (separator, doubt string) {
+func (rules IDRules) inferSeparator(cells []string) (separator, doubt string) {
 	whole := map[string]bool{}
 	for _, cell := range cells {
-		if _, isList := bracketedList(cell); !isList {
+		if _, isList := rules.list(cell); !isList {
 			for part := range strings.SplitSeq(cell, ColumnSeparator) {
-				whole[part] = true
+				if rules == ExactIDs || !rules.isNoSkill(part) {
+					whole[rules.Respell(part)] = true
+				}
 			}
 		}
 	}
@@ -108,9 +110,9 @@ func separatorIn(cell string) string {
 }
 
 // SplitSkills returns the names of a cell's skills. With no separator, not even None, each part shows its own.
-func SplitSkills(cell, separator string) (names []string) {
+func (rules IDRules) SplitSkills(cell, separator string) (names []string) {
 	for part := range strings.SplitSeq(cell, ColumnSeparator) {
-		if list, isList := bracketedList(part); isList {
+		if list, isList := rules.list(part); isList {
 			names = append(names, list...)
 		} else if between := cmp.Or(separator, separatorIn(part), None); between == None {
 			names = append(names, part)
@@ -121,5 +123,5 @@ func SplitSkills(cell, separator string) (names []string) {
 	for i, name := range names {
 		names[i] = trim(name)
 	}
-	return slices.DeleteFunc(names, IsMissing)
+	return slices.DeleteFunc(names, rules.isNoSkill)
 }

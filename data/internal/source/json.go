@@ -4,56 +4,44 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
+	"strings"
 )
 
-// PairsHeader heads the table made of lines like [[skill, outcome], ...]. Its first column
-// numbers the lines.
-var PairsHeader = []string{"edudata_sequence", "skill", "correct"}
-
-// keyLines is how many objects are searched for column names, within MaxLine bytes.
-const keyLines = 1000
+const (
+	// keyObjects is how many objects are searched for column names, within MaxLine bytes.
+	keyObjects = 10_000
+	// maxDepth is how deep keys are named. Anything deeper stays JSON text.
+	maxDepth = 6
+)
 
 var (
-	objectsStart = regexp.MustCompile(`^\s*(\[\s*)?\{\s*"`)
+	objectsStart = regexp.MustCompile(`^\s*(\[\s*)?\{\s*["}]`)
 	pairsStart   = regexp.MustCompile(`^\s*\[\s*[\[\]]`)
+	listOfObject = regexp.MustCompile(`^\[\s*\{`)
+	// wrappers are the keys under which a file of one object lists its rows.
+	wrappers = []string{"statements", "data", "records", "results", "rows", "answers", "events"}
 )
 
 // jsonOpener returns the reader for a text that starts like JSON, or nil.
-func jsonOpener(start []byte) func(*lines) (Rows, error) {
+func jsonOpener(start []byte) func(io.Reader) (Rows, error) {
 	switch {
 	case objectsStart.Match(start):
 		return openObjects
 	case pairsStart.Match(start):
-		return func(l *lines) (Rows, error) { return &pairs{lines: l}, nil }
+		return func(r io.Reader) (Rows, error) { return &pairs{lines: newLines(r)}, nil }
 	}
 	return nil
 }
 
-// decodeLine decodes the next line that is not blank and returns its length.
-func decodeLine(l *lines, into any, expected string) (int, error) {
-	for {
-		line, err := l.next()
-		if err != nil {
-			return 0, err
-		}
-		if len(bytes.TrimSpace(line)) == 0 {
-			continue
-		}
-		if err := json.Unmarshal(line, into); err != nil {
-			return 0, fmt.Errorf("line %d: each line of JSON must hold %s", l.number, expected)
-		}
-		return len(line), nil
-	}
-}
-
 // cellText spells a JSON value as a cell. Numbers and lists stay as they were written.
 func cellText(value json.RawMessage) string {
+	if len(value) > 1 && value[0] == '"' && bytes.IndexByte(value, '\\') < 0 {
+		return string(value[1 : len(value)-1])
+	}
 	var text string
 	if len(value) > 0 && (value[0] == '"' || value[0] == 'n') && json.Unmarshal(value, &text) == nil {
 		return text
@@ -61,23 +49,71 @@ func cellText(value json.RawMessage) string {
 	return string(value)
 }
 
+// fields are an object's values by key.
+type fields map[string]json.RawMessage
+
+// flatten names nested values like "actor.account.name". A list of objects becomes a list for each of their keys.
+func (f fields) flatten(prefix string, into fields) {
+	for key, value := range f {
+		var inner fields
+		var list []fields
+		switch name := prefix + key; {
+		case strings.Count(prefix, ".") >= maxDepth:
+			into[name] = value
+		case value[0] == '{' && json.Unmarshal(value, &inner) == nil:
+			inner.flatten(name+".", into)
+		case value[0] == '[' && listOfObject.Match(value) && json.Unmarshal(value, &list) == nil:
+			transpose(name, list, into)
+		default:
+			into[name] = value
+		}
+	}
+}
+
+func transpose(name string, list []fields, into fields) {
+	lists := map[string][][]byte{}
+	for _, element := range list {
+		for key, value := range element {
+			lists[key] = append(lists[key], value)
+		}
+	}
+	keys := slices.Sorted(maps.Keys(lists))
+	for i, column := range listColumns(name, keys) {
+		into[column] = slices.Concat([]byte("["), bytes.Join(lists[keys[i]], []byte(",")), []byte("]"))
+	}
+}
+
+// listColumns names the columns that a list of records becomes. The field that identifies a record takes
+// the list's own name, so that skills of {id, weight} are their ids.
+func listColumns(list string, fields []string) (names []string) {
+	for _, field := range fields {
+		names = append(names, list+"."+field)
+	}
+	for _, ending := range []string{"id", "key", "code", "name", strings.TrimSuffix(strings.ToLower(list), "s"), ""} {
+		if i := slices.IndexFunc(fields, func(field string) bool { return strings.HasSuffix(strings.ToLower(field), ending) }); i >= 0 {
+			names[i] = list
+			break
+		}
+	}
+	return names
+}
+
 type object struct {
-	fields map[string]json.RawMessage
+	fields fields
 	line   int
 }
 
-// objects reads one object a line, under a header of their keys.
+// objects reads an object a row, under a header of their keys.
 type objects struct {
-	lines       *lines
+	cutter      objectCutter
 	ahead       []object
 	line        int
 	keys, cells []string
 }
 
-func openObjects(l *lines) (Rows, error) {
-	o := &objects{lines: l, line: 1}
-	keys := map[string]json.RawMessage{}
-	for total := 0; len(o.ahead) < keyLines && total < MaxLine; {
+func openObjects(r io.Reader) (Rows, error) {
+	o := &objects{cutter: objectCutter{in: buffered(r), line: 1}, line: 1}
+	for total := 0; len(o.ahead) < keyObjects && total < MaxLine; {
 		next, size, err := o.decode()
 		if errors.Is(err, io.EOF) {
 			break
@@ -85,16 +121,41 @@ func openObjects(l *lines) (Rows, error) {
 			return nil, err
 		}
 		o.ahead, total = append(o.ahead, next), total+size
-		maps.Copy(keys, next.fields)
 	}
+	if len(o.ahead) == 1 {
+		o.ahead = o.ahead[0].unwrapped()
+	}
+	keys := fields{}
+	for _, next := range o.ahead {
+		next.fields.flatten("", keys)
+	}
+	// A key that no role needs may hold a map with keys without number, so the deepest are dropped first.
 	o.keys = slices.Sorted(maps.Keys(keys))
+	slices.SortStableFunc(o.keys, func(a, b string) int { return strings.Count(a, ".") - strings.Count(b, ".") })
+	o.keys = o.keys[:min(len(o.keys), MaxColumns)]
 	return o, nil
 }
 
+// unwrapped is the rows that an object lists, or else the object itself.
+func (o object) unwrapped() (rows []object) {
+	for _, key := range wrappers {
+		var list []fields
+		if listOfObject.Match(o.fields[key]) && json.Unmarshal(o.fields[key], &list) == nil {
+			for _, row := range list {
+				rows = append(rows, object{row, o.line})
+			}
+			return rows
+		}
+	}
+	return []object{o}
+}
+
 func (o *objects) decode() (next object, size int, err error) {
-	size, err = decodeLine(o.lines, &next.fields, "one whole object")
-	next.line = o.lines.number
-	return next, size, err
+	text, line, err := o.cutter.next()
+	if next.line = line; err == nil && json.Unmarshal(text, &next.fields) != nil {
+		err = notAnObject(line)
+	}
+	return next, len(text), err
 }
 
 func (o *objects) Line(int) int { return o.line }
@@ -111,39 +172,10 @@ func (o *objects) Next() (_ []string, err error) {
 		return nil, err
 	}
 	o.line = next.line
+	flat := make(fields, len(next.fields))
+	next.fields.flatten("", flat)
 	for i, key := range o.keys {
-		o.cells[i] = cellText(next.fields[key])
+		o.cells[i] = cellText(flat[key])
 	}
 	return o.cells, nil
-}
-
-// pairs reads EduData's lines, a row for each pair.
-type pairs struct {
-	lines    *lines
-	sequence int
-	left     [][]json.RawMessage
-	cells    []string
-}
-
-func (p *pairs) Line(int) int { return max(p.lines.number, 1) }
-
-func (p *pairs) Next() ([]string, error) {
-	const expected = "a list of [skill, outcome] pairs"
-	if p.cells == nil {
-		p.cells = make([]string, len(PairsHeader))
-		return PairsHeader, nil
-	}
-	for len(p.left) == 0 {
-		if _, err := decodeLine(p.lines, &p.left, expected); err != nil {
-			return nil, err
-		}
-		p.sequence++
-		p.cells[0] = strconv.Itoa(p.sequence)
-	}
-	pair := p.left[0]
-	if len(pair) != 2 {
-		return nil, fmt.Errorf("line %d: each line of JSON must hold %s", p.lines.number, expected)
-	}
-	p.left, p.cells[1], p.cells[2] = p.left[1:], cellText(pair[0]), cellText(pair[1])
-	return p.cells, nil
 }

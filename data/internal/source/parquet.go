@@ -9,6 +9,7 @@ import (
 	"math/big"
 	"os"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/parquet-go/parquet-go"
@@ -32,21 +33,42 @@ func openParquet(disk *os.File, stream io.Reader) (_ *File, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("damaged Parquet file: %w", err)
 	}
-	var columns []parquetColumn
-	for _, path := range file.Schema().Columns() {
-		leaf, _ := file.Schema().Lookup(path...)
-		column := parquetColumn{name: path[len(path)-1], spell: speller(leaf.Node.Type())}
-		if leaf.MaxRepetitionLevel > 0 {
-			column.name, column.list = path[0], true
-		}
-		columns = append(columns, column)
-	}
+	columns := parquetColumns(file.Schema())
 	return &File{Kind: Parquet, Views: []View{{Open: func() (Rows, error) {
 		return &parquetRows{columns: columns, groups: file.RowGroups(), batch: make([]parquet.Row, parquetBatch)}, nil
 	}}}}, nil
 }
 
-// randomAccess holds in memory what is not a file on disk: Parquet is read from its end.
+// parquetColumns names nested fields as JSON's are named.
+func parquetColumns(schema *parquet.Schema) (columns []parquetColumn) {
+	var walk func(node parquet.Node, name string, inList bool)
+	walk = func(node parquet.Node, name string, inList bool) {
+		if inList = inList || node.Repeated(); node.Leaf() {
+			columns = append(columns, parquetColumn{name: name, list: inList, spell: speller(node.Type())})
+			return
+		}
+		var names []string
+		for _, field := range node.Fields() {
+			names = append(names, field.Name())
+		}
+		if inList || len(names) == 1 && node.Fields()[0].Repeated() {
+			names = listColumns(name, names) // a level of one field only wraps the elements, and adds no name
+		} else {
+			for i := range names {
+				names[i] = name + "." + names[i]
+			}
+		}
+		for i, field := range node.Fields() {
+			walk(field, names[i], inList)
+		}
+	}
+	for _, field := range schema.Fields() {
+		walk(field, field.Name(), false)
+	}
+	return columns
+}
+
+// randomAccess holds in memory what is not a file on disk: Parquet and zip are read from their end.
 func randomAccess(disk *os.File, stream io.Reader) (io.ReaderAt, int64, error) {
 	if disk != nil {
 		if info, err := disk.Stat(); err == nil && info.Mode().IsRegular() {
@@ -55,7 +77,7 @@ func randomAccess(disk *os.File, stream io.Reader) (io.ReaderAt, int64, error) {
 	}
 	content, err := io.ReadAll(io.LimitReader(stream, MaxUnpacked+1))
 	if int64(len(content)) > MaxUnpacked {
-		err = fmt.Errorf("piped or gzipped Parquet has a limit of %d GiB: give it as a plain file", MaxUnpacked>>30)
+		err = fmt.Errorf("piped or compressed, this kind of file has a limit of %d GiB: give it as a plain file", MaxUnpacked>>30)
 	}
 	return bytes.NewReader(content), int64(len(content)), err
 }
@@ -152,11 +174,16 @@ func speller(t parquet.Type) func([]byte, parquet.Value) []byte {
 			return spellTime(b, v.Int64()/perSecond, v.Int64()%perSecond*(1e9/perSecond))
 		}
 	case *format.DateType:
-		return func(b []byte, v parquet.Value) []byte { return spellTime(b, int64(v.Int32())*secondsPerDay, 0) }
-	case *format.DecimalType:
-		scale := min(int(logical.Scale), maxDecimalScale)
 		return func(b []byte, v parquet.Value) []byte {
-			return strconv.AppendFloat(b, unscaled(v)/math.Pow10(scale), 'f', -1, 64)
+			return time.Unix(int64(v.Int32())*secondsPerDay, 0).UTC().AppendFormat(b, time.DateOnly)
+		}
+	case *format.DecimalType:
+		scale := min(max(int(logical.Scale), 0), maxDecimalScale)
+		return func(b []byte, v parquet.Value) []byte { return spellDecimal(b, unscaled(v), scale) }
+	case *format.TimeType:
+		unit := logical.Unit.Value.Duration()
+		return func(b []byte, v parquet.Value) []byte {
+			return time.Time{}.Add(time.Duration(v.Int64())*unit).AppendFormat(b, "15:04:05.999999999")
 		}
 	case *format.IntType:
 		if !logical.IsSigned && logical.BitWidth == 64 {
@@ -185,12 +212,34 @@ func spellPlain(b []byte, v parquet.Value) []byte {
 		parts := v.Int96()
 		return spellTime(b, (int64(parts[2])-unixJulianDay)*secondsPerDay, int64(parts[1])<<32|int64(parts[0]))
 	case parquet.Float:
-		return strconv.AppendFloat(b, float64(v.Float()), 'f', -1, 32)
+		return spellFloat(b, float64(v.Float()), 32, 1<<24)
 	case parquet.Double:
-		return strconv.AppendFloat(b, v.Double(), 'f', -1, 64)
+		return spellFloat(b, v.Double(), 64, 1<<53)
 	default:
 		return append(b, v.ByteArray()...)
 	}
+}
+
+// spellFloat gives an exponent to a number too large for all its digits to be kept, so that it does not pass
+// for an exact id.
+func spellFloat(b []byte, n float64, bits int, exactBelow float64) []byte {
+	if math.Abs(n) >= exactBelow {
+		return strconv.AppendFloat(b, n, 'e', -1, bits)
+	}
+	return strconv.AppendFloat(b, n, 'f', -1, bits)
+}
+
+func spellDecimal(b []byte, unscaled *big.Int, scale int) []byte {
+	if unscaled.Sign() < 0 {
+		b = append(b, '-')
+	}
+	digits := unscaled.Abs(unscaled).String()
+	digits = strings.Repeat("0", max(scale+1-len(digits), 0)) + digits
+	b = append(b, digits[:len(digits)-scale]...)
+	if fraction := strings.TrimRight(digits[len(digits)-scale:], "0"); fraction != "" {
+		b = append(append(b, '.'), fraction...)
+	}
+	return b
 }
 
 func spellTime(b []byte, seconds, nanoseconds int64) []byte {
@@ -198,19 +247,18 @@ func spellTime(b []byte, seconds, nanoseconds int64) []byte {
 }
 
 // unscaled is a decimal's digits as one number.
-func unscaled(v parquet.Value) float64 {
+func unscaled(v parquet.Value) *big.Int {
 	switch v.Kind() {
 	case parquet.Int32:
-		return float64(v.Int32())
+		return big.NewInt(int64(v.Int32()))
 	case parquet.Int64:
-		return float64(v.Int64())
+		return big.NewInt(v.Int64())
 	default: // big-endian two's complement
 		raw := v.ByteArray()
 		n := new(big.Int).SetBytes(raw)
 		if len(raw) > 0 && raw[0] >= 0x80 {
 			n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(raw))))
 		}
-		f, _ := n.Float64()
-		return f
+		return n
 	}
 }

@@ -1,10 +1,12 @@
 // Package source turns a file's bytes into rows of text cells, whatever holds them: delimited
-// text, JSON lines, Parquet or an Excel workbook, gzipped or not. It knows nothing of answers.
+// text, JSON, Parquet or an Excel workbook, gzipped or not, alone or in a folder or a zip archive.
+// It knows nothing of answers.
 package source
 
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -12,6 +14,7 @@ import (
 	"os"
 	"unsafe"
 
+	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -19,12 +22,13 @@ import (
 // The limits on what is read.
 const (
 	MaxLine         = 16 << 20 // bytes in a line, or in a row that spans lines
-	MaxDecompressed = 64 << 30 // bytes out of one gzip file
-	MaxExpansion    = 400      // bytes out of a gzip file for each byte in, once past expansionGrace
-	MaxUnpacked     = 2 << 30  // bytes of an unzipped workbook, or of Parquet that is piped or gzipped
+	MaxDecompressed = 64 << 30 // bytes out of one gzip file or zip archive
+	MaxExpansion    = 400      // bytes out of either for each byte in, once past expansionGrace
+	MaxUnpacked     = 2 << 30  // bytes of an unzipped workbook, or of Parquet or zip that is not a file on disk
+	MaxColumns      = 20_000
 
 	expansionGrace = 64 << 20
-	bufferSize     = 64 << 10
+	bufferSize     = 16 << 10 // small, since a log may be a million files
 )
 
 // Rows yields a table's rows in order.
@@ -49,7 +53,7 @@ type Kind string
 // The containers.
 const (
 	Text     Kind = "text"
-	JSON     Kind = "JSON lines"
+	JSON     Kind = "JSON"
 	Parquet  Kind = "Parquet"
 	Workbook Kind = "xlsx"
 )
@@ -61,8 +65,8 @@ type File struct {
 	// Date1904 marks a workbook that counts its dates from 1904.
 	Date1904 bool
 
-	replay *replay
-	close  func() error
+	replay  *replay
+	closers []io.Closer
 }
 
 // Commit says that the next Open is the last, so a stream need not be remembered any longer.
@@ -72,12 +76,11 @@ func (f *File) Commit() {
 	}
 }
 
-// Close frees the file's temporary storage. It does not close the stream that it was opened on.
-func (f *File) Close() error {
-	if f.close == nil {
-		return nil
+// Close frees the file and its temporary storage.
+func (f *File) Close() {
+	for _, closer := range f.closers {
+		closer.Close()
 	}
-	return f.close()
 }
 
 // LineWord is what users call a row of this file.
@@ -88,25 +91,41 @@ func (f *File) LineWord() string {
 	return "line"
 }
 
-// Open recognises a stream's container from its first bytes.
-func Open(r io.Reader) (*File, error) {
+// Decoder turns an encoding's bytes into UTF-8. With no name they pass unchanged, and so they do as UTF-8,
+// whose decoder would make one id of all that differ only in stray bytes.
+func Decoder(name string) (transform.Transformer, error) {
+	encoding, err := htmlindex.Get(cmp.Or(name, "utf-8"))
+	if err != nil || encoding == unicode.UTF8 {
+		return transform.Nop, err
+	}
+	return encoding.NewDecoder(), nil
+}
+
+func buffered(r io.Reader) *bufio.Reader { return bufio.NewReaderSize(r, bufferSize) }
+
+// open recognises a stream's container from its first bytes.
+func open(r io.Reader, encoding string) (*File, error) {
 	disk, _ := r.(*os.File)
-	in := bufio.NewReaderSize(r, bufferSize)
+	in := buffered(r)
 	if startsWith(in, "\x1f\x8b") {
 		packed := &counter{r: in}
 		z, err := gzip.NewReader(packed)
 		if err != nil {
 			return nil, fmt.Errorf("damaged gzip file: %w", err)
 		}
-		disk, in = nil, bufio.NewReaderSize(&inflater{z: z, packed: packed}, bufferSize)
+		disk, in = nil, buffered(&inflater{z: z, packed: packed})
 	}
 	switch {
 	case startsWith(in, "PAR1"):
 		return openParquet(disk, in)
-	case startsWith(in, "PK\x03\x04"):
-		return openWorkbook(in)
+	case startsWith(in, zipMagic):
+		return openWorkbook(disk, in)
 	}
-	return openText(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))
+	decoder, err := Decoder(encoding)
+	if err != nil {
+		return nil, err
+	}
+	return openText(transform.NewReader(in, unicode.BOMOverride(decoder)))
 }
 
 func openText(r io.Reader) (*File, error) {
@@ -115,12 +134,12 @@ func openText(r io.Reader) (*File, error) {
 	n, _ := io.ReadFull(f.replay.rewind(), start) // an error comes back when the rows are read
 	start = start[:n]
 	if first, _, _ := bytes.Cut(start, []byte("\n")); bytes.IndexByte(first, 0) >= 0 {
-		return nil, errors.New("not a kind of file that can be read: give text (UTF-8, or UTF-16 with a " +
-			"byte-order mark), Parquet or xlsx, plain or gzipped")
+		return nil, errors.New("not a kind of file that can be read: give text, Parquet or xlsx, plain, zipped or gzipped; " +
+			"text that is not UTF-8 needs --encoding NAME, such as utf-16le")
 	}
 	if open := jsonOpener(start); open != nil {
 		f.Kind = JSON
-		f.Views = []View{{Open: func() (Rows, error) { return open(newLines(f.replay.rewind())) }}}
+		f.Views = []View{{Open: func() (Rows, error) { return open(f.replay.rewind()) }}}
 		return f, nil
 	}
 	for _, delimiter := range []byte(",\t;|") {
@@ -174,13 +193,20 @@ type inflater struct {
 	n      int64
 }
 
-func (f *inflater) Read(b []byte) (int, error) {
+func checkExpansion(unpacked, packed int64) error {
 	switch {
-	case f.n > MaxDecompressed:
-		return 0, fmt.Errorf("decompresses to more than the limit of %d GiB", MaxDecompressed>>30)
-	case f.n > expansionGrace && f.n > MaxExpansion*f.packed.n:
-		return 0, fmt.Errorf("decompresses to more than %d times its size, which is the limit; "+
-			"if it is a real log, gunzip it first", MaxExpansion)
+	case unpacked > MaxDecompressed:
+		return fmt.Errorf("decompresses to more than the limit of %d GiB", MaxDecompressed>>30)
+	case unpacked > expansionGrace && unpacked > MaxExpansion*packed:
+		return fmt.Errorf("decompresses to more than %d times its size, which is the limit; "+
+			"if it is a real log, unpack it first", MaxExpansion)
+	}
+	return nil
+}
+
+func (f *inflater) Read(b []byte) (int, error) {
+	if err := checkExpansion(f.n, f.packed.n); err != nil {
+		return 0, err
 	}
 	n, err := f.z.Read(b)
 	f.n += int64(n)
