@@ -6,9 +6,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"log"
+	"log/slog"
 	"net"
 	"net/http"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -16,6 +17,8 @@ import (
 	"cldkt-gpu/live"
 	"cldkt-gpu/model"
 	"cldkt-gpu/serve/store"
+	"cldkt-gpu/serve/storetest"
+	"cldkt-gpu/train/traintest"
 )
 
 func must[T any](value T, err error) T {
@@ -33,11 +36,64 @@ type running struct {
 	client  *http.Client
 	header  http.Header
 	stop    func()
+	logged  *lines
 }
 
-func start(t testing.TB, trained *model.Model, path, token string) *running {
-	answers, listener := must(store.Open(path)), must(net.Listen("tcp", "127.0.0.1:0"))
-	s := &running{Server: New(must(live.New(trained)), answers, token, log.New(t.Output(), "", 0)), t: t,
+type lines struct {
+	sync.Mutex
+	text []byte
+}
+
+func (l *lines) Write(line []byte) (int, error) {
+	l.Lock()
+	defer l.Unlock()
+	l.text = append(l.text, line...)
+	return len(line), nil
+}
+
+func (l *lines) String() string {
+	l.Lock()
+	defer l.Unlock()
+	return string(l.text)
+}
+
+func TestMain(m *testing.M) { storetest.Main(m) }
+
+var trainedOnce sync.Map
+
+// defaultModel must not be changed.
+func defaultModel(t testing.TB, seed int) *model.Model {
+	if _, done := trainedOnce.Load(seed); !done {
+		trainedOnce.Store(seed, traintest.Default(t, seed))
+	}
+	trained, _ := trainedOnce.Load(seed)
+	return trained.(*model.Model)
+}
+
+func fresh(t testing.TB) *running { return start(t, defaultModel(t, 1), t.TempDir()+"/store", "") }
+
+// onBoth runs a test on a new server of each kind of store.
+func onBoth(t *testing.T, test func(t *testing.T, s *running)) {
+	storetest.OnBoth(t, func(t *testing.T, address func() string) { test(t, start(t, defaultModel(t, 1), address(), "")) })
+}
+
+func (s *running) model() *live.Model { return s.current.Load().model }
+
+// metric reads one line of /metrics.
+func (s *running) metric(name string) float64 {
+	s.t.Helper()
+	_, text := s.send("GET /metrics", "")
+	_, rest, found := strings.Cut(string(text), "\ncldkt_"+name+" ")
+	if !found {
+		s.t.Fatalf("there is no %s in\n%s", name, text)
+	}
+	return must(strconv.ParseFloat(strings.Fields(rest)[0], 64))
+}
+
+func start(t testing.TB, trained *model.Model, address, token string) *running {
+	answers, listener := must(store.Open(t.Context(), address)), must(net.Listen("tcp", "127.0.0.1:0"))
+	logged := &lines{}
+	s := &running{Server: must(New(must(live.New(trained)), answers, token, slog.New(slog.NewTextHandler(logged, nil)))), t: t, logged: logged,
 		address: listener.Addr().String(), client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}}, header: http.Header{}}
 	ctx, cancel := context.WithCancel(t.Context())
 	done := make(chan error)
@@ -64,11 +120,15 @@ func (s *running) send(line, body string) (*http.Response, []byte) {
 }
 
 type anyReply struct {
-	Answers   int
-	Duplicate bool
-	P         []float32
-	Skills    []live.Standing
-	Unknown   []string `json:"unknown_skill_ids"`
+	Answers                   int
+	Duplicate, Deleted, Found bool
+	Learner                   string `json:"user_id"`
+	Fingerprint               string
+	Results, Learners         []anyReply
+	UnknownItems              []string `json:"unknown_item_ids"`
+	P                         []float32
+	Skills                    []live.Standing
+	Unknown                   []string `json:"unknown_skill_ids"`
 }
 
 func (s *running) ok(line, body string) (reply anyReply) {

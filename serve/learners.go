@@ -1,48 +1,127 @@
 package serve
 
 import (
+	"slices"
 	"sync"
 
 	"cldkt-gpu/live"
 	"cldkt-gpu/serve/store"
 )
 
-// cachedLearners is how many learners' states stay in memory.
-const cachedLearners = 20_000
+const (
+	// cachedLearners is how many learners' states stay in memory.
+	cachedLearners = 20_000
+	// snapshotEvery is the number of answers between the latest snapshots of a learner.
+	snapshotEvery = 256
+)
 
 // cached is a learner's state as of some version of their stored history. The store alone is the
 // truth: writes never touch the cache, and every read first catches up.
 type cached struct {
 	sync.Mutex
-	learner *live.Learner
+	learner   *live.Learner
+	version   store.Version
+	snapshots []snapshot // oldest first
+}
+
+// snapshot is a state to go back to when the history changes after it.
+type snapshot struct {
+	saved   []byte
 	version store.Version
 }
 
+// worthKeeping spaces snapshots further apart the older they are. A learner then has two for each doubling
+// of their history, and going back costs under about twice the answers that follow the change.
+func worthKeeping(at, of int) bool { return at%snapshotEvery == 0 && of-at < 4*(at&-at) }
+
 // withLearner calls read with the state that all acknowledged answers give, and how many are stored.
-func (s *Server) withLearner(id string, read func(l *live.Learner, stored int) any) (any, error) {
-	c, known := s.cache.Get(id)
+func (v *serving) withLearner(id string, read func(l *live.Learner, stored int)) error {
+	c, known := v.cache.Get(id)
 	if !known {
-		c = &cached{learner: s.model.NewLearner()}
-		if other, raced, _ := s.cache.PeekOrAdd(id, c); raced {
+		c = &cached{learner: v.model.NewLearner()}
+		if other, raced, _ := v.cache.PeekOrAdd(id, c); raced {
 			c = other
 		}
 	}
 	c.Lock()
 	defer c.Unlock()
-	changes, err := s.store.Since(id, c.version)
+	if err := v.catchUp(id, c); err != nil {
+		return err
+	}
+	read(c.learner, c.version.Answers)
+	return nil
+}
+
+func (v *serving) catchUp(id string, c *cached) error {
+	changes, err := v.store.Since(id, c.version)
+	outcome := v.metrics.cacheHits
+	switch {
+	case changes.Diverged:
+		outcome = v.metrics.cacheRewinds
+		changes, err = v.rewind(id, c)
+	case len(changes.Records) > 0 && c.version.Answers == 0:
+		outcome = v.metrics.cacheMisses
+	}
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if changes.Restart {
-		c.learner, c.version = s.model.NewLearner(), store.Version{}
+	outcome.Inc()
+	v.metrics.replayed.Add(float64(len(changes.Records)))
+	return c.advance(changes)
+}
+
+// rewind takes a learner back to the latest snapshot that still holds, and returns what follows it.
+func (v *serving) rewind(id string, c *cached) (changes store.Changes, err error) {
+	for ; len(c.snapshots) > 0; c.snapshots = c.snapshots[:len(c.snapshots)-1] {
+		last := c.snapshots[len(c.snapshots)-1]
+		if changes, err = v.store.Since(id, last.version); err != nil {
+			return changes, err
+		}
+		if !changes.Diverged {
+			restored, err := v.model.Restore(last.saved)
+			if err == nil {
+				c.learner, c.version = restored, last.version
+			}
+			return changes, err
+		}
 	}
-	answers := make([]live.Answer, len(changes.Records))
-	for i, record := range changes.Records {
-		answers[i] = record.Answer
-	}
-	if err := c.learner.Observe(answers...); err != nil {
-		return nil, err
+	c.learner, c.version = v.model.NewLearner(), store.Version{}
+	return v.store.Since(id, c.version)
+}
+
+func (c *cached) advance(changes store.Changes) error {
+	total, version := changes.Version.Answers, c.version
+	c.snapshots = slices.DeleteFunc(c.snapshots, func(s snapshot) bool { return !worthKeeping(s.version.Answers, total) })
+	var answers []live.Answer
+	for _, record := range changes.Records {
+		answers, version = append(answers, record.Answer), version.After(record)
+		if version.Answers%snapshotEvery != 0 && version.Answers < total {
+			continue
+		}
+		if err := c.learner.Observe(answers...); err != nil {
+			return err
+		}
+		if answers, c.version = answers[:0], version; worthKeeping(version.Answers, total) {
+			saved, err := c.learner.Save()
+			if err != nil {
+				return err
+			}
+			c.snapshots = append(c.snapshots, snapshot{saved, version})
+		}
 	}
 	c.version = changes.Version
-	return read(c.learner, c.version.Answers), nil
+	return nil
+}
+
+// score compares a new answer with what the model expected, if the state just before it is at hand.
+func (v *serving) score(e store.Entry, receipt store.Receipt) {
+	c, known := v.cache.Peek(e.Learner)
+	if !known || !c.TryLock() {
+		return
+	}
+	defer c.Unlock()
+	if receipt.Follows(c.version) {
+		e.Time = receipt.Time
+		v.metrics.score(c.learner.Predict(e.Question)[0], e.Correct)
+	}
 }

@@ -9,24 +9,34 @@ import (
 	"net/url"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"cldkt-gpu/data"
 	"cldkt-gpu/live"
+	"cldkt-gpu/serve/store"
 )
 
 const (
 	maxBodyBytes   = 1 << 20
 	maxHeaderBytes = 64 << 10
-	maxQuestions   = 1000
-	// maxClockLead is how far ahead of the server an answer's time may be. Beyond it the time is a
-	// mistake, which would make every later answer a late one.
-	maxClockLead = 24 * time.Hour
+	// maxListed is the most questions, answers, learners or skills in a request.
+	maxListed      = 1000
+	lastUnixSecond = 4e9
 )
 
 func badRequest(format string, args ...any) error {
 	return refuse(http.StatusBadRequest, format, args...)
+}
+
+var errNoLearner = badRequest("a user_id cannot be empty")
+
+func checkLength(list string, length int) error {
+	if length == 0 || length > maxListed {
+		return badRequest("%s must list 1 to %d, not %d", list, maxListed, length)
+	}
+	return nil
 }
 
 // cell is a string or a number, read as the same text in a log would be.
@@ -48,6 +58,14 @@ func (c *cell) UnmarshalJSON(text []byte) error {
 		return badRequest("an id is longer than the limit of %d bytes", data.MaxIDBytes)
 	}
 	return nil
+}
+
+func texts(cells []cell) []string {
+	all := make([]string, len(cells))
+	for i, c := range cells {
+		all[i] = string(c)
+	}
+	return all
 }
 
 type question struct {
@@ -75,7 +93,7 @@ func readBody(r *http.Request, into any) error {
 	decoder.DisallowUnknownFields()
 	err = decoder.Decode(into)
 	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mistyped.Field != "" {
-		return badRequest("%s cannot be a JSON %s; see /openapi.yaml", strings.ReplaceAll(mistyped.Field, "question.", ""), mistyped.Value)
+		return badRequest("%s cannot be a JSON %s; see /openapi.yaml", mistyped.Field[strings.LastIndex(mistyped.Field, ".")+1:], mistyped.Value)
 	} else if ok || errors.Is(err, io.EOF) || err == nil && len(bytes.TrimSpace(body[decoder.InputOffset():])) > 0 {
 		return badRequest("the body must be one JSON object")
 	} else if err != nil {
@@ -99,11 +117,17 @@ func readQuery(r *http.Request, names ...string) (url.Values, error) {
 }
 
 // readTime gives zero for an empty text.
-func (s *Server) readTime(text string) (none time.Time, _ error) {
+func (v *serving) readTime(text string) (none time.Time, _ error) {
 	if text == "" {
 		return none, nil
 	}
-	milliseconds, err := s.model.Trained().Data.ParseTime(text)
+	milliseconds, err := v.model.Trained().Data.ParseTime(text)
+	// Of some numbers a log's reader asks the unit. A request cannot say, so it means Unix time.
+	if n, notNumber := strconv.ParseFloat(text, 64); err != nil && notNumber == nil && 0 <= n && n <= 1000*lastUnixSecond {
+		if milliseconds, err = int64(n), nil; n <= lastUnixSecond {
+			milliseconds = int64(1000 * n)
+		}
+	}
 	if err != nil {
 		return none, badRequest("%v", err)
 	}
@@ -116,42 +140,43 @@ func (s *Server) readTime(text string) (none time.Time, _ error) {
 
 // now is the time of a request that gives none, for a learner whose last answer was at last. The
 // clock means nothing beside times that count from a start of their own.
-func (s *Server) now(last time.Time) time.Time {
+func (v *serving) now(last time.Time) time.Time {
 	now := time.Now()
-	if last.After(now) || s.model.Trained().Data.RelativeTimes && !last.IsZero() && data.IsRelative(last) {
+	if last.After(now) || v.model.Trained().Data.RelativeTimes && !last.IsZero() && data.IsRelative(last) {
 		return last
 	}
 	return now
 }
 
-func (s *Server) readQuestion(q question) (read live.Question, err error) {
-	for _, skill := range q.Skills {
-		read.Skills = append(read.Skills, string(skill))
+// readQuestion gives a question as it is stored: with lists split as in a log, but none of the skills that
+// this model would put in their place, and a later one might not.
+func (v *serving) readQuestion(q question) (read live.Question, err error) {
+	read = live.Question{Skills: texts(q.Skills), Item: string(q.Item)}
+	if trained := v.model.Trained(); !trained.Data.ItemsAsSkills {
+		read = trained.Spell(read)
 	}
-	read.Item = string(q.Item)
-	if read = s.model.Trained().Spell(read); max(len(q.Skills), len(read.Skills)) > data.MaxSkillsPerAnswer {
+	if max(len(q.Skills), len(read.Skills)) > data.MaxSkillsPerAnswer {
 		return read, badRequest("a question may have at most %d skills", data.MaxSkillsPerAnswer)
 	}
-	read.Time, err = s.readTime(string(q.Timestamp))
+	read.Time, err = v.readTime(string(q.Timestamp))
 	return read, err
 }
 
-func (s *Server) readAnswer(a answer) (read live.Answer, err error) {
-	switch string(a.Correct) {
-	case "true", "1":
-		read.Correct = true
-	case "false", "0":
-	default:
-		return read, badRequest("correct must be true, false, 1 or 0")
+func (v *serving) readEntry(learner string, a answer) (e store.Entry, err error) {
+	e.Learner, e.ID = learner, string(a.ID)
+	switch number, err := strconv.ParseFloat(string(a.Correct), 64); {
+	case string(a.Correct) == "true" || number == 1:
+		e.Correct = true
+	case string(a.Correct) != "false" && (err != nil || number != 0):
+		return e, badRequest("correct must be true, false, 1 or 0")
 	}
-	read.Question, err = s.readQuestion(a.question)
+	e.Question, err = v.readQuestion(a.question)
 	switch {
 	case err != nil:
-		return read, err
+	case learner == "":
+		err = errNoLearner
 	case a.Timestamp == "" && a.ID == "":
-		return read, badRequest("give an answer_id or a timestamp, so that a retry can be told from a new answer")
-	case time.Until(read.Time) > maxClockLead:
-		return read, badRequest("the timestamp is %s, which is more than a day ahead", read.Time.Format(time.RFC3339))
+		err = badRequest("give an answer_id or a timestamp, so that a retry can be told from a new answer")
 	}
-	return read, nil
+	return e, err
 }

@@ -1,194 +1,73 @@
 package serve
 
 import (
-	"cmp"
-	_ "embed" // the OpenAPI file
 	"net/http"
 	"slices"
-	"strconv"
-	"time"
 
-	"cldkt-gpu/data"
 	"cldkt-gpu/live"
-	"cldkt-gpu/serve/store"
 )
-
-//go:embed openapi.yaml
-var openAPI []byte
 
 type route struct {
 	pattern string
-	handle  func(*http.Request) (any, error)
+	// handle returns what to send as JSON, or an http.Handler to send something else.
+	handle func(*serving, *http.Request) (any, error)
 	// public routes tell nothing of the model or the learners, and need no token.
 	public bool
 }
 
-func (s *Server) routes() []route {
-	const learner = "/v1/learners/{user_id}"
-	return []route{
-		{"GET /healthz", s.health, true},
-		{"GET /openapi.yaml", func(*http.Request) (any, error) { return yamlFile(openAPI), nil }, true},
-		{"GET /v1/model", s.describeModel, false},
-		{"POST " + learner + "/answers", s.observe, false},
-		{"GET " + learner + "/answers", s.history, false},
-		{"POST " + learner + "/predict", s.predict, false},
-		{"GET " + learner + "/mastery", s.mastery, false},
-		{"GET " + learner + "/review", s.review, false},
-		{"DELETE " + learner, s.delete, false},
-	}
+const learnerPath = "/v1/learners/{user_id}"
+
+var routes = []route{
+	{"GET /healthz", (*serving).health, true},
+	{"GET /readyz", (*serving).ready, true},
+	{"GET /openapi.yaml", (*serving).describeRoutes, true},
+	{"GET /metrics", (*serving).measurements, false},
+	{"GET /v1/model", (*serving).describeModel, false},
+	{"POST /v1/answers", (*serving).observeMany, false},
+	{"POST /v1/mastery", (*serving).classMastery, false},
+	{"POST " + learnerPath + "/answers", (*serving).observe, false},
+	{"GET " + learnerPath + "/answers", (*serving).history, false},
+	{"POST " + learnerPath + "/predict", (*serving).predict, false},
+	{"GET " + learnerPath + "/mastery", (*serving).mastery, false},
+	{"GET " + learnerPath + "/review", (*serving).review, false},
+	{"DELETE " + learnerPath + "/answers/{answer_id}", (*serving).deleteAnswer, false},
+	{"DELETE " + learnerPath, (*serving).erase, false},
 }
 
 func learnerOf(r *http.Request) string { return r.PathValue("user_id") }
-
-func (s *Server) health(*http.Request) (any, error) {
-	_, err := s.store.Since("", store.Version{})
-	return map[string]string{"status": "ok"}, err
-}
-
-func (s *Server) describeModel(*http.Request) (any, error) {
-	trained := s.model.Trained()
-	return map[string]any{"model": trained.Config.Model, "protocol": trained.Data.Protocol, "timed": s.model.Timed(), "interrupted": trained.Training.Interrupted,
-		"skill_ids": append([]string{}, s.model.Skills()...)}, nil
-}
 
 // about starts every reply about a learner.
 type about struct {
 	Learner string `json:"user_id"`
 	Answers int    `json:"answers"`
-	// Unknown lists the request's skills that the model was not trained on.
-	Unknown []string `json:"unknown_skill_ids,omitempty"`
+	unknown
 }
 
-func (s *Server) about(r *http.Request, answers int, skills []string) about {
-	unknown := s.model.Trained().Skills.Unknown(skills)
-	slices.Sort(unknown)
-	return about{learnerOf(r), answers, slices.Compact(unknown)}
+// unknown lists the request's ids that the model was not trained on.
+type unknown struct {
+	UnknownSkills []string `json:"unknown_skill_ids,omitempty"`
+	UnknownItems  []string `json:"unknown_item_ids,omitempty"`
 }
 
-func (s *Server) observe(r *http.Request) (any, error) {
-	var body answer
-	if err := readBody(r, &body); err != nil {
-		return nil, err
-	}
-	read, err := s.readAnswer(body)
-	if err != nil {
-		return nil, err
-	}
-	receipt, err := s.store.Add(learnerOf(r), store.Record{ID: string(body.ID), Answer: read}, s.now)
-	if err == nil && receipt.Conflict {
-		err = refuse(http.StatusConflict, "the learner has a different answer with answer_id %q", body.ID)
-	}
-	return struct {
-		about
-		Duplicate bool `json:"duplicate"`
-	}{s.about(r, receipt.Answers, read.Skills), receipt.Duplicate}, err
-}
-
-func (s *Server) history(r *http.Request) (any, error) {
-	type stored struct {
-		ID      string    `json:"answer_id,omitempty"`
-		Skills  []string  `json:"skill_ids"`
-		Item    string    `json:"item_id,omitempty"`
-		Time    time.Time `json:"timestamp"`
-		Correct bool      `json:"correct"`
-	}
-	all, err := s.store.Since(learnerOf(r), store.Version{})
-	history := make([]stored, len(all.Records))
-	for i, a := range all.Records {
-		history[i] = stored{a.ID, a.Skills, a.Item, a.Time, a.Correct}
-	}
-	return struct {
-		about
-		History []stored `json:"history"`
-	}{s.about(r, len(history), nil), history}, err
-}
-
-func (s *Server) predict(r *http.Request) (any, error) {
-	var body struct {
-		Questions []question `json:"questions"`
-	}
-	if err := readBody(r, &body); err != nil {
-		return nil, err
-	}
-	if len(body.Questions) == 0 || len(body.Questions) > maxQuestions {
-		return nil, badRequest("questions must list 1 to %d questions, not %d", maxQuestions, len(body.Questions))
-	}
-	var skills []string
-	questions := make([]live.Question, len(body.Questions))
-	for i, q := range body.Questions {
-		var err error
-		if questions[i], err = s.readQuestion(q); err != nil {
-			return nil, err
+// unknownIn also counts the questions' ids for the metrics.
+func (v *serving) unknownIn(questions ...live.Question) unknown {
+	trained := v.model.Trained()
+	var skills, items []string
+	for _, q := range questions {
+		q = trained.Spell(q)
+		if skills = append(skills, q.Skills...); q.Item != "" {
+			items = append(items, q.Item)
 		}
-		skills = append(skills, questions[i].Skills...)
 	}
-	return s.withLearner(learnerOf(r), func(l *live.Learner, stored int) any {
-		now := s.now(l.Last())
-		for i := range questions {
-			questions[i].Time = cmp.Or(questions[i].Time, now)
-		}
-		return struct {
-			about
-			P []float32 `json:"p"`
-		}{s.about(r, stored, skills), l.Predict(questions...)}
-	})
+	u := unknown{trained.Skills.Unknown(skills), trained.Items.Unknown(items)}
+	v.metrics.skills.Add(float64(len(skills)))
+	v.metrics.items.Add(float64(len(items)))
+	v.metrics.unknownSkills.Add(float64(len(u.UnknownSkills)))
+	v.metrics.unknownItems.Add(float64(len(u.UnknownItems)))
+	return unknown{distinct(u.UnknownSkills), distinct(u.UnknownItems)}
 }
 
-func (s *Server) mastery(r *http.Request) (any, error) {
-	query, err := readQuery(r, "at", "skill_id")
-	if err != nil {
-		return nil, err
-	}
-	asked := query["skill_id"]
-	for i := range asked {
-		asked[i] = data.ID(asked[i])
-	}
-	if len(asked) > maxQuestions || slices.Contains(asked, "") {
-		return nil, badRequest("give at most %d skill_id parameters, none of them empty", maxQuestions)
-	}
-	return s.standings(r, query.Get("at"), asked, func(l *live.Learner, at time.Time) []live.Standing {
-		if len(asked) == 0 {
-			return l.Standings(at, l.Skills()...)
-		}
-		return l.Standings(at, asked...)
-	})
-}
-
-func (s *Server) review(r *http.Request) (any, error) {
-	query, err := readQuery(r, "at", "limit")
-	if err != nil {
-		return nil, err
-	}
-	limit, err := strconv.Atoi(cmp.Or(query.Get("limit"), "5"))
-	if err != nil || limit < 1 || limit > maxQuestions {
-		return nil, badRequest("limit must be a whole number from 1 to %d", maxQuestions)
-	}
-	return s.standings(r, query.Get("at"), nil, func(l *live.Learner, at time.Time) []live.Standing { return l.Review(at, limit) })
-}
-
-func (s *Server) standings(r *http.Request, when string, asked []string, choose func(*live.Learner, time.Time) []live.Standing) (any, error) {
-	at, err := s.readTime(when)
-	if err != nil {
-		return nil, err
-	}
-	type named struct {
-		live.Standing
-		Name string `json:"skill_name,omitempty"`
-	}
-	return s.withLearner(learnerOf(r), func(l *live.Learner, stored int) any {
-		skills := []named{}
-		for _, standing := range choose(l, cmp.Or(at, s.now(l.Last()))) {
-			skills = append(skills, named{standing, s.model.Trained().Data.SkillNames[standing.Skill]})
-		}
-		return struct {
-			about
-			Skills []named `json:"skills"`
-		}{s.about(r, stored, asked), skills}
-	})
-}
-
-func (s *Server) delete(r *http.Request) (any, error) {
-	err := s.store.Delete(learnerOf(r))
-	s.cache.Remove(learnerOf(r))
-	return s.about(r, 0, nil), err
+func distinct(ids []string) []string {
+	slices.Sort(ids)
+	return slices.Compact(ids)
 }

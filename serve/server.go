@@ -5,17 +5,15 @@ import (
 	"context"
 	"crypto/sha256"
 	"crypto/subtle"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"log"
+	"log/slog"
 	"net"
 	"net/http"
 	"net/url"
+	"path"
 	"strings"
+	"sync/atomic"
 	"time"
-
-	lru "github.com/hashicorp/golang-lru/v2"
 
 	"cldkt-gpu/live"
 	"cldkt-gpu/serve/store"
@@ -28,20 +26,23 @@ const (
 	idleTimeout   = 2 * time.Minute
 )
 
-// Server answers requests from one model and one store.
+// Server answers requests from one store, and one model at a time.
 type Server struct {
-	model *live.Model
-	store *store.Store
-	token string
-	log   *log.Logger
-	cache *lru.Cache[string, *cached]
+	store     *store.Store
+	token     string
+	origins   http.CrossOriginProtection
+	log       *slog.Logger
+	metrics   *metrics
+	current   atomic.Pointer[serving]
+	readiness readiness
 }
 
-// New makes a server. With no token it takes only requests addressed to this machine. Its own
-// failures go to the logger.
-func New(m *live.Model, answers *store.Store, token string, logger *log.Logger) *Server {
-	cache, _ := lru.New[string, *cached](cachedLearners) // fails only for a size under 1
-	return &Server{m, answers, token, logger, cache}
+// New makes a server. With no token it takes only requests addressed to this machine. What it logs
+// names no learner.
+func New(m *live.Model, answers *store.Store, token string, log *slog.Logger) (*Server, error) {
+	s := &Server{store: answers, token: token, log: log}
+	s.metrics = newMetrics(s)
+	return s, s.use(m)
 }
 
 // Address resolves where to listen, and refuses to leave loopback without a token.
@@ -58,7 +59,7 @@ func Address(address, token string) (*net.TCPAddr, error) {
 
 // Serve runs until the context ends, and then until the requests under way have their replies.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
-	server := &http.Server{Handler: s.Handler(), ErrorLog: s.log, MaxHeaderBytes: maxHeaderBytes,
+	server := &http.Server{Handler: s.Handler(), ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelError), MaxHeaderBytes: maxHeaderBytes,
 		ReadHeaderTimeout: headerTimeout, ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
@@ -67,6 +68,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		return err
 	case <-ctx.Done():
 	}
+	s.log.Info("stopping")
 	grace, cancel := context.WithTimeout(context.Background(), writeTimeout)
 	defer cancel()
 	return server.Shutdown(grace)
@@ -74,25 +76,59 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 
 // Handler serves every route.
 func (s *Server) Handler() http.Handler {
-	mux, origins := http.NewServeMux(), http.NewCrossOriginProtection()
-	for _, route := range s.routes() {
-		mux.HandleFunc(route.pattern, func(w http.ResponseWriter, r *http.Request) {
-			r.Body = http.MaxBytesReader(w, r.Body, maxBodyBytes)
-			var result any
-			var err error
-			if !route.public {
-				err = s.admit(r, origins)
-			}
-			if err == nil {
-				result, err = route.handle(r)
-			}
-			s.reply(w, result, err)
-		})
+	mux, methods := http.NewServeMux(), map[string][]string{}
+	for _, route := range routes {
+		mux.Handle(route.pattern, s.handle(route))
+		method, path, _ := strings.Cut(route.pattern, " ")
+		methods[path] = append(methods[path], method)
 	}
-	return mux
+	for path, allowed := range methods {
+		mux.Handle(path, s.noRoute(http.StatusMethodNotAllowed, strings.Join(allowed, ", ")))
+	}
+	notFound := s.noRoute(http.StatusNotFound, "")
+	mux.Handle("/", notFound)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// The mux would redirect these: a deletion of the answer ".." to that of its whole learner.
+		if escaped := r.URL.EscapedPath(); path.Clean("/"+escaped) != escaped {
+			notFound(w, r)
+		} else {
+			mux.ServeHTTP(w, r)
+		}
+	})
 }
 
-func (s *Server) admit(r *http.Request, origins *http.CrossOriginProtection) error {
+func (s *Server) handle(route route) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		started := time.Now()
+		r.Body = http.MaxBytesReader(w, r.Body, maxBodyBytes)
+		var result any
+		var err error
+		if !route.public {
+			err = s.admit(r)
+		}
+		if err == nil {
+			result, err = route.handle(s.current.Load(), r)
+		}
+		status := s.reply(w, r, route.pattern, result, err)
+		s.metrics.request(route.pattern, status, time.Since(started))
+	}
+}
+
+func (s *Server) noRoute(status int, allowed string) http.HandlerFunc {
+	err := refuse(status, "there is no such route; see /openapi.yaml")
+	if allowed != "" {
+		err = refuse(status, "this route takes only %s", allowed)
+	}
+	handle := s.handle(route{"none", func(*serving, *http.Request) (any, error) { return nil, err }, true})
+	return func(w http.ResponseWriter, r *http.Request) {
+		if allowed != "" {
+			w.Header().Set("Allow", allowed)
+		}
+		handle(w, r)
+	}
+}
+
+func (s *Server) admit(r *http.Request) error {
 	if s.token != "" {
 		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 		given, wanted := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(s.token))
@@ -103,52 +139,8 @@ func (s *Server) admit(r *http.Request, origins *http.CrossOriginProtection) err
 	}
 	// A web page can reach loopback through the user's browser, by its own origin or its own host name.
 	host := (&url.URL{Host: r.Host}).Hostname()
-	if origins.Check(r) != nil || !strings.EqualFold(host, "localhost") && !net.ParseIP(host).IsLoopback() {
+	if s.origins.Check(r) != nil || !strings.EqualFold(host, "localhost") && !net.ParseIP(host).IsLoopback() {
 		return refuse(http.StatusForbidden, "a server with no token takes requests only for localhost, and none from other sites' pages")
 	}
 	return nil
-}
-
-// refusal is an error of the client's.
-type refusal struct {
-	status  int
-	Message string `json:"error"`
-}
-
-func (r *refusal) Error() string { return r.Message }
-
-func refuse(status int, format string, args ...any) error {
-	return &refusal{status, fmt.Sprintf(format, args...)}
-}
-
-// yamlFile is a result that is sent as it is.
-type yamlFile []byte
-
-func (s *Server) reply(w http.ResponseWriter, result any, err error) {
-	header := w.Header()
-	header.Set("X-Content-Type-Options", "nosniff")
-	header.Set("Cache-Control", "no-store")
-	if file, ok := result.(yamlFile); ok {
-		header.Set("Content-Type", "application/yaml")
-		_, _ = w.Write(file) // fails only if the client has left
-		return
-	}
-	var body []byte
-	if err == nil {
-		body, err = json.Marshal(result)
-	}
-	header.Set("Content-Type", "application/json")
-	if err != nil {
-		refused, ok := errors.AsType[*refusal](err)
-		if !ok {
-			s.log.Print(err)
-			refused = &refusal{http.StatusInternalServerError, "the server failed; its log says why"}
-		}
-		if refused.status == http.StatusUnauthorized {
-			header.Set("WWW-Authenticate", "Bearer")
-		}
-		w.WriteHeader(refused.status)
-		body, _ = json.Marshal(refused)
-	}
-	_, _ = w.Write(append(body, '\n'))
 }

@@ -18,85 +18,89 @@ import (
 	"cldkt-gpu/cpu"
 	"cldkt-gpu/data"
 	"cldkt-gpu/live"
+	"cldkt-gpu/serve/storetest"
 	"cldkt-gpu/train/traintest"
 )
 
 const answersOfA, predictForA = "POST /v1/learners/a/answers", "POST /v1/learners/a/predict"
 
-func fresh(t testing.TB) *running { return start(t, traintest.Default(t, 1), t.TempDir()+"/store", "") }
-
 func TestTheServerAgreesWithPredictAndARetrainedModelTakesOver(t *testing.T) {
-	log, path := traintest.Read(t, traintest.Stranger.CSV(), data.Answers), t.TempDir()+"/store"
-	first, second, last := traintest.Default(t, 1), traintest.Default(t, 2), log.Len()-1
-	s := start(t, first, path, "")
-	var got []float32
-	for row := range log.Len() {
-		answer := log.Answer(row)
-		if got = append(got, s.predict("a", answer.Question)...); row < last {
-			s.observe("a", row, answer)
+	storetest.OnBoth(t, func(t *testing.T, address func() string) {
+		log, path := traintest.Read(t, traintest.Stranger.CSV(), data.Answers), address()
+		first, second, last := defaultModel(t, 1), defaultModel(t, 2), log.Len()-1
+		s := start(t, first, path, "")
+		var got []float32
+		for row := range log.Len() {
+			answer := log.Answer(row)
+			if got = append(got, s.predict("a", answer.Question)...); row < last {
+				s.observe("a", row, answer)
+			}
 		}
-	}
-	traintest.Agree(t, "served", got, must(live.Score(first, cpu.New(1), log)))
-	s.stop()
-	s = start(t, second, path, "")
-	traintest.Agree(t, "retrained", s.predict("a", log.Answer(last).Question), must(live.Score(second, cpu.New(1), log))[last:])
+		traintest.Agree(t, "served", got, must(live.Score(first, cpu.New(1), log)))
+		s.stop()
+		s = start(t, second, path, "")
+		traintest.Agree(t, "retrained", s.predict("a", log.Answer(last).Question), must(live.Score(second, cpu.New(1), log))[last:])
+	})
 }
 
 func TestAnswersInAnyOrderWithRetriesGiveTheSameLearner(t *testing.T) {
-	s, log := fresh(t), traintest.Read(t, sim.Class{Learners: 1, Answers: 100, Skills: 8, Items: 40, Untidy: true}.CSV(), data.Answers)
-	for row := range log.Time {
-		log.Time[row] += int64(row) * 1000 // ties go by arrival
-	}
-	var clients sync.WaitGroup
-	var firsts atomic.Int32
-	for client := range uint64(4) {
-		clients.Go(func() {
-			for _, row := range rand.New(rand.NewPCG(client, 0)).Perm(log.Len()) {
-				if !s.observe("a", row, log.Answer(row)).Duplicate {
-					firsts.Add(1)
+	onBoth(t, func(t *testing.T, s *running) {
+		log := traintest.Read(t, sim.Class{Learners: 1, Answers: 100, Skills: 8, Items: 40, Untidy: true}.CSV(), data.Answers)
+		for row := range log.Time {
+			log.Time[row] += int64(row) * 1000 // ties go by arrival
+		}
+		var clients sync.WaitGroup
+		var firsts atomic.Int32
+		for client := range uint64(4) {
+			clients.Go(func() {
+				for _, row := range rand.New(rand.NewPCG(client, 0)).Perm(log.Len()) {
+					if !s.observe("a", row, log.Answer(row)).Duplicate {
+						firsts.Add(1)
+					}
+					s.ok("GET /v1/learners/a/review", "")
 				}
-				s.ok("GET /v1/learners/a/review", "")
-			}
-		})
-	}
-	clients.Wait()
-	want, got := s.model.Replay(log, 0), s.ok("GET /v1/learners/a/mastery?at=1700000000", "")
-	if got.Answers != log.Len() || int(firsts.Load()) != log.Len() {
-		t.Errorf("%d answers stored and %d taken as new, want %d", got.Answers, firsts.Load(), log.Len())
-	}
-	var mastery []float32
-	for _, standing := range got.Skills {
-		mastery = append(mastery, standing.Mastery)
-	}
-	at := time.Unix(1700000000, 0)
-	traintest.Agree(t, "mastery", mastery, want.Mastery(at, want.Skills()...))
-	if review := s.ok("GET /v1/learners/a/review?limit=2&at=1700000000", "").Skills; len(review) != 2 || review[0].Skill != want.Review(at, 1)[0].Skill {
-		t.Errorf("review %v", review)
-	}
+			})
+		}
+		clients.Wait()
+		want, got := s.model().Replay(log, 0), s.ok("GET /v1/learners/a/mastery?at=1700000000", "")
+		if got.Answers != log.Len() || int(firsts.Load()) != log.Len() {
+			t.Errorf("%d answers stored and %d taken as new, want %d", got.Answers, firsts.Load(), log.Len())
+		}
+		var mastery []float32
+		for _, standing := range got.Skills {
+			mastery = append(mastery, standing.Mastery)
+		}
+		at := time.Unix(1700000000, 0)
+		traintest.Agree(t, "mastery", mastery, want.Mastery(at, want.Skills()...))
+		if review := s.ok("GET /v1/learners/a/review?limit=2&at=1700000000", "").Skills; len(review) != 2 || review[0].Skill != want.Review(at, 1)[0].Skill {
+			t.Errorf("review %v", review)
+		}
+	})
 }
 
 func TestWhatCountsAsARetry(t *testing.T) {
-	s := fresh(t)
-	for _, step := range []struct {
-		body    string
-		answers int
-	}{
-		{`{"skill_ids":["s0",5],"timestamp":1600000000,"correct":1}`, 1},
-		{`{"skill_ids":["5","s0"],"timestamp":"2020-09-13T12:26:40Z","correct":true}`, 1},
-		{`{"skill_ids":["s0",5],"timestamp":1600000000000,"correct":true}`, 1},
-		{`{"skill_ids":["s0",5],"timestamp":1600000000,"correct":0}`, 2},
-		{`{"answer_id":"x","skill_ids":["s0"],"correct":true}`, 3},
-		{`{"answer_id":"x","skill_ids":["s0"],"correct":true}`, 3},
-		{`{"answer_id":"y","skill_ids":["s0"],"correct":true}`, 4},
-	} {
-		if got := s.ok(answersOfA, step.body).Answers; got != step.answers {
-			t.Errorf("%s: %d answers, want %d", step.body, got, step.answers)
+	onBoth(t, func(t *testing.T, s *running) {
+		for _, step := range []struct {
+			body    string
+			answers int
+		}{
+			{`{"skill_ids":["s0",5],"timestamp":1600000000,"correct":1}`, 1},
+			{`{"skill_ids":["5","s0"],"timestamp":"2020-09-13T12:26:40Z","correct":true}`, 1},
+			{`{"skill_ids":["s0",5],"timestamp":1600000000000,"correct":true}`, 1},
+			{`{"skill_ids":["s0",5],"timestamp":1600000000,"correct":0}`, 2},
+			{`{"answer_id":"x","skill_ids":["s0"],"correct":true}`, 3},
+			{`{"answer_id":"x","skill_ids":["s0"],"correct":true}`, 3},
+			{`{"answer_id":"y","skill_ids":["s0"],"correct":true}`, 4},
+		} {
+			if got := s.ok(answersOfA, step.body).Answers; got != step.answers {
+				t.Errorf("%s: %d answers, want %d", step.body, got, step.answers)
+			}
 		}
-	}
-	s.refused(http.StatusConflict, "different answer", answersOfA, `{"answer_id":"x","skill_ids":["s0"],"correct":false}`)
-	if got := s.ok("POST /v1/learners/b/answers", `{"answer_id":"x","skill_ids":["s0","zz"],"correct":false}`); got.Duplicate || !slices.Equal(got.Unknown, []string{"zz"}) {
-		t.Errorf("another learner's answer: %+v", got)
-	}
+		s.refused(http.StatusConflict, "different answer", answersOfA, `{"answer_id":"x","skill_ids":["s0"],"correct":false}`)
+		if got := s.ok("POST /v1/learners/b/answers", `{"answer_id":"x","skill_ids":["s0","zz"],"correct":false}`); got.Duplicate || !slices.Equal(got.Unknown, []string{"zz"}) {
+			t.Errorf("another learner's answer: %+v", got)
+		}
+	})
 }
 
 func TestTheClockStandsInOnlyBesideDates(t *testing.T) {
@@ -113,21 +117,23 @@ func TestTheClockStandsInOnlyBesideDates(t *testing.T) {
 }
 
 func TestADeletedLearnerStartsAgain(t *testing.T) {
-	s, q := fresh(t), live.Question{Skills: []string{"s0"}, Time: time.Unix(1600000000, 0)}
-	const odd = "a%2Fb%20%C3%A9"
-	unknown := s.predict("nobody", q)
-	for _, learner := range []string{"a", odd} {
-		s.observe(learner, 1, live.Answer{Question: q})
-		s.predict(learner, q)
-	}
-	s.ok("DELETE /v1/learners/"+odd, "")
-	traintest.Agree(t, "deleted", s.predict(odd, q), unknown)
-	if got := s.observe(odd, 1, live.Answer{Question: q, Correct: true}); got.Answers != 1 || got.Duplicate {
-		t.Errorf("after deletion: %+v", got)
-	}
-	if s.ok("GET /v1/learners/a/answers", "").Answers != 1 {
-		t.Error("another learner lost an answer")
-	}
+	onBoth(t, func(t *testing.T, s *running) {
+		q := live.Question{Skills: []string{"s0"}, Time: time.Unix(1600000000, 0)}
+		const odd = "a%2Fb%20%C3%A9"
+		unknown := s.predict("nobody", q)
+		for _, learner := range []string{"a", odd} {
+			s.observe(learner, 1, live.Answer{Question: q})
+			s.predict(learner, q)
+		}
+		s.ok("DELETE /v1/learners/"+odd, "")
+		traintest.Agree(t, "deleted", s.predict(odd, q), unknown)
+		if got := s.observe(odd, 1, live.Answer{Question: q, Correct: true}); got.Answers != 1 || got.Duplicate {
+			t.Errorf("after deletion: %+v", got)
+		}
+		if s.ok("GET /v1/learners/a/answers", "").Answers != 1 {
+			t.Error("another learner lost an answer")
+		}
+	})
 }
 
 func TestBadRequestsAreRefusedAndStoreNothing(t *testing.T) {
@@ -153,7 +159,7 @@ func TestBadRequestsAreRefusedAndStoreNothing(t *testing.T) {
 	}
 	s.refused(http.StatusRequestEntityTooLarge, "limit", answersOfA, strings.Repeat(" ", maxBodyBytes+1))
 	s.refused(http.StatusBadRequest, "1 to 1000", predictForA, `{"questions":[]}`)
-	s.refused(http.StatusBadRequest, "1 to 1000", predictForA, `{"questions":[`+strings.Repeat("{},", maxQuestions)+`{}]}`)
+	s.refused(http.StatusBadRequest, "1 to 1000", predictForA, `{"questions":[`+strings.Repeat("{},", maxListed)+`{}]}`)
 	for query, want := range map[string]string{"review?limit=0": "limit must", "review?at=soon": "not a time", "mastery?skill=1": "no parameter", "mastery?skill_id=": "empty"} {
 		s.refused(http.StatusBadRequest, want, "GET /v1/learners/a/"+query, "")
 	}
@@ -163,15 +169,16 @@ func TestBadRequestsAreRefusedAndStoreNothing(t *testing.T) {
 }
 
 func TestATokenGuardsEveryRouteThatIsNotPublic(t *testing.T) {
-	s := start(t, traintest.Default(t, 1), t.TempDir()+"/store", "secret")
+	s := start(t, defaultModel(t, 1), t.TempDir()+"/store", "secret")
 	for _, header := range []string{"", "Bearer", "Bearer secre", "Basic secret"} {
 		s.header.Set("Authorization", header)
-		for _, route := range s.routes() {
-			if strings.Contains(route.pattern, "/v1/") {
+		for _, route := range routes {
+			if strings.Contains(route.pattern, "/v1/") || route.pattern == "GET /metrics" {
 				s.refused(http.StatusUnauthorized, "token", strings.Replace(route.pattern, "{user_id}", "a", 1), "")
 			}
 		}
 		s.ok("GET /healthz", "")
+		s.ok("GET /readyz", "")
 	}
 	s.header.Set("Authorization", "Bearer secret")
 	s.ok("GET /v1/model", "")

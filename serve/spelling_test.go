@@ -131,7 +131,7 @@ func (k spelledLog) expectAgreement(t *testing.T, name string) {
 	for seed := range uint64(3) {
 		rng, class := rand.New(rand.NewPCG(seed, 0)), traintest.Stranger
 		class.Seed, class.Answers = seed, 25
-		rows, learner := k.rows(rng, k.read(class)), s.model.NewLearner()
+		rows, learner := k.rows(rng, k.read(class)), s.model().NewLearner()
 		for i, row := range rows[:len(rows)-1] {
 			id := url.PathEscape(respell(rng, accented("u", int(seed))))
 			s.observe(id, i, row)
@@ -139,11 +139,11 @@ func (k spelledLog) expectAgreement(t *testing.T, name string) {
 				t.Fatal(err)
 			}
 			if rng.IntN(4) == 0 {
-				learner = must(s.model.Restore(must(learner.Save())))
+				learner = must(s.model().Restore(must(learner.Save())))
 			}
 			next := rows[i+1].Question
 			log := must(data.ReadFrom("log", strings.NewReader(k.asFile(rows[:i+1], next)), data.Options{Trained: &trained.Data, KeepUnanswered: true}))
-			want, atOnce := must(live.Score(trained, cpu.New(1), log))[log.Len()-1:], s.model.NewLearner()
+			want, atOnce := must(live.Score(trained, cpu.New(1), log))[log.Len()-1:], s.model().NewLearner()
 			if err := atOnce.Observe(rows[:i+1]...); err != nil || atOnce.Answers() != log.Len()-1 || !slices.Equal(atOnce.Skills(), learner.Skills()) {
 				t.Fatalf("seed %d, row %d: %d answers on %q, want %d on %q (%v)", seed, i, atOnce.Answers(), atOnce.Skills(), log.Len()-1, learner.Skills(), err)
 			}

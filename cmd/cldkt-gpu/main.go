@@ -39,6 +39,7 @@ func commands() []*cli.Command {
 		masteryCommand(),
 		reviewCommand(),
 		serveCommand(),
+		storeCommand(),
 		verifyCommand(),
 	}
 }

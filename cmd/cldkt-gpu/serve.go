@@ -1,11 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"log"
+	"log/slog"
 	"net"
+	"os"
+	"os/signal"
 	"slices"
+	"syscall"
 
 	"github.com/urfave/cli/v2"
 
@@ -20,12 +24,13 @@ func serveCommand() *cli.Command {
 		Name:      "serve",
 		Usage:     "trace learners live over HTTP",
 		ArgsUsage: "DIR",
-		Description: "GET /openapi.yaml describes the routes.\n\n" + examples(
+		Description: "GET /openapi.yaml describes the routes. SIGHUP loads the model again.\n\n" + examples(
 			"cldkt-gpu serve run", "serve this machine alone",
-			"cldkt-gpu serve run --import log.csv", "start from the histories in a log"),
+			"cldkt-gpu serve run --import log.csv", "start from the histories in a log",
+			"cldkt-gpu serve run --store postgres://db/kt", "be one of several replicas"),
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "listen", Aliases: []string{"addr"}, Value: "127.0.0.1:8080", Usage: "listen on `HOST:PORT`; any host but loopback needs a token"},
-			&cli.StringFlag{Name: "store", Value: "learners.db", Usage: "keep learners' answers in this `FILE`", TakesFile: true},
+			storeFlag(),
 			&cli.StringFlag{Name: "token", EnvVars: []string{"CLDKT_GPU_TOKEN"}, Usage: "the `SECRET` that clients must send; other users can see a flag, so prefer the variable"},
 			&cli.GenericFlag{Name: "import", Value: &repeated{}, Usage: "first add the answers of this log `FILE` that the store lacks; repeat for more", TakesFile: true},
 			threadsFlag(),
@@ -38,6 +43,10 @@ func runServe(c *cli.Context) (err error) {
 	if c.NArg() != 1 {
 		return fmt.Errorf("name one run's folder, and any log with --import: %s DIR", c.Command.HelpName)
 	}
+	// A hang-up that comes during a long start waits for its end.
+	hangUps := make(chan os.Signal, 1)
+	signal.Notify(hangUps, syscall.SIGHUP)
+	defer signal.Stop(hangUps)
 	address, err := serve.Address(c.String("listen"), c.String("token"))
 	if err != nil {
 		return err
@@ -50,7 +59,7 @@ func runServe(c *cli.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	answers, err := store.Open(c.String("store"))
+	answers, err := openStore(c, store.Open)
 	if err != nil {
 		return err
 	}
@@ -60,28 +69,53 @@ func runServe(c *cli.Context) (err error) {
 			return fmt.Errorf("cannot import: %w", err)
 		}
 	}
+	server, err := serve.New(m, answers, c.String("token"), slog.New(slog.NewTextHandler(c.App.ErrWriter, nil)))
+	if err != nil {
+		return err
+	}
 	listener, err := net.ListenTCP("tcp", address)
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(c.App.ErrWriter, "serving %s on http://%s with the answers in %s\n", m.Trained().Config.Model, listener.Addr(), c.String("store"))
-	return serve.New(m, answers, c.String("token"), log.New(c.App.ErrWriter, "", log.LstdFlags)).Serve(c.Context, listener)
+	fmt.Fprintf(c.App.ErrWriter, "serving %s on http://%s with the answers in %s\n", m.Trained().Config.Model, listener.Addr(), answers)
+	stopped := make(chan error)
+	go func() { stopped <- server.Serve(c.Context, listener) }()
+	for {
+		select {
+		case <-hangUps:
+			server.Reload(c.Args().First())
+		case err := <-stopped:
+			return err
+		}
+	}
 }
 
 func importLog(c *cli.Context, m *live.Model, answers *store.Store) error {
-	imported, err := untilInterrupted(c.Context, func() (*data.Log, error) {
-		return readDataFor(c, m.Trained(), repeatedValues(c, "import"), false)
+	log, err := untilInterrupted(c.Context, func() (*data.Log, error) {
+		options, err := dataOptions(c)
+		if err != nil {
+			return nil, err
+		}
+		options.Trained, options.KeepAnswerIDs = &m.Trained().Data, true
+		return data.Read(repeatedValues(c, "import"), options)
 	})
 	if err != nil {
 		return err
 	}
-	if err := m.Check(imported); err != nil {
+	if err := cmp.Or(m.Check(log), checkKnown(c, m.Trained(), log)); err != nil {
 		return err
 	}
-	describeLog(c, m.Trained(), imported)
-	added, err := answers.Import(c.Context, imported)
-	if err == nil {
-		fmt.Fprintf(c.App.ErrWriter, "imported %d new answers of the log's %d\n", added, imported.Len())
+	describeLog(c, m.Trained(), log)
+	imported, err := answers.Import(c.Context, log)
+	if err != nil {
+		return err
 	}
-	return err
+	fmt.Fprintf(c.App.ErrWriter, "imported %d new answers of the log's %d\n", imported.Added, log.Len())
+	if imported.Deleted > 0 {
+		fmt.Fprintf(c.App.ErrWriter, "note: %d were left out, as they or their learners were deleted\n", imported.Deleted)
+	}
+	if imported.Differing > 0 {
+		fmt.Fprintf(c.App.ErrWriter, "note: %d were left out, as their answer_id is that of another answer\n", imported.Differing)
+	}
+	return nil
 }

@@ -3,8 +3,8 @@
 package main
 
 import (
-	"bufio"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"net/http"
 	"os"
@@ -12,113 +12,265 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
+
+	"cldkt-gpu/data"
+	"cldkt-gpu/live"
+	"cldkt-gpu/serve/storetest"
+	"cldkt-gpu/train/traintest"
 )
 
-// startServer returns a server process on a free port of loopback, and the address of its learners.
-func startServer(t *testing.T, args ...string) (*exec.Cmd, string) {
-	server := asProcess(t, append([]string{"serve", "run", "--listen", "127.0.0.1:0"}, args...)...)
-	stderr, err := server.StderrPipe()
-	if err != nil || server.Start() != nil {
-		t.Fatal("cannot start the server", err)
-	}
-	lines, said := bufio.NewScanner(stderr), ""
-	for lines.Scan() {
-		if url := regexp.MustCompile(`http://\S+`).FindString(lines.Text()); url != "" {
-			return server, url + "/v1/learners/"
-		}
-		said += lines.Text()
-	}
-	t.Fatal("the server did not start:", said)
-	return nil, ""
+// server is a process that serves the folder run, on a free port of loopback.
+type server struct {
+	*exec.Cmd
+	t   *testing.T
+	url string
+	log string // the file of its standard error
 }
 
-// storedIDs counts the answers with each id in a learner's history.
-func storedIDs(t *testing.T, url string) map[string]int {
-	response, err := http.Get(url + "/answers")
+func startServer(t *testing.T, args ...string) *server {
+	return startCommand(t, asProcess(t, append([]string{"serve", "run", "--listen", "127.0.0.1:0"}, args...)...))
+}
+
+func startCommand(t *testing.T, cmd *exec.Cmd) *server {
+	log, err := os.CreateTemp(".", "log")
+	succeed(t, err)
+	defer log.Close()
+	cmd.Stderr = log
+	succeed(t, cmd.Start())
+	s := &server{Cmd: cmd, t: t, log: log.Name()}
+	t.Cleanup(s.kill)
+	s.url = s.await(`(http://\S+) with`)[1]
+	return s
+}
+
+func (s *server) kill() {
+	_ = s.Process.Kill()
+	_ = s.Wait()
+}
+
+// await returns a match in the server's log, once there is one.
+func (s *server) await(pattern string) []string {
+	s.t.Helper()
+	for range 10_000 {
+		log := fileText(s.t, s.log)
+		if match := regexp.MustCompile(pattern).FindStringSubmatch(log); match != nil {
+			return match
+		} else if strings.Contains(log, "cldkt-gpu: ") {
+			break
+		}
+		time.Sleep(5 * time.Millisecond)
+	}
+	s.t.Fatalf("there is no %s in the log:\n%s", pattern, fileText(s.t, s.log))
+	return nil
+}
+
+type served struct {
+	status       int
+	Answers      int
+	P            []float32
+	Fingerprint  string
+	UnknownItems []string `json:"unknown_item_ids"`
+	History      []struct {
+		ID string `json:"answer_id"`
+	}
+}
+
+// send takes a line like "GET /healthz". The status is 0 if no whole reply came.
+func (s *server) send(line, body string) (reply served) {
+	method, path, _ := strings.Cut(line, " ")
+	request, _ := http.NewRequest(method, s.url+path, strings.NewReader(body))
+	response, err := http.DefaultClient.Do(request)
 	if err != nil {
-		t.Fatal(err)
+		return reply
 	}
 	defer response.Body.Close()
-	var reply struct {
-		History []struct {
-			ID string `json:"answer_id"`
-		}
+	if json.NewDecoder(response.Body).Decode(&reply) == nil {
+		reply.status = response.StatusCode
 	}
-	if err := json.NewDecoder(response.Body).Decode(&reply); err != nil {
-		t.Fatal(err)
+	return reply
+}
+
+func (s *server) ok(line, body string) served {
+	s.t.Helper()
+	reply := s.send(line, body)
+	if reply.status != http.StatusOK {
+		s.t.Fatalf("%s gave %d; the log:\n%s", line, reply.status, fileText(s.t, s.log))
 	}
+	return reply
+}
+
+func (s *server) answer(learner string, id int) served {
+	return s.send("POST /v1/learners/"+learner+"/answers", fmt.Sprintf(`{"answer_id":%d,"skill_ids":["s0"],"correct":true}`, id))
+}
+
+// expectOnce fails unless a learner has each of the answers that were acknowledged once, and no other twice.
+func (s *server) expectOnce(learner string, acknowledged []int) {
+	s.t.Helper()
 	ids := map[string]int{}
-	for _, answer := range reply.History {
-		ids[answer.ID]++
+	for _, answer := range s.ok("GET /v1/learners/"+learner+"/answers", "").History {
+		if ids[answer.ID]++; ids[answer.ID] > 1 {
+			s.t.Fatalf("answer %s of learner %s is doubled", answer.ID, learner)
+		}
 	}
-	return ids
+	for _, id := range acknowledged {
+		if ids[fmt.Sprint(id)] == 0 {
+			s.t.Fatalf("answer %d of learner %s is lost", id, learner)
+		}
+	}
 }
 
-func TestNoAcknowledgedAnswerIsLostInTwentyKills(t *testing.T) {
-	inTrainedFolder(t)
-	const kills = 20
-	var acknowledged [4]int // by client, each with a learner of its own
-	for round := 0; ; round++ {
-		server, url := startServer(t)
-		for client, count := range acknowledged {
-			ids := storedIDs(t, url+fmt.Sprint(client))
-			for id := range count {
-				if ids[fmt.Sprint(id)] != 1 {
-					t.Fatalf("after %d kills, answer %d of learner %d is stored %d times", round, id, client, ids[fmt.Sprint(id)])
+// pupil sends answers in turn. One that a kill cuts short is sent again in the next round.
+type pupil struct {
+	learner      string
+	next         int
+	acknowledged []int
+}
+
+// writeUntilHarmed has every pupil write to each server in turn, and calls harm while they do.
+func writeUntilHarmed(t *testing.T, pupils []*pupil, servers []*server, wait time.Duration, harm func()) {
+	var clients, started sync.WaitGroup
+	var harmed atomic.Bool
+	started.Add(len(pupils))
+	for _, p := range pupils {
+		clients.Go(func() {
+			begun := sync.OnceFunc(started.Done)
+			defer begun()
+			for try := 0; try < 100_000 && !harmed.Load(); try++ {
+				written := servers[try%len(servers)].answer(p.learner, p.next)
+				if written.status != http.StatusOK {
+					time.Sleep(time.Millisecond)
+					continue
+				}
+				p.acknowledged, p.next = append(p.acknowledged, p.next), p.next+1
+				read := servers[(try+1)%len(servers)].send("GET /v1/learners/"+p.learner+"/review", "")
+				if begun(); read.status == http.StatusOK && read.Answers < written.Answers {
+					t.Errorf("a read has %d answers, after a write that made %d", read.Answers, written.Answers)
 				}
 			}
-		}
-		if round == kills {
-			if err := server.Process.Signal(syscall.SIGTERM); err != nil || server.Wait() != nil {
-				t.Errorf("SIGTERM gave %v", server.ProcessState)
-			}
-			return
-		}
-		var clients sync.WaitGroup
-		kill := sync.OnceFunc(func() {
-			time.AfterFunc(time.Duration(round)*time.Millisecond, func() { _ = server.Process.Kill() })
 		})
-		for client := range acknowledged {
-			// An answer that a kill cuts short is sent again in the next round.
-			clients.Go(func() {
-				defer kill()
-				for ; postAnswer(t, url+fmt.Sprint(client), acknowledged[client]); acknowledged[client]++ {
-					kill()
-				}
-			})
+	}
+	started.Wait()
+	time.Sleep(wait)
+	harm()
+	harmed.Store(true)
+	clients.Wait()
+}
+
+var kills = flag.Int("kills", 20, "how often the tests of serve kill a server or its database")
+
+// survive goes through rounds of harm. Two pupils share each learner, and some answers too.
+func survive(t *testing.T, address string, replicas int, database *storetest.Postgres) {
+	t.Setenv("CLDKT_GPU_STORE", address)
+	pupils, servers := make([]*pupil, 8), make([]*server, replicas)
+	for i := range pupils {
+		pupils[i] = &pupil{learner: fmt.Sprint(i / 2), next: i % 4 / 3 * 1_000_000}
+	}
+	for i := range servers {
+		servers[i] = startServer(t)
+	}
+	rounds := *kills
+	if testing.Short() {
+		rounds = 5
+	}
+	for round := range rounds {
+		victim, wait := round%replicas, time.Duration(round%20)*time.Millisecond
+		if database != nil && round%5 == 4 {
+			writeUntilHarmed(t, pupils, servers, wait, func() { database.Crash(); database.Start(t) })
+			writeUntilHarmed(t, pupils, servers, 0, func() {})
+		} else {
+			writeUntilHarmed(t, pupils, servers, wait, servers[victim].kill)
+			servers[victim] = startServer(t)
 		}
-		clients.Wait()
-		_ = server.Wait()
-		if total := acknowledged[0] + acknowledged[1] + acknowledged[2] + acknowledged[3]; total <= round {
-			t.Fatalf("only %d answers were acknowledged in %d rounds", total, round+1)
+		for _, p := range pupils {
+			servers[victim].expectOnce(p.learner, p.acknowledged)
+		}
+	}
+	t.Log(stdoutOf(t, "store", "check"))
+	for _, s := range servers {
+		if err := s.Process.Signal(syscall.SIGTERM); err != nil || s.Wait() != nil || strings.Contains(fileText(t, s.log), storetest.Password) {
+			t.Errorf("SIGTERM gave %v; the log:\n%s", s.ProcessState, fileText(t, s.log))
 		}
 	}
 }
 
-func postAnswer(t *testing.T, url string, id int) bool {
-	response, err := http.Post(url+"/answers", "application/json", strings.NewReader(fmt.Sprintf(`{"answer_id":%d,"skill_ids":["s0"],"correct":true}`, id)))
-	if err != nil {
-		return false
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		t.Error(response.Status)
-	}
-	return response.StatusCode == http.StatusOK
+func TestNoAcknowledgedAnswerIsLostOrDoubledByKills(t *testing.T) {
+	inTrainedFolder(t)
+	t.Run("sqlite", func(t *testing.T) { survive(t, "learners.db", 1, nil) })
+	t.Run("postgres", func(t *testing.T) {
+		database := storetest.Own(t)
+		survive(t, database.Fresh(t), 2, database)
+	})
 }
 
 func TestServeImportsALogOnce(t *testing.T) {
 	inTrainedFolder(t)
 	succeed(t, os.Rename("course.csv", "a,b.csv"))
 	for range 2 {
-		server, url := startServer(t, "--import", "a,b.csv", "--import", "small.csv", "--threads", "1")
-		if got := storedIDs(t, url+"u3")[""]; got != 40 {
+		s := startServer(t, "--import", "a,b.csv", "--import", "small.csv", "--threads", "1")
+		if got := s.ok("GET /v1/learners/u3/answers", "").Answers; got != 40 {
 			t.Errorf("%d answers, want 40", got)
 		}
-		_ = server.Process.Kill()
-		_ = server.Wait()
+		s.kill()
 	}
+}
+
+func TestAFullDiskIsNotReadyAndLosesNothing(t *testing.T) {
+	inTrainedFolder(t)
+	program := asProcess(t, "serve", "run", "--listen", "127.0.0.1:0")
+	limited := exec.CommandContext(t.Context(), "sh", append([]string{"-c", `ulimit -f 600 && exec "$@"`, "sh"}, program.Args...)...)
+	limited.Env = program.Env
+	s := startCommand(t, limited)
+	var acknowledged []int
+	for id := 0; id < 1000 && s.answer("a", id).status == http.StatusOK; id++ {
+		acknowledged = append(acknowledged, id)
+	}
+	if status := s.send("GET /readyz", "").status; status != http.StatusServiceUnavailable || len(acknowledged) == 0 {
+		t.Errorf("readiness gives %d after %d answers", status, len(acknowledged))
+	}
+	s.ok("GET /healthz", "")
+	s.expectOnce("a", acknowledged)
+	s.kill()
+	s = startServer(t)
+	s.ok("GET /readyz", "")
+	s.expectOnce("a", acknowledged)
+}
+
+func TestTheLoopFromExportToReloadLearnsANewItem(t *testing.T) {
+	inTrainedFolder(t)
+	t.Run("sqlite", func(t *testing.T) { goRoundTheLoop(t, "learners.db") })
+	t.Run("postgres", func(t *testing.T) { goRoundTheLoop(t, storetest.Own(t).Fresh(t)) })
+}
+
+func goRoundTheLoop(t *testing.T, address string) {
+	t.Setenv("CLDKT_GPU_STORE", address)
+	succeed(t, os.RemoveAll("run"))
+	stdoutOf(t, "train", "course.csv", "--out", "run", "--epochs", "1", "--device", "cpu")
+	s := startServer(t, "--import", "course.csv")
+	for learner := range traintest.Course.Learners {
+		s.ok(fmt.Sprintf("POST /v1/learners/u%d/answers", learner), `{"answer_id":1,"item_id":"hard","skill_ids":["s0"],"timestamp":1650000000,"correct":false}`)
+	}
+	const question = `{"questions":[{"item_id":"hard","timestamp":1660000000}]}`
+	ask := func(learner string) served { return s.ok("POST /v1/learners/"+learner+"/predict", question) }
+	before, fingerprint := ask("new"), s.ok("GET /v1/model", "").Fingerprint
+
+	stdoutOf(t, "store", "export", "--out", "answers.csv")
+	stdoutOf(t, "train", "answers.csv", "--out", "run", "--epochs", "2", "--device", "cpu", "--overwrite")
+	succeed(t, s.Process.Signal(syscall.SIGHUP))
+	logged := s.await(`msg=reloaded .*fingerprint=(\w+)`)[1]
+
+	if after := ask("new"); len(before.UnknownItems) != 1 || len(after.UnknownItems) != 0 || after.P[0] > before.P[0]-0.1 {
+		t.Errorf("an item that all got wrong went from %+v to %+v", before, after)
+	}
+	if got := s.ok("GET /v1/model", "").Fingerprint; got == fingerprint || got != logged {
+		t.Errorf("the fingerprint went from %s to %s, and the log has %s", fingerprint, got, logged)
+	}
+	m, err := live.Load("run")
+	succeed(t, err)
+	log, err := data.Read([]string{"answers.csv"}, data.Options{})
+	succeed(t, err)
+	traintest.Agree(t, "served", ask("u3").P, m.Replay(log, log.Find("u3")).Predict(live.Question{Item: "hard", Time: time.Unix(1660000000, 0)}))
 }

@@ -112,7 +112,7 @@ func portrait(l *live.Learner) []float32 {
 }
 
 func learnerInStore(t *testing.T, m *live.Model) *live.Learner {
-	answers, err := store.Open("learners.db")
+	answers, err := store.Open(t.Context(), "learners.db")
 	succeed(t, err)
 	history, err := answers.Since("u100", store.Version{})
 	succeed(t, errors.Join(err, answers.Close()))
@@ -147,7 +147,7 @@ func writeStoredVersion(t *testing.T) {
 	succeed(t, err)
 	putFile(t, "learner.bin", string(saved))
 	stored.Learner = portrait(learner)
-	answers, err := store.Open("learners.db")
+	answers, err := store.Open(t.Context(), "learners.db")
 	succeed(t, err)
 	_, err = answers.Import(t.Context(), log)
 	succeed(t, errors.Join(err, answers.Close()))

@@ -23,14 +23,9 @@ func tableFlags() []cli.Flag {
 func tableAction(prepare func(*cli.Context) (table.Table, error)) cli.ActionFunc {
 	return func(c *cli.Context) error {
 		path := c.String("out")
-		format, err := outputFormat(c, path)
-		switch {
-		case err != nil:
+		format, err := tableFormat(c)
+		if err != nil {
 			return err
-		case c.Bool("jsonl") && format.Encoding == table.Parquet:
-			return fmt.Errorf("%s would not be Parquet: leave out --jsonl, or name another file", path)
-		case c.Bool("jsonl"):
-			format.Encoding = table.JSONLines
 		}
 		t, err := untilInterrupted(c.Context, func() (table.Table, error) { return prepare(c) })
 		if err != nil {
@@ -42,6 +37,20 @@ func tableAction(prepare func(*cli.Context) (table.Table, error)) cli.ActionFunc
 		_, err = untilInterrupted(c.Context, func() (any, error) { return nil, t.Write(c.Context, c.App.Writer, format) })
 		return err
 	}
+}
+
+// tableFormat is the format that tableFlags ask for.
+func tableFormat(c *cli.Context) (table.Format, error) {
+	path := c.String("out")
+	format, err := outputFormat(c, path)
+	switch {
+	case err != nil:
+	case c.Bool("jsonl") && format.Encoding == table.Parquet:
+		err = fmt.Errorf("%s would not be Parquet: leave out --jsonl, or name another file", path)
+	case c.Bool("jsonl"):
+		format.Encoding = table.JSONLines
+	}
+	return format, err
 }
 
 // outputFormat refuses a file that cannot take a table, before any work is done.

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Format is how a table is written.
@@ -23,6 +24,14 @@ const (
 	JSONLines
 	Parquet
 )
+
+// Keeps reports whether a text is written unchanged, so that reading the file gives it back.
+func (e Encoding) Keeps(text string) bool {
+	if e == CSV || e == TSV {
+		return !couldBeFormula(text)
+	}
+	return utf8.ValidString(text)
+}
 
 var encodings = map[string]Encoding{".tsv": TSV, ".tab": TSV, ".jsonl": JSONLines, ".ndjson": JSONLines, ".json": JSONLines, ".parquet": Parquet, ".pq": Parquet}
 

@@ -3,90 +3,52 @@ package store
 import (
 	"crypto/sha256"
 	"encoding/binary"
-	"errors"
-	"fmt"
-	"slices"
 	"time"
 
-	"golang.org/x/text/unicode/norm"
-
 	"cldkt-gpu/data"
-	"cldkt-gpu/live"
 )
-
-// Every key of a learner starts with a hash of their id, so that they lie together. Then comes
-//
-//	answerKey, time, number of the write     an answer
-//	headKey                                  the Version, on the page of the latest answer
-//	idKey, a hash of the answer's id         that answer's key
-const (
-	answerKey = iota
-	headKey
-	idKey
-)
-
-const hashSize = 16
-
-func hashOf(id string) []byte {
-	sum := sha256.Sum256([]byte(norm.NFC.String(id)))
-	return sum[:hashSize:hashSize]
-}
-
-// timeBias makes times before 1970 sort first.
-const timeBias = 1 << 63
-
-func appendTime(key []byte, t time.Time) []byte {
-	return binary.BigEndian.AppendUint64(key, uint64(t.UnixMilli())^timeBias)
-}
-
-func timeOf(key []byte) time.Time {
-	return time.UnixMilli(int64(binary.BigEndian.Uint64(key[hashSize+1:]) ^ timeBias)).UTC()
-}
 
 // Record is a stored answer.
 type Record struct {
 	// ID is the client's own name for the answer, if it gave one.
 	ID string
-	live.Answer
-}
+	data.Answer
 
-// content is the same for two answers that differ at most in id, time, spelling and the order of their skills.
-func (r Record) content() string {
-	skills := make([]string, len(r.Skills))
-	for i, skill := range r.Skills {
-		skills[i] = data.ID(skill)
-	}
-	slices.Sort(skills)
-	return fmt.Sprintf("%t%q%q", r.Correct, data.ID(r.Item), skills)
+	// number and checksum are known once the answer has been read from the store.
+	number, checksum int64
 }
 
 // encode gives the outcome and then each string after its length. JSON would mangle ids that are not UTF-8.
 func (r Record) encode() []byte {
-	value := []byte{0}
-	if r.Correct {
-		value[0] = 1
-	}
-	for _, text := range append([]string{r.ID, r.Item}, r.Skills...) {
-		value = append(binary.AppendUvarint(value, uint64(len(text))), text...)
-	}
-	return value
+	return appendTexts(appendTexts([]byte{r.Outcome()}, r.ID, r.Item), r.Skills...)
 }
 
-var errDamaged = errors.New("the store is damaged")
+func appendTexts(to []byte, texts ...string) []byte {
+	for _, text := range texts {
+		to = append(binary.AppendUvarint(to, uint64(len(text))), text...)
+	}
+	return to
+}
 
-func decode(key, value []byte) (r Record, err error) {
-	var texts []string
-	for at := 1; at < len(value); {
-		length, size := binary.Uvarint(value[at:])
-		if at += size; size <= 0 || length > uint64(len(value)-at) {
-			return r, errDamaged
+func decode(moment, number int64, body []byte) (r Record, err error) {
+	texts, whole := make([]string, 0, 3), string(body)
+	for at := 1; at < len(body); {
+		length, size := binary.Uvarint(body[at:])
+		if at += size; size <= 0 || length > uint64(len(body)-at) {
+			texts = nil
+			break
 		}
-		texts, at = append(texts, string(value[at:][:length])), at+int(length)
+		texts, at = append(texts, whole[at:][:length]), at+int(length)
 	}
-	if len(texts) < 2 || len(key) != hashSize+1+16 {
-		return r, errDamaged
+	if len(texts) < 2 || body[0] > data.Right {
+		return r, damaged("an answer cannot be read")
 	}
-	r.ID, r.Item, r.Skills, r.Correct = texts[0], texts[1], texts[2:], value[0] == 1
-	r.Time = timeOf(key)
+	r.ID, r.Item, r.Skills, r.Correct = texts[0], texts[1], texts[2:], body[0] == data.Right
+	r.Time, r.number, r.checksum = time.UnixMilli(moment).UTC(), number, checksum(moment, number, body)
 	return r, nil
+}
+
+func checksum(moment, number int64, body []byte) int64 {
+	sum := sha256.Sum256(append(binary.AppendVarint(binary.AppendVarint(make([]byte, 0, 128), moment), number), body...))
+	return int64(binary.BigEndian.Uint64(sum[:]))
 }

@@ -1,146 +1,158 @@
-// Package store keeps learners' answers in one bbolt file, in order of time. It holds nothing that
-// depends on a model.
+// Package store keeps learners' answers, and marks of those deleted, in SQLite or PostgreSQL. It holds
+// nothing that a model has computed.
 package store
 
 import (
+	"context"
+	"crypto/rand"
+	"database/sql"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"sync"
-	"time"
-
-	bolt "go.etcd.io/bbolt"
-	bolterrors "go.etcd.io/bbolt/errors"
-
-	"cldkt-gpu/internal/atomicfile"
 )
 
-const version = "1"
+// ErrDamaged starts every error that says the stored bytes are not those written.
+var ErrDamaged = errors.New("the store is damaged")
 
-// maxGroup is the most writes that share a transaction.
-const maxGroup = 1024
+func damaged(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrDamaged, fmt.Sprintf(format, args...))
+}
 
-var (
-	metaBucket, learnersBucket, importsBucket = []byte("cldkt-gpu"), []byte("learners"), []byte("imports")
-	versionKey                                = []byte("version")
-)
+var errClosed = errors.New("the store is closed")
 
 // Store may be used by any number of goroutines.
 type Store struct {
-	db      *bolt.DB
-	writes  chan write
-	closing sync.RWMutex
-	closed  bool
+	// Migrated counts the answers that opening brought over from format 1.
+	Migrated int
+
+	engine engine
+	db     *sql.DB
+	reader *session
+	adds   *grouper[*addition]
+	// Where other programs write too, probes asks the database for versions. Elsewhere stamps knows.
+	probes *grouper[*probe]
+	stamps *stamps
+
+	writing sync.Mutex
+	writer  *session // nil until needed, and after a failure
 }
 
-// Open opens a store, or makes one that only its owner can read.
-func Open(path string) (*Store, error) {
-	db, err := bolt.Open(path, 0o600, &bolt.Options{Timeout: time.Second, FreelistType: bolt.FreelistMapType})
-	if errors.Is(err, bolterrors.ErrTimeout) {
-		err = errors.New("another server is using it")
-	}
-	if err == nil {
-		if err = errors.Join(db.Update(prepare), atomicfile.SyncFolder(filepath.Dir(path))); err != nil {
-			db.Close()
-		}
-	}
+// Open opens the store at a postgres:// address or in a file, for a server. It makes one if there is
+// none, and migrates one of format 1.
+func Open(ctx context.Context, address string) (*Store, error) { return open(ctx, address, true) }
+
+// OpenToRead opens a store that exists, and that a server may be using. It too migrates format 1.
+func OpenToRead(ctx context.Context, address string) (*Store, error) {
+	return open(ctx, address, false)
+}
+
+func open(ctx context.Context, address string, toWrite bool) (*Store, error) {
+	e, err := engineFor(address)
 	if err != nil {
-		return nil, fmt.Errorf("cannot open the store %s: %w", path, err)
+		return nil, fmt.Errorf("cannot open the store: %w", err)
 	}
-	s := &Store{db: db, writes: make(chan write, maxGroup)}
-	go s.commitInGroups()
+	s := &Store{engine: e}
+	if err := s.connect(ctx, toWrite); err != nil {
+		return nil, fmt.Errorf("cannot open the store %s: %w", e, err)
+	}
 	return s, nil
 }
 
-func prepare(tx *bolt.Tx) error {
-	if meta := tx.Bucket(metaBucket); meta != nil {
-		if found := string(meta.Get(versionKey)); found != version {
-			return fmt.Errorf("it has format %s, and this program reads format %s", found, version)
-		}
-		return nil
+func (s *Store) connect(ctx context.Context, toWrite bool) (err error) {
+	if s.db, s.Migrated, err = s.engine.open(ctx, toWrite); err != nil {
+		return s.engine.explain(err)
 	}
-	if name, _ := tx.Cursor().First(); name != nil {
-		return errors.New("it is another program's database")
+	s.reader, s.adds = &session{engine: s.engine, on: s.db}, newGrouper(s.addGroup)
+	if toWrite && s.engine.hasOneWriter() {
+		s.stamps = new(stamps)
+	} else {
+		s.probes = newGrouper(s.probeGroup)
 	}
-	for _, name := range [][]byte{metaBucket, learnersBucket, importsBucket} {
-		if _, err := tx.CreateBucket(name); err != nil {
-			return err
-		}
-	}
-	return tx.Bucket(metaBucket).Put(versionKey, []byte(version))
+	return nil
 }
+
+// String names the store, with no password.
+func (s *Store) String() string { return s.engine.String() }
 
 // Close waits for the writes under way. Later calls fail.
 func (s *Store) Close() error {
-	s.closing.Lock()
-	defer s.closing.Unlock()
-	close(s.writes)
-	s.closed = true
-	return s.db.Close()
-}
-
-type write struct {
-	apply func(*bolt.Tx) error
-	done  chan error
-}
-
-// commit returns once the change is on disk. An error from apply undoes its whole group.
-func (s *Store) commit(apply func(*bolt.Tx) error) error {
-	s.closing.RLock()
-	defer s.closing.RUnlock()
-	if s.closed {
-		return bolterrors.ErrDatabaseNotOpen
+	s.adds.close()
+	if s.probes != nil {
+		s.probes.close()
 	}
-	w := write{apply, make(chan error, 1)}
-	s.writes <- w
-	return <-w.done
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	s.dropWriter()
+	return errors.Join(s.db.Close(), s.engine.close())
 }
 
-// commitInGroups gives one transaction, and so one wait for the disk, to all the writes that arrived
-// during the last. Unlike bbolt's Batch, it makes a lone writer wait for nobody.
-func (s *Store) commitInGroups() {
-	var writers int
-	var took time.Duration
-	for {
-		// Clients that were just answered often write again at once. Without a short wait for them,
-		// they would split into two groups that take turns at the disk.
-		group := s.gather(min(writers, maxGroup), took/4)
-		if group == nil {
-			return
-		}
-		started := time.Now()
-		err := s.db.Update(func(tx *bolt.Tx) error {
-			for _, w := range group {
-				if err := w.apply(tx); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-		writers, took = len(group)+len(s.writes), time.Since(started)
-		for _, w := range group {
-			w.done <- err
-		}
+// transact makes a change whole or not at all, while nobody else changes these learners. When it
+// returns, the change is on disk.
+func (s *Store) transact(learners []key, change func(*session) error) error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	defer s.stamps.advance(learners)
+	if err := s.begin(learners); err != nil {
+		s.dropWriter()
+		return err
 	}
+	err := change(s.writer)
+	if err == nil {
+		err = s.writer.exec(commit)
+	}
+	if err != nil {
+		_ = s.writer.exec(rollback) // fails only where the transaction, or the connection, has ended already
+	}
+	return err
 }
 
-// gather waits for one write, and then briefly for the number expected. It returns nil after Close.
-func (s *Store) gather(expected int, patience time.Duration) []write {
-	first, open := <-s.writes
-	if !open {
+func (s *Store) begin(learners []key) error {
+	// A connection that was kept may have outlived its database server.
+	if s.writer != nil && s.engine.begin(s.writer, learners) == nil {
 		return nil
 	}
-	group, timeout := []write{first}, time.After(patience)
-	for len(group) < maxGroup && (len(group) < expected || len(s.writes) > 0) {
-		select {
-		case w, open := <-s.writes:
-			if !open {
-				return group
-			}
-			group = append(group, w)
-		case <-timeout:
-			expected = 0
-		}
+	s.dropWriter()
+	if err := s.connectWriter(); err != nil {
+		return err
 	}
-	return group
+	return s.engine.begin(s.writer, learners)
+}
+
+func (s *Store) connectWriter() error {
+	ctx, cancel := s.engine.deadline()
+	defer cancel()
+	conn, err := s.db.Conn(ctx)
+	if err == nil {
+		s.writer = &session{engine: s.engine, on: conn}
+	}
+	return s.engine.explain(err)
+}
+
+func (s *Store) dropWriter() {
+	if s.writer != nil {
+		s.writer.discard()
+		s.writer = nil
+	}
+}
+
+// Readable fails if the store cannot be read.
+func (s *Store) Readable() error {
+	_, err := s.reader.setting(formatSetting)
+	return err
+}
+
+// Writable fails if the store cannot be written. It writes as many pages as an answer may, since the
+// last few bytes of a full disk can take less.
+func (s *Store) Writable() error {
+	filler := make([]byte, 32<<10)
+	rand.Read(filler)
+	return s.set(fillerSetting, filler)
+}
+
+// SetTimeUnit records the unit in which clients write times that count from a start of their own, so
+// that an export can write them alike.
+func (s *Store) SetTimeUnit(unit string) error { return s.set(timeUnitSetting, []byte(unit)) }
+
+func (s *Store) set(name string, value []byte) error {
+	return s.transact(nil, func(w *session) error { return w.exec(putSetting, row{[]byte(name), value}) })
 }

@@ -1,144 +1,272 @@
 package store
 
 import (
+	"database/sql"
 	"errors"
+	"fmt"
 	"os"
+	"runtime"
 	"strings"
+	"sync"
 	"testing"
-
 	"time"
 
 	bolt "go.etcd.io/bbolt"
 
-	"cldkt-gpu/bench/sim"
 	"cldkt-gpu/data"
-	"cldkt-gpu/live"
+	"cldkt-gpu/serve/storetest"
 	"cldkt-gpu/train/traintest"
 )
 
-func check(t *testing.T, err error) {
+func TestMain(m *testing.M) { storetest.Main(m) }
+
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func open(t *testing.T, path string) *Store {
-	s, err := Open(path)
+func mustOpen(t testing.TB, address string) *Store {
+	t.Helper()
+	s, err := Open(t.Context(), address)
 	check(t, err)
 	t.Cleanup(func() { check(t, s.Close()) })
 	return s
 }
 
-func expectImport(t *testing.T, s *Store, text string, want int) {
+// onBoth runs a test on an empty store of each kind.
+func onBoth(t *testing.T, test func(t *testing.T, s *Store)) {
+	storetest.OnBoth(t, func(t *testing.T, fresh func() string) { test(t, mustOpen(t, fresh())) })
+}
+
+const start = 1_600_000_000
+
+// entry is a right answer, so many seconds after the start.
+func entry(learner, id, item string, seconds int64) Entry {
+	return Entry{learner, Record{ID: id, Answer: data.Answer{Question: data.Question{Skills: []string{"s"}, Item: item, Time: time.Unix(start+seconds, 0)}, Correct: true}}}
+}
+
+func add(t testing.TB, s *Store, entries ...Entry) Receipt {
 	t.Helper()
-	if added, err := s.Import(t.Context(), traintest.Read(t, text, data.Answers)); err != nil || added != want {
-		t.Fatalf("added %d answers (%v), want %d", added, err, want)
-	}
+	receipts, err := s.Add(entries, func(time.Time) time.Time { return time.Unix(start+1000, 0) })
+	check(t, err)
+	return receipts[len(receipts)-1]
+}
+
+func historyOf(t testing.TB, s *Store, learner string) []Record {
+	t.Helper()
+	all, err := s.Since(learner, Version{})
+	check(t, err)
+	return all.Records
 }
 
 func expectItems(t *testing.T, s *Store, learner, want string) {
 	t.Helper()
-	all, err := s.Since(learner, Version{})
-	check(t, err)
 	got := ""
-	for _, r := range all.Records {
+	for _, r := range historyOf(t, s, learner) {
 		got += r.Item
 	}
-	if got != want || all.Version.Answers != len(all.Records) {
-		t.Errorf("%s has %d answers, to items %q; want %q", learner, all.Version.Answers, got, want)
+	if got != want {
+		t.Errorf("%q answered %q, want %q", learner, got, want)
 	}
 }
 
-func add(t *testing.T, s *Store, item string, seconds int64) {
-	answer := live.Answer{Question: live.Question{Skills: []string{"s"}, Item: item, Time: time.Unix(seconds, 0)}, Correct: true}
-	_, err := s.Add("a", Record{"id " + item, answer}, nil)
-	check(t, err)
-}
-
-func TestImportAddsOnlyWhatIsMissing(t *testing.T) {
-	s := open(t, t.TempDir()+"/store")
-	const january = sim.Header + "a,x,s,1600000000,1\nb,x,s,1600000000,0\n"
-	add(t, s, "z", 1600000200)
-	expectImport(t, s, january, 2)
-	check(t, s.Delete("b"))
-	expectImport(t, s, january, 0)
-	expectItems(t, s, "b", "")
-	expectImport(t, s, sim.Header+"a,x,s,1600000000,1\na,y,s,1600000100,1\na,z,s,1600000200,1\n", 1)
-	expectItems(t, s, "a", "xyz")
-}
-
-func TestALogWithoutTimesMustHoldWholeHistories(t *testing.T) {
-	s := open(t, t.TempDir()+"/store")
-	const first = "user_id,item_id,skill_id,correct\na,x,s,1\na,y,s,0\n"
-	expectImport(t, s, first, 2)
-	expectImport(t, s, first+"a,x,s,1\n", 1)
-	_, err := s.Import(t.Context(), traintest.Read(t, "user_id,item_id,skill_id,correct\nb,x,s,1\na,z,s,0\n", data.Answers))
-	if err == nil || !strings.Contains(err.Error(), "whole histories") {
-		t.Errorf("got %v", err)
+func expectError(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
+		t.Errorf("got %v, want one line with %q", err, want)
 	}
-	expectItems(t, s, "a", "xyx")
-	expectItems(t, s, "b", "")
 }
 
-func TestAReaderRestartsOnlyAfterALateAnswerOrADeletion(t *testing.T) {
-	s := open(t, t.TempDir()+"/store")
-	var known Version
-	expect := func(restart bool, records int) {
-		t.Helper()
-		changes, err := s.Since("a", known)
-		if err != nil || changes.Restart != restart || len(changes.Records) != records {
-			t.Errorf("%+v (%v)", changes, err)
+func TestAReaderGoesBackOnlyAfterALateAnswerOrADeletion(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *Store) {
+		var known Version
+		expect := func(diverged bool, records int) {
+			t.Helper()
+			changes, err := s.Since("a", known)
+			if changes.Diverged != diverged {
+				t.Errorf("diverged: %t", changes.Diverged)
+			} else if diverged {
+				changes, err = s.Since("a", Version{})
+			}
+			if known = changes.Version; err != nil || len(changes.Records) != records {
+				t.Errorf("%+v (%v)", changes, err)
+			}
 		}
-		known = changes.Version
+		expect(false, 0)
+		add(t, s, entry("a", "1", "b", 10))
+		expect(false, 1)
+		add(t, s, entry("a", "2", "\xff\x00", 10))
+		expect(false, 1)
+		expect(false, 0)
+		add(t, s, entry("a", "3", "a", -2*start))
+		expect(true, 3)
+		expectItems(t, s, "a", "ab\xff\x00")
+		_, _, err := s.DeleteAnswer(t.Context(), "a", "1")
+		check(t, err)
+		add(t, s, entry("a", "4", "b", 10))
+		expect(true, 3)
+		check(t, s.Erase(t.Context(), "a"))
+		expect(true, 0)
+	})
+}
+
+func TestRetriesAreFoundAmongAnswersOfOneMoment(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *Store) {
+		sent := []Entry{entry("a", "1", "v", 5), entry("a", "", "w", 5), entry("a", "", "x", 9), entry("a", "2", "y", 5), entry("a", "", "z", 1)}
+		for _, e := range sent {
+			if add(t, s, e).Duplicate {
+				t.Errorf("%v is new", e)
+			}
+		}
+		for _, e := range sent {
+			if e.ID = ""; !add(t, s, e).Duplicate {
+				t.Errorf("%v is a retry", e)
+			}
+		}
+		if !add(t, s, entry("b", "1", "v", 5), entry("b", "1", "v", 5), entry("b", "", "v", 5)).Duplicate {
+			t.Error("a retry within one call is new")
+		}
+		expectItems(t, s, "a", "zvwyx")
+		expectItems(t, s, "b", "v")
+	})
+}
+
+func TestARefusalDropsItsOwnCallAndNoOther(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *Store) {
+		var calls sync.WaitGroup
+		for i := range 40 {
+			calls.Go(func() {
+				entries := []Entry{entry("a", fmt.Sprint(i), "x", 0), entry("a", fmt.Sprint(i), "xy"[i%2:][:1], 0)}
+				_, err := s.Add(entries, nil)
+				if refusal, _ := errors.AsType[*Refusal](err); i%2 == 0 && err != nil || i%2 == 1 && (!errors.Is(err, ErrConflict) || refusal.Entry != 1) {
+					t.Errorf("call %d: %v", i, err)
+				}
+			})
+		}
+		calls.Wait()
+		expectItems(t, s, "a", strings.Repeat("x", 20))
+	})
+}
+
+func TestAFullHistoryTakesOnlyRetries(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *Store) {
+		add(t, s, entry("a", "1", "x", 0))
+		_, err := s.db.Exec("update cldkt_learners set answers = $1", MaxHistory-1)
+		check(t, err)
+		add(t, s, entry("a", "2", "x", 0), entry("a", "1", "x", 0))
+		if _, err := s.Add([]Entry{entry("a", "3", "x", 0)}, nil); !errors.Is(err, ErrFull) {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+// A scan of a learner's answers would make their writes take quadratic time.
+func TestSQLiteFindsEveryRowByItsWholeKey(t *testing.T) {
+	s := mustOpen(t, t.TempDir()+"/store")
+	for st, searches := range map[*statement][]string{
+		lookUpAnswer: {"cldkt_answers_by_id (id_key=?)", "cldkt_answers_by_tie (tie_key=?)", "(learner=? AND moment=?)"},
+		getHistory:   {"(learner=? AND (moment,number)>(?,?))"},
+		dropAnswer:   {"(id_key=?)"},
+		putName:      {"(learner=?)"},
+	} {
+		rows, err := s.db.Query("explain query plan "+st.sql(s.engine), make([]any, len(strings.Fields(st.types)))...)
+		check(t, err)
+		var plan, line string
+		for rows.Next() {
+			check(t, rows.Scan(new(int), new(int), new(int), &line))
+			plan += line + "\n"
+		}
+		for _, search := range searches {
+			if !strings.Contains(plan, search) || strings.Contains(plan, "TEMP B-TREE") {
+				t.Errorf("no search by %s in\n%s", search, plan)
+			}
+		}
 	}
-	add(t, s, "b", 10)
-	expect(true, 1)
-	add(t, s, "\xff", 10)
-	expect(false, 1)
-	expect(false, 0)
-	add(t, s, "a", -10)
-	expect(true, 3)
-	expectItems(t, s, "a", "ab\xff")
-	check(t, s.Delete("a"))
-	add(t, s, "d", 20)
-	expect(true, 1)
+}
+
+func TestReplicasStartTogetherAndShareEveryAnswer(t *testing.T) {
+	address := storetest.Shared(t).Fresh(t)
+	var replicas sync.WaitGroup
+	for range 4 {
+		replicas.Go(func() {
+			s, err := Open(t.Context(), address)
+			if err != nil {
+				t.Error(err)
+				return
+			}
+			defer s.Close()
+			for i := range 50 {
+				if _, err := s.Add([]Entry{entry(fmt.Sprint(i%3), fmt.Sprint(i), "x", int64(i%7)), entry(fmt.Sprint((i+1)%3), "", fmt.Sprint("y", i), 0)}, nil); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	replicas.Wait()
+	if census, err := mustOpen(t, address).Check(t.Context()); err != nil || census != (Census{Learners: 3, Answers: 100}) {
+		t.Errorf("%v (%v)", census, err)
+	}
 }
 
 func TestOpenRefusesAndSparesWhatIsNotItsOwn(t *testing.T) {
 	t.Chdir(t.TempDir())
-	open(t, "busy")
-	check(t, os.WriteFile("log.csv", []byte(traintest.Course.CSV()), 0o600))
-	for path, bucket := range map[string][]byte{"newer": metaBucket, "foreign": []byte("theirs")} {
-		db, err := bolt.Open(path, 0o600, nil)
+	mustOpen(t, "busy")
+	check(t, errors.Join(os.WriteFile("log.csv", []byte(traintest.Course.CSV()), 0o600), os.WriteFile("byte", []byte("x"), 0o600)))
+	check(t, mustOpen(t, "newer").Close())
+	for path, change := range map[string]string{"newer": "update cldkt_settings set value = '3'", "foreign": "create table theirs (x)"} {
+		db, err := sql.Open("sqlite", path)
 		check(t, err)
-		check(t, db.Update(func(tx *bolt.Tx) error {
-			b, _ := tx.CreateBucket(bucket)
-			return b.Put(versionKey, []byte("2"))
-		}))
-		check(t, db.Close())
+		_, err = db.Exec(change)
+		check(t, errors.Join(err, db.Close()))
 	}
-	for path, want := range map[string]string{"busy": "another server", "log.csv": "invalid", "newer": "format 2", "foreign": "another program"} {
+	db, err := bolt.Open("bolt", 0o600, nil)
+	check(t, err)
+	check(t, db.Close())
+	for path, want := range map[string]string{"busy": "another server", "log.csv": "not a store", "byte": "not a store", "newer": `format "3"`,
+		"foreign": "another program", "bolt": "another program", "absent/store": "cannot open the store absent/store", ".": "cannot open"} {
 		before, _ := os.ReadFile(path)
-		_, err := Open(path)
-		if after, _ := os.ReadFile(path); err == nil || !strings.Contains(err.Error(), want) || string(after) != string(before) {
-			t.Errorf("%s: %v", path, err)
+		_, err := Open(t.Context(), path)
+		expectError(t, err, want)
+		if after, _ := os.ReadFile(path); string(after) != string(before) {
+			t.Errorf("%s was changed", path)
+		}
+	}
+	if _, err := OpenToRead(t.Context(), "absent"); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("reading a store that is not there: %v", err)
+	}
+}
+
+func TestAFileMayHaveAnyNameAndIsPrivate(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has other rules for both")
+	}
+	t.Chdir(t.TempDir())
+	const name = "a b?c=1#d%20é.db"
+	add(t, mustOpen(t, name), entry("a", "1", "x", 0))
+	files, _ := os.ReadDir(".")
+	for _, file := range files {
+		if info, _ := file.Info(); !strings.HasPrefix(file.Name(), name) || info.Mode().Perm() != 0o600 {
+			t.Errorf("%s has mode %v", file.Name(), info.Mode())
 		}
 	}
 }
 
-func TestSpacesAroundALearnersIDDoNotHideWhatFormat1Stored(t *testing.T) {
-	s, err := Open(t.TempDir() + "/store")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer s.Close()
-	err = s.commit(func(tx *bolt.Tx) error {
-		return errors.Join(history{tx.Bucket(learnersBucket), hashOf(" old")}.put(Record{ID: "1"}), historyOf(tx, " new").put(Record{ID: "2"}))
-	})
-	for learner, want := range map[string]int{" old": 1, "old": 0, " new": 1, "new": 1} {
-		if changes, readErr := s.Since(learner, Version{}); err != nil || readErr != nil || len(changes.Records) != want {
-			t.Errorf("%q has %d answers (%v, %v)", learner, len(changes.Records), err, readErr)
+func TestNoErrorShowsAPassword(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, address := range []string{"postgres://u:top@secret@db/kt", "postgres://u:12/secret@db/kt", "postgres://u:secret%zz@db/kt",
+		"postgres://u:1?secret@db/kt", "postgres://u:secret@db:port/kt", "postgres://db/kt?password=secret&sslmode=maybe",
+		"mysql://u:secret@db/kt", "postgres:/u:secret@db/kt", "host=db password=secret"} {
+		if _, err := engineFor(address); err == nil || strings.Contains(err.Error(), "secret") {
+			t.Errorf("%s: %v", address, err)
 		}
+	}
+	address := storetest.Shared(t).Fresh(t)
+	_, err := Open(t.Context(), strings.NewReplacer(storetest.Password, "secret", "sslmode=disable", "sslmode=prefer").Replace(address))
+	expectError(t, err, "password authentication failed")
+	s := mustOpen(t, address)
+	if text := fmt.Sprint(err, s, s.Backup(t.Context(), "copy")); strings.Contains(text, "secret") || strings.Contains(text, storetest.Password) {
+		t.Error(text)
 	}
 }

@@ -230,7 +230,8 @@ func (l *layout) assignUsual(o Options) {
 	compares := l.hasOutcome() || o.asks(answerRole) || o.asks(answerKeyRole)
 	for r := range roleCount {
 		switch {
-		case r == correctRole && compares, (r == answerRole || r == answerKeyRole) && l.has(correctRole), r == answerIDRole && !o.KeepAnswerIDs:
+		case r == correctRole && compares, (r == answerRole || r == answerKeyRole) && l.has(correctRole):
+		case r == answerIDRole && (!o.KeepAnswerIDs || l.format != anyTable): // in ASSISTments, answer_id is the option chosen
 		default:
 			l.offerUnasked(r, r.usual()...)
 		}

@@ -1,0 +1,97 @@
+package store
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+)
+
+// Census counts what a store holds.
+type Census struct {
+	Learners int `json:"learners"`
+	Answers  int `json:"answers"`
+	// Unnamed learners came from format 1, and no request or log has given their id since.
+	Unnamed int `json:"unnamed_learners"`
+}
+
+func (c Census) String() string {
+	text := fmt.Sprintf("%d answers of %d learners", c.Answers, c.Learners)
+	if c.Unnamed > 0 {
+		text += fmt.Sprintf(", of whom %d are known only by a hash of their id", c.Unnamed)
+	}
+	return text
+}
+
+var (
+	getHeads    = &statement{text: `select l.learner, ` + headColumns + ` from cldkt_learners l`}
+	countStrays = &statement{text: `select (select count(*) from cldkt_answers) - (select coalesce(sum(answers), 0) from cldkt_learners)`}
+)
+
+// heads lists every learner, by name.
+func (s *Store) heads() (all []head, census Census, err error) {
+	var h head
+	var k []byte
+	err = s.reader.query(getHeads, nil, append([]any{&k}, h.columns()...), func() error {
+		if copy(h.key[:], k); len(k) != len(h.key) || h.name != nil && keyOf(string(h.name)) != h.key {
+			return damaged("a learner's id does not match its hash")
+		}
+		if h.name == nil {
+			census.Unnamed++
+		}
+		all, census.Learners, census.Answers = append(all, h), census.Learners+1, census.Answers+int(h.answers)
+		return nil
+	})
+	var strays int64
+	if err == nil {
+		err = s.reader.query(countStrays, nil, []any{&strays}, nil)
+	}
+	if err == nil && strays != 0 {
+		err = damaged("the number of answers is %+d from what its learners should have", strays)
+	}
+	slices.SortFunc(all, func(a, b head) int { return cmp.Or(bytes.Compare(a.name, b.name), bytes.Compare(a.key[:], b.key[:])) })
+	return all, census, err
+}
+
+func inBatches(heads []head) [][]head {
+	return batches(heads, func(h head) int { return int(h.answers) })
+}
+
+// sound reads learners as they are now, and names any who is damaged.
+func (s *Store) sound(heads []head) ([]*history, error) {
+	keys := make([]key, len(heads))
+	for i, h := range heads {
+		keys[i] = h.key
+	}
+	histories, err := s.reader.readWhole(keys)
+	for i := 0; i < len(histories) && err == nil; i++ {
+		h := histories[i]
+		if v, whole := h.version(); !whole || v.moment != h.latest || v.number > h.writes {
+			err = fmt.Errorf("%w (learner %.100q)", errUnsound, cmp.Or(string(h.name), h.key.alias()))
+		}
+	}
+	return histories, err
+}
+
+// Check reads the whole store, and returns the first damage that it finds.
+func (s *Store) Check(ctx context.Context) (Census, error) {
+	if err := s.engine.inspect(ctx, s.db); err != nil {
+		return Census{}, cmp.Or(ctx.Err(), err)
+	}
+	heads, census, err := s.heads()
+	for _, batch := range inBatches(heads) {
+		if err = cmp.Or(err, ctx.Err()); err == nil {
+			_, err = s.sound(batch)
+		}
+	}
+	return census, err
+}
+
+// Backup writes a copy of the store as of one moment, which can be served as it is.
+func (s *Store) Backup(ctx context.Context, path string) error {
+	if err := s.engine.backup(ctx, s.db, path); err != nil {
+		return cmp.Or(ctx.Err(), err)
+	}
+	return nil
+}

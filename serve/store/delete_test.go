@@ -1,0 +1,126 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"cldkt-gpu/bench/sim"
+	"cldkt-gpu/internal/table"
+)
+
+func TestNoRetryAndNoLogBringsAnErasedLearnerBack(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *Store) {
+		byClock := entry("a", "3", "z", 0)
+		byClock.Time = time.Time{}
+		sent := []Entry{entry("a", "1", "x", 0), entry("a", "", "y", 5), byClock, entry("b", "1", "x", 0)}
+		add(t, s, sent...)
+		plain, withIDs := exported(t, s, table.CSV, false), exported(t, s, table.JSONLines, true)
+		check(t, s.Erase(t.Context(), " a"))
+		for _, e := range append(sent[:3:3], entry("a", "", "x", 0)) {
+			if receipt := add(t, s, e); !receipt.Deleted || !receipt.Duplicate || receipt.Answers != 0 {
+				t.Errorf("%v: %+v", e, receipt)
+			}
+		}
+		expectImport(t, s, plain, Imported{Deleted: 3})
+		expectImport(t, s, withIDs+`{"user_id":"a","item_id":"never stored","timestamp":"2021-01-01T00:00:00Z","correct":1}`, Imported{Deleted: 4})
+		expectImport(t, s, untimed+"a,x,s,1\n", Imported{Deleted: 1})
+		expectItems(t, s, "a", "")
+		expectItems(t, s, "b", "x")
+
+		add(t, s, entry("a", "1", "v", 0))
+		expectImport(t, s, sim.Header+fmt.Sprintf("a,w,s,%d,1\n", time.Now().Unix()+60), Imported{Added: 1})
+		expectItems(t, s, "a", "vw")
+	})
+}
+
+func TestADeletedAnswerStaysDeletedAndCanBePutRight(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *Store) {
+		add(t, s, entry("a", "1", "x", 0), entry("a", "2", "y", 5), entry("b", "2", "y", 5))
+		plain, withIDs := exported(t, s, table.CSV, false), exported(t, s, table.CSV, true)
+		for _, wantFound := range []bool{true, false} {
+			if found, left, err := s.DeleteAnswer(t.Context(), "a", "2"); err != nil || found != wantFound || left != 1 {
+				t.Errorf("found: %t, with %d left (%v)", found, left, err)
+			}
+		}
+		if !add(t, s, entry("a", "2", "y", 5)).Deleted {
+			t.Error("a retry was stored")
+		}
+		expectImport(t, s, plain, Imported{Deleted: 1})
+		expectImport(t, s, withIDs+"c,x,s,2020-01-01T00:00:00Z,1,9\n", Imported{Added: 1, Deleted: 1})
+		remarked := entry("a", "2", "y", 5)
+		remarked.Correct = false
+		add(t, s, remarked)
+		if !add(t, s, entry("a", "2", "y", 5)).Deleted || historyOf(t, s, "a")[1].Correct {
+			t.Error("a retry undid the new mark")
+		}
+		expectItems(t, s, "b", "y")
+		_, err := s.Check(t.Context())
+		check(t, err)
+	})
+}
+
+func filesOf(t *testing.T, folder string) (all []byte) {
+	paths, _ := filepath.Glob(folder + "/*")
+	for _, path := range paths {
+		content, err := os.ReadFile(path)
+		check(t, err)
+		all = append(all, content...)
+	}
+	return all
+}
+
+// The answers are of many sizes and come in no order, so that SQLite moves them between pages.
+func TestErasureLeavesNoByteInSQLitesFiles(t *testing.T) {
+	const learners = 60
+	folder, rng := t.TempDir(), rand.New(rand.NewPCG(1, 0))
+	s, name := mustOpen(t, folder+"/store"), func(n int) string { return fmt.Sprintf("<pupil %d>", n) }
+	write := func(first, answers int) {
+		var entries []Entry
+		for range answers {
+			who := name(first + rng.IntN(learners-first))
+			entries = append(entries, entry(who, fmt.Sprint(who, rng.Int()), strings.Repeat(who, 1+rng.IntN(1<<rng.IntN(9))), rng.Int64N(1000)))
+		}
+		add(t, s, entries...)
+	}
+	write(0, 2000)
+	for n := range learners - 1 {
+		write(n, 20)
+		k := keyOf(name(n))
+		if files := filesOf(t, folder); !bytes.Contains(files, []byte(name(n))) || !bytes.Contains(files, k[:]) {
+			t.Fatal("the search cannot find a learner who is there")
+		}
+		check(t, s.Erase(t.Context(), name(n)))
+		if files := filesOf(t, folder); bytes.Contains(files, []byte(name(n))) || bytes.Contains(files, k[:]) {
+			t.Errorf("%s is still in the files", name(n))
+		}
+	}
+	_, err := s.Check(t.Context())
+	check(t, err)
+}
+
+func TestErasureSaysWhenAReaderHoldsTheBytes(t *testing.T) {
+	folder := t.TempDir()
+	s := mustOpen(t, folder+"/store")
+	add(t, s, entry("<pupil>", "1", "x", 0))
+	reading, err := s.db.Query("select * from cldkt_answers")
+	check(t, err)
+	reading.Next()
+	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	defer cancel()
+	if err := s.Erase(ctx, "<pupil>"); !errors.Is(err, ErrNotWiped) {
+		t.Errorf("got %v", err)
+	}
+	expectItems(t, s, "<pupil>", "")
+	check(t, reading.Close())
+	if check(t, s.Erase(t.Context(), "<pupil>")); bytes.Contains(filesOf(t, folder), []byte("<pupil>")) {
+		t.Error("the second try left them too")
+	}
+}

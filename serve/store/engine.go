@@ -1,0 +1,141 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+)
+
+// engine is what differs between SQLite and PostgreSQL.
+type engine interface {
+	fmt.Stringer
+	// open returns a database that has the tables, and how many answers it migrated to get there.
+	open(ctx context.Context, toWrite bool) (db *sql.DB, migrated int, err error)
+	close() error
+	hasOneWriter() bool
+
+	// given is the SQL for rows of these types, and arguments is what to run it with, once or more.
+	given(types []string) string
+	arguments(rows []row) []row
+	// deadline bounds one statement.
+	deadline() (context.Context, context.CancelFunc)
+	// explain words an error of the driver's for users, on one line.
+	explain(error) error
+
+	// begin starts a transaction that has these learners to itself.
+	begin(w *session, learners []key) error
+	// wipe removes what is left of deleted rows.
+	wipe(ctx context.Context, s *Store) error
+	// inspect checks the database's own structure.
+	inspect(ctx context.Context, db *sql.DB) error
+	backup(ctx context.Context, db *sql.DB, path string) error
+}
+
+func engineFor(address string) (engine, error) {
+	scheme, _, isURL := strings.Cut(address, "://")
+	switch {
+	case isURL && (scheme == "postgres" || scheme == "postgresql"):
+		return newPostgres(address)
+	case isURL || address == "" || strings.HasPrefix(address, "postgres:") || strings.Contains(address, "password="):
+		// The address is not repeated, as it may hold a password.
+		return nil, errors.New("name a file, or write the address as " + postgresExample)
+	}
+	return &sqliteFile{path: address}, nil
+}
+
+// row is the arguments of a statement: each an int64 or a []byte, of which nil is null.
+type row = []any
+
+// statement is SQL that both engines take. Where it has types, GIVEN in its text stands for any number
+// of rows of them, so that a whole group of requests costs PostgreSQL one round trip.
+type statement struct{ types, text string }
+
+// session runs statements on a pool, or on the one connection that holds a transaction.
+type session struct {
+	engine engine
+	on     interface {
+		PrepareContext(context.Context, string) (*sql.Stmt, error)
+	}
+	prepared sync.Map
+}
+
+func (s *session) prepare(ctx context.Context, st *statement) (*sql.Stmt, error) {
+	if prepared, known := s.prepared.Load(st); known {
+		return prepared.(*sql.Stmt), nil
+	}
+	prepared, err := s.on.PrepareContext(ctx, st.sql(s.engine))
+	if err == nil {
+		s.prepared.Store(st, prepared) // the loser of a race is closed with the pool
+	}
+	return prepared, err
+}
+
+func (st *statement) sql(e engine) string {
+	return strings.Replace(st.text, "GIVEN", e.given(strings.Fields(st.types)), 1)
+}
+
+func (s *session) run(st *statement, rows []row, once func(context.Context, *sql.Stmt, row) error) error {
+	if st.types == "" {
+		rows = []row{nil}
+	} else if len(rows) == 0 {
+		return nil
+	} else {
+		rows = s.engine.arguments(rows)
+	}
+	ctx, cancel := s.engine.deadline()
+	defer cancel()
+	prepared, err := s.prepare(ctx, st)
+	for i := 0; i < len(rows) && err == nil; i++ {
+		err = once(ctx, prepared, rows[i])
+	}
+	return s.engine.explain(err)
+}
+
+func (s *session) exec(st *statement, rows ...row) error {
+	return s.run(st, rows, func(ctx context.Context, prepared *sql.Stmt, arguments row) error {
+		_, err := prepared.ExecContext(ctx, arguments...)
+		return err
+	})
+}
+
+// query scans each row of the result into the same places, and then calls found, if there is one.
+func (s *session) query(st *statement, rows []row, into []any, found func() error) error {
+	return s.run(st, rows, func(ctx context.Context, prepared *sql.Stmt, arguments row) error {
+		result, err := prepared.QueryContext(ctx, arguments...)
+		if err != nil {
+			return err
+		}
+		defer result.Close()
+		for result.Next() {
+			if err := result.Scan(into...); err != nil {
+				if result.Err() != nil {
+					return result.Err()
+				}
+				return damaged("a stored value has the wrong type")
+			}
+			if found != nil {
+				if err := found(); err != nil {
+					return err
+				}
+			}
+		}
+		return result.Err()
+	})
+}
+
+func (s *session) setting(name string) (value []byte, err error) {
+	err = s.query(getSetting, []row{{[]byte(name)}}, []any{&value}, nil)
+	return value, err
+}
+
+// discard closes a session's connection, which undoes any transaction on it.
+func (s *session) discard() {
+	for _, prepared := range s.prepared.Range {
+		_ = prepared.(*sql.Stmt).Close()
+	}
+	_ = s.on.(*sql.Conn).Raw(func(any) error { return driver.ErrBadConn })
+}

@@ -1,0 +1,133 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"cldkt-gpu/data"
+	"cldkt-gpu/internal/table"
+)
+
+// Export writes every answer as a log. Each learner's history is as of one moment.
+func (s *Store) Export(ctx context.Context, w io.Writer, format table.Format, answerIDs bool) (Census, error) {
+	heads, census, err := s.heads()
+	if err != nil {
+		return census, err
+	}
+	e := exporter{encoding: format.Encoding, answerIDs: answerIDs}
+	if e.times, err = s.timeColumn(); err != nil {
+		return census, err
+	}
+	columns := []table.Column{{Name: "user_id"}, {Name: "item_id"}, {Name: "skill_ids"}, e.times.Column, {Name: "correct", Type: table.Int}}
+	if answerIDs {
+		columns = append(columns, table.Column{Name: "answer_id"})
+	}
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	runs := inBatches(heads)
+	err = table.Table{Columns: columns, Blocks: len(runs), Fill: func(block int, rows table.Rows) {
+		histories, err := s.sound(runs[block])
+		for i := 0; i < len(histories) && err == nil; i++ {
+			err = e.write(rows, histories[i])
+		}
+		if err != nil {
+			fail(err)
+		}
+	}}.Write(ctx, w, format)
+	return census, cmp.Or(context.Cause(ctx), err)
+}
+
+type exporter struct {
+	encoding  table.Encoding
+	answerIDs bool
+	times     timeColumn
+}
+
+func (e exporter) write(rows table.Rows, h *history) error {
+	name := string(h.name)
+	if name == "" || len(name) > data.MaxIDBytes || !utf8.ValidString(name) || !e.encoding.Keeps(name) {
+		name = h.key.alias()
+	}
+	for _, r := range h.records {
+		cells := []string{r.Item, skillList(r.Skills), ""}
+		if e.answerIDs {
+			cells[2] = r.ID
+		}
+		for _, cell := range cells {
+			if !e.encoding.Keeps(cell) {
+				return cannotKeep(cell)
+			}
+		}
+		rows.Text(name)
+		textOrEmpty(rows, cells[0])
+		textOrEmpty(rows, cells[1])
+		e.times.add(rows, r.Time)
+		if rows.Int(int64(r.Outcome())); e.answerIDs {
+			textOrEmpty(rows, cells[2])
+		}
+	}
+	return nil
+}
+
+func cannotKeep(id string) error {
+	if !utf8.ValidString(id) {
+		return fmt.Errorf("the id %.100q is not UTF-8, so only CSV can hold it", id)
+	}
+	return fmt.Errorf("a spreadsheet would run the id %.100q as a formula, so CSV cannot hold it: give --jsonl, or end --out in .jsonl or .parquet", id)
+}
+
+func textOrEmpty(rows table.Rows, text string) {
+	if text == "" {
+		rows.Empty()
+	} else {
+		rows.Text(text)
+	}
+}
+
+// skillList is in brackets, so that no sign within a skill is taken for a separator.
+func skillList(skills []string) string {
+	if len(skills) == 0 {
+		return ""
+	}
+	quoted := make([]string, len(skills))
+	for i, skill := range skills {
+		quoted[i] = strconv.Quote(skill)
+	}
+	return "[" + strings.Join(quoted, ",") + "]"
+}
+
+type timeColumn struct {
+	table.Column
+	add func(table.Rows, time.Time)
+}
+
+// A log with no times was stored at time 0.
+var getFirstTime = &statement{text: `select min(moment) from cldkt_answers where moment <> 0`}
+
+// timeColumn writes dates as dates, and other times as the numbers that clients send, so that a model
+// trained on the export reads requests as the last one did.
+func (s *Store) timeColumn() (timeColumn, error) {
+	var first sql.NullInt64
+	err := s.reader.query(getFirstTime, nil, []any{&first}, nil)
+	unit, unitErr := s.reader.setting(timeUnitSetting)
+	column := timeColumn{table.Column{Name: "timestamp", Type: table.Time}, func(rows table.Rows, t time.Time) {
+		if t.UnixMilli() != 0 {
+			rows.Time(t)
+		} else {
+			rows.Empty()
+		}
+	}}
+	if relative := first.Int64 > 0 && data.IsRelative(time.UnixMilli(first.Int64)); relative && string(unit) == "ms" {
+		column = timeColumn{table.Column{Name: "timestamp_ms", Type: table.Int}, func(rows table.Rows, t time.Time) { rows.Int(t.UnixMilli()) }}
+	} else if relative {
+		column = timeColumn{table.Column{Name: "timestamp_s", Type: table.Float}, func(rows table.Rows, t time.Time) { rows.Float(float64(t.UnixMilli()) / 1e3) }}
+	}
+	return column, cmp.Or(err, unitErr)
+}

@@ -1,0 +1,90 @@
+package store
+
+import (
+	"crypto/sha256"
+	"slices"
+	"strconv"
+
+	"golang.org/x/text/unicode/norm"
+
+	"cldkt-gpu/data"
+)
+
+// This file says when two answers are the same. Its hashes are stored, so changing one changes the format.
+
+// content is the same for two answers that differ at most in id, time, spelling and the order of their skills.
+func (r Record) content() string {
+	skills := make([]string, len(r.Skills))
+	for i, skill := range r.Skills {
+		skills[i] = asInLogs.ID(skill)
+	}
+	if slices.Sort(skills); len(skills) == 1 && skills[0] == asInLogs.ID(r.Item) {
+		skills = nil // as a log with no skills gives them
+	}
+	return string(appendTexts(appendTexts([]byte{r.Outcome()}, asInLogs.ID(r.Item)), skills...))
+}
+
+// event is content without the skills of an item, which a log may well list otherwise than a request did.
+func (r Record) event() string {
+	if r.Item != "" {
+		r.Skills = nil
+	}
+	return r.content()
+}
+
+func (r Record) id() string { return norm.NFC.String(r.ID) }
+
+func (r Record) moment() string { return strconv.FormatInt(r.Time.UnixMilli(), 10) }
+
+// hash tells nothing of the learner to anyone who cannot give all of its texts.
+func (k key) hash(texts ...string) []byte {
+	sum := sha256.Sum256(appendTexts(append(make([]byte, 0, 128), k[:]...), texts...))
+	return sum[:len(key{})]
+}
+
+// indexKey starts as the learner's key does, so that their entries share pages.
+func (k key) indexKey(texts ...string) []byte {
+	hash := k.hash(texts...)
+	copy(hash, k[:4])
+	return hash
+}
+
+func (k key) idKey(id string) []byte {
+	if id == "" {
+		return nil
+	}
+	return k.indexKey(Record{ID: id}.id())
+}
+
+func (k key) tieKey(r Record) []byte { return k.indexKey(r.moment(), r.content()) }
+
+// erasureMark says that a whole learner was deleted.
+func (k key) erasureMark() []byte { return k.hash("erased") }
+
+// retryMark stands for a request, which gives an id, a time or both. A deleted answer that is sent again
+// with another outcome, item, skill or time has another mark, and so can be put right.
+func (k key) retryMark(r Record) []byte {
+	moment := ""
+	if !r.Time.IsZero() {
+		moment = r.moment()
+	}
+	return k.hash("retry", r.id(), moment, r.content())
+}
+
+// retryMarks are those of every request that would be a retry of a stored answer.
+func (k key) retryMarks(r Record) [][]byte {
+	if r.ID == "" {
+		return [][]byte{k.retryMark(r)}
+	}
+	noID, noTime := r, Record{ID: r.ID, Answer: data.Answer{Question: data.Question{Skills: r.Skills, Item: r.Item}, Correct: r.Correct}}
+	noID.ID = ""
+	return [][]byte{k.retryMark(r), k.retryMark(noID), k.retryMark(noTime)}
+}
+
+// logMark stands for a row of a log, by its id or else its time.
+func (k key) logMark(r Record) []byte {
+	if r.ID != "" {
+		return k.hash("logged id", r.id(), r.event())
+	}
+	return k.hash("logged time", r.moment(), r.event())
+}

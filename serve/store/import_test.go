@@ -1,0 +1,169 @@
+package store
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"cldkt-gpu/bench/sim"
+	"cldkt-gpu/data"
+	"cldkt-gpu/internal/table"
+	"cldkt-gpu/serve/storetest"
+)
+
+const (
+	withIDs = "user_id,item_id,skill_id,timestamp,correct,answer_id\n"
+	untimed = "user_id,item_id,skill_id,correct\n"
+)
+
+func logOf(t testing.TB, text string) *data.Log {
+	t.Helper()
+	log, err := data.ReadFrom("log", strings.NewReader(text), data.Options{KeepAnswerIDs: true})
+	check(t, err)
+	return log
+}
+
+func expectImport(t testing.TB, s *Store, text string, want Imported) {
+	t.Helper()
+	if got, err := s.Import(t.Context(), logOf(t, text)); err != nil || got != want {
+		t.Fatalf("imported %+v (%v), want %+v", got, err, want)
+	}
+}
+
+func exported(t *testing.T, s *Store, encoding table.Encoding, answerIDs bool) string {
+	t.Helper()
+	var file bytes.Buffer
+	_, err := s.Export(t.Context(), &file, table.Format{Encoding: encoding}, answerIDs)
+	check(t, err)
+	return file.String()
+}
+
+func TestImportAddsOnlyWhatIsMissing(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *Store) {
+		const january = sim.Header + "a,x,s,1600000000,1\nb,x,s,1600000000,0\n"
+		add(t, s, entry("a", "1", "z", 200))
+		expectImport(t, s, january, Imported{Added: 2})
+		expectImport(t, s, january, Imported{})
+		// The request gave z one skill, and the log gives it two.
+		expectImport(t, s, sim.Header+"a,x,s,1600000000,1\na,y,s,1600000100,1\na,z,s~~t,1600000200,1\n", Imported{Added: 1})
+		expectItems(t, s, "a", "xyz")
+		add(t, s, entry("12.0", "", "x", 0))
+		expectImport(t, s, sim.Header+"12.0,x,s,1600000000,1\n12,y,s,1600000001,1\n", Imported{Added: 1})
+		expectItems(t, s, "12.0", "xy")
+	})
+}
+
+func TestAnAnswerThatWasPostedAndLoggedCountsOnce(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *Store) {
+		byClock := entry("a", "1", "x", 0)
+		byClock.Time = time.Time{}
+		add(t, s, byClock, entry("a", "", "y", 5), entry("a", "3", "z", 9), entry("a", "4", "w", 20))
+		expectImport(t, s, withIDs+"a,x,s,1600000001,1,1\na,y,s,1600000005,1,2\na,z,s,1600000009,1,other\na,z,s,1600000009,1,other\na,w,s,1600000020,0,4\n",
+			Imported{Added: 1, Differing: 1})
+		expectItems(t, s, "a", "yzzwx")
+		if !add(t, s, entry("a", "other", "z", 9)).Duplicate {
+			t.Error("an imported id is not known")
+		}
+	})
+}
+
+func TestABadLogIsRefusedBeforeAnythingIsWritten(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *Store) {
+		const first = untimed + "a,x,s,1\na,y,s,0\n"
+		expectImport(t, s, first, Imported{Added: 2})
+		expectImport(t, s, first+"a,x,s,1\n", Imported{Added: 1})
+		for text, want := range map[string]string{
+			untimed + "b,x,s,1\na,z,s,0\n":                           "whole histories",
+			sim.Header + "b,x,s,2020-01-01,1\nc,x,s,2099-01-01,1\n":  "more than a day ahead",
+			withIDs + "b,x,s,1600000000,1,A\nb,y,s,1600000100,0,A\n": "--columns answer_id=none",
+			untimed + "b,x,s,1\n" + keyOf("b").alias() + ",x,s,1\n":  "are one learner",
+		} {
+			_, err := s.Import(t.Context(), logOf(t, text))
+			expectError(t, err, want)
+		}
+		expectItems(t, s, "a", "xyx")
+		expectItems(t, s, "b", "")
+	})
+}
+
+func TestALogCannotOverfillAHistory(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it reads a long log")
+	}
+	_, err := mustOpen(t, t.TempDir()+"/store").Import(t.Context(), logOf(t, sim.Header+strings.Repeat("a,x,s,2020-01-01,1\n", MaxHistory+1)))
+	expectError(t, err, ErrFull.Error())
+}
+
+// awkwardEntries share moments, items and outcomes, which a log's reader would merge.
+func awkwardEntries(rng *rand.Rand, ids []string) (entries []Entry) {
+	pick := func() string { return ids[rng.IntN(len(ids))] }
+	for i := range 300 {
+		e := entry([]string{pick(), "=1+1", "\xe9", " "}[rng.IntN(4)], []string{"", fmt.Sprint(pick(), i)}[rng.IntN(2)], []string{"", pick()}[rng.IntN(2)], 0)
+		e.Time, e.Correct, e.Skills = e.Time.Add(time.Duration(rng.IntN(5))*1001*time.Millisecond), rng.IntN(2) == 0, []string{}
+		for _, skill := range rng.Perm(len(ids))[:rng.IntN(3)] {
+			e.Skills = append(e.Skills, ids[skill])
+		}
+		entries = append(entries, e)
+	}
+	return entries
+}
+
+func plain(records []Record) []Record {
+	for i := range records {
+		records[i].number, records[i].checksum = 0, 0
+		slices.Sort(records[i].Skills)
+	}
+	return records
+}
+
+func TestAnExportImportsElsewhereWithoutLoss(t *testing.T) {
+	ids := []string{"007", "7", "a,b", "a;b", `q"r`, "1_2", "x~~y", "é 😀", `back\slash`, "it's", "[1]", "12345678901234567890"}
+	storetest.OnBoth(t, func(t *testing.T, fresh func() string) {
+		for encoding, further := range map[table.Encoding]string{table.CSV: "caf\xe9", table.TSV: "two\nlines", table.JSONLines: "-Xy3", table.Parquet: "@home"} {
+			from, to := mustOpen(t, fresh()), mustOpen(t, fresh())
+			entries := awkwardEntries(rand.New(rand.NewPCG(uint64(encoding), 0)), append(ids, further))
+			expectImport(t, from, untimed+"old,x,s,1\nold,x,s,1\n", Imported{Added: 2})
+			add(t, from, append(entries, entry("old", "", "y", 0))...)
+			census, err := from.Check(t.Context())
+			check(t, err)
+			file := exported(t, from, encoding, true)
+			expectImport(t, to, file, Imported{Added: census.Answers})
+			for _, e := range entries {
+				if got, want := plain(historyOf(t, to, e.Learner)), plain(historyOf(t, from, e.Learner)); !reflect.DeepEqual(got, want) {
+					t.Fatalf("encoding %d, learner %q:\n got %v\nwant %v", encoding, e.Learner, got, want)
+				}
+			}
+			expectItems(t, to, "old", "xxy")
+			expectImport(t, from, file, Imported{})
+			expectImport(t, from, exported(t, from, encoding, false), Imported{})
+		}
+	})
+}
+
+func TestAnExportRefusesAnIDThatItsFormatWouldChange(t *testing.T) {
+	s := mustOpen(t, t.TempDir()+"/store")
+	add(t, s, entry("a", "1", "-Xy3", 0), entry("a", "2", "caf\xe9", 0))
+	for encoding, want := range map[table.Encoding]string{table.CSV: "--jsonl", table.JSONLines: "only CSV", table.Parquet: "only CSV"} {
+		_, err := s.Export(t.Context(), &bytes.Buffer{}, table.Format{Encoding: encoding}, false)
+		expectError(t, err, want)
+	}
+}
+
+func TestAnExportKeepsTheKindOfItsTimes(t *testing.T) {
+	for _, text := range []string{untimed + "a,x,s,1\na,x,s,1\n", sim.Header + "a,x,s,0,1\na,x,s,4500.5,1\n", sim.Header + "a,x,s,1600000000,1\n",
+		strings.Replace(sim.Header, "timestamp", "timestamp_ms", 1) + "a,x,s,0,1\na,x,s,1500,1\n"} {
+		s, log := mustOpen(t, t.TempDir()+"/store"), logOf(t, text)
+		_, err := s.Import(t.Context(), log)
+		check(t, err)
+		check(t, s.SetTimeUnit(log.Summary.Spelling.TimeUnit))
+		was, is := log.Summary, logOf(t, exported(t, s, table.CSV, false)).Summary
+		if is.Checksum != was.Checksum || is.RelativeTimes != was.RelativeTimes || was.RelativeTimes && is.Spelling.TimeUnit != was.Spelling.TimeUnit {
+			t.Errorf("%s became\n%s", text, exported(t, s, table.CSV, false))
+		}
+	}
+}
