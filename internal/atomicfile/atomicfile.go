@@ -17,16 +17,26 @@ import (
 
 // Write replaces path with a complete, synced file, or leaves it as it was. A new file follows the
 // umask, and a replaced one keeps its permissions.
-func Write(path string, content []byte) error {
-	return Stream(path, func(w io.Writer) error {
+func Write(path string, content []byte) error { return Stream(path, whole(content)) }
+
+// WritePrivate is Write for a file that only its owner may read, whatever it replaces.
+func WritePrivate(path string, content []byte) error { return stream(path, whole(content), 0o600) }
+
+func whole(content []byte) func(io.Writer) error {
+	return func(w io.Writer) error {
 		_, err := w.Write(content)
 		return err
-	})
+	}
 }
 
 // Stream is Write for content that is too large to hold.
 func Stream(path string, content func(io.Writer) error) error {
-	err := write(path, content)
+	return stream(path, content, fs.ModePerm)
+}
+
+// stream gives the file no permission beyond those allowed.
+func stream(path string, content func(io.Writer) error, allowed fs.FileMode) error {
+	err := write(path, content, allowed)
 	if err == nil {
 		return nil
 	}
@@ -41,7 +51,7 @@ func Cause(err error) error {
 	return err
 }
 
-func write(path string, content func(io.Writer) error) error {
+func write(path string, content func(io.Writer) error, allowed fs.FileMode) error {
 	old, err := os.Stat(path)
 	if err == nil && !old.Mode().IsRegular() {
 		return writeThrough(path, content) // a pipe or a device must not be replaced
@@ -50,7 +60,7 @@ func write(path string, content func(io.Writer) error) error {
 		path = target
 	}
 	draft := filepath.Join(filepath.Dir(path), draftPrefix(path)+rand.Text()[:8])
-	if err := writeDraft(draft, content, old); err != nil {
+	if err := writeDraft(draft, content, old, allowed); err != nil {
 		os.Remove(draft)
 		return err
 	}
@@ -71,14 +81,14 @@ func writeThrough(path string, content func(io.Writer) error) error {
 
 func draftPrefix(path string) string { return "." + filepath.Base(path) + ".draft-" }
 
-func writeDraft(path string, content func(io.Writer) error, old fs.FileInfo) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+func writeDraft(path string, content func(io.Writer) error, old fs.FileInfo, allowed fs.FileMode) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666&allowed)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
 	if old != nil {
-		_ = file.Chmod(old.Mode().Perm()) // not every file system has permissions
+		_ = file.Chmod(old.Mode() & allowed) // not every file system has permissions
 	}
 	if err := content(file); err != nil {
 		return err

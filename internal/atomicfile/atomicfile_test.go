@@ -37,6 +37,16 @@ func TestANewFileFollowsTheUmaskAndAnOldOneKeepsItsMode(t *testing.T) {
 	expect(t, path, "", 0o600)
 }
 
+func TestAPrivateFileIsItsOwnersAloneWhateverItReplaces(t *testing.T) {
+	defer syscall.Umask(syscall.Umask(0))
+	path := filepath.Join(t.TempDir(), "file")
+	must(t, WritePrivate(path, []byte("one")))
+	expect(t, path, "one", 0o600)
+	must(t, os.Chmod(path, 0o664))
+	must(t, WritePrivate(path, []byte("two")))
+	expect(t, path, "two", 0o600)
+}
+
 func TestLinksAndPipesAreWrittenThrough(t *testing.T) {
 	t.Chdir(t.TempDir())
 	must(t, os.WriteFile("file", nil, 0o600))
