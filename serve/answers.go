@@ -66,7 +66,7 @@ func (v *serving) add(entries ...store.Entry) ([]receipt, error) {
 		receipts[i] = receipt{about{entries[i].Learner, s.Answers, v.unknownIn(entries[i].Question)}, s.Duplicate, s.Deleted}
 		if !s.Duplicate {
 			v.metrics.stored.Inc()
-			v.score(entries[i], s)
+			v.notice(entries[i].Learner, s)
 		}
 	}
 	return receipts, err

@@ -16,12 +16,14 @@ const (
 )
 
 // cached is a learner's state as of some version of their stored history. The store alone is the
-// truth: writes never touch the cache, and every read first catches up.
+// truth: every read first checks with it, and catches up.
 type cached struct {
 	sync.Mutex
 	learner   *live.Learner
 	version   store.Version
 	snapshots []snapshot // oldest first
+	// next is the answer that this server stored straight after that version, if any. It saves reading it back.
+	next store.Changes
 }
 
 // snapshot is a state to go back to when the history changes after it.
@@ -45,29 +47,34 @@ func (v *serving) withLearner(id string, read func(l *live.Learner, stored int))
 	}
 	c.Lock()
 	defer c.Unlock()
-	if err := v.catchUp(id, c); err != nil {
+	if err := v.catchUp(id, c, known); err != nil {
 		return err
 	}
 	read(c.learner, c.version.Answers)
 	return nil
 }
 
-func (v *serving) catchUp(id string, c *cached) error {
+func (v *serving) catchUp(id string, c *cached, wasCached bool) error {
+	if next := c.next; next.Records != nil {
+		c.next = store.Changes{}
+		if err := v.advance(c, next); err != nil {
+			return err
+		}
+	}
 	changes, err := v.store.Since(id, c.version)
 	outcome := v.metrics.cacheHits
 	switch {
 	case changes.Diverged:
 		outcome = v.metrics.cacheRewinds
 		changes, err = v.rewind(id, c)
-	case len(changes.Records) > 0 && c.version.Answers == 0:
+	case !wasCached:
 		outcome = v.metrics.cacheMisses
 	}
 	if err != nil {
 		return err
 	}
 	outcome.Inc()
-	v.metrics.replayed.Add(float64(len(changes.Records)))
-	return c.advance(changes)
+	return v.advance(c, changes)
 }
 
 // rewind takes a learner back to the latest snapshot that still holds, and returns what follows it.
@@ -89,7 +96,8 @@ func (v *serving) rewind(id string, c *cached) (changes store.Changes, err error
 	return v.store.Since(id, c.version)
 }
 
-func (c *cached) advance(changes store.Changes) error {
+func (v *serving) advance(c *cached, changes store.Changes) error {
+	v.metrics.replayed.Add(float64(len(changes.Records)))
 	total, version := changes.Version.Answers, c.version
 	c.snapshots = slices.DeleteFunc(c.snapshots, func(s snapshot) bool { return !worthKeeping(s.version.Answers, total) })
 	var answers []live.Answer
@@ -113,15 +121,15 @@ func (c *cached) advance(changes store.Changes) error {
 	return nil
 }
 
-// score compares a new answer with what the model expected, if the state just before it is at hand.
-func (v *serving) score(e store.Entry, receipt store.Receipt) {
-	c, known := v.cache.Peek(e.Learner)
+// notice takes up a new answer if the state just before it is at hand, and scores the model on it.
+func (v *serving) notice(id string, receipt store.Receipt) {
+	c, known := v.cache.Peek(id)
 	if !known || !c.TryLock() {
 		return
 	}
 	defer c.Unlock()
-	if receipt.Follows(c.version) {
-		e.Time = receipt.Time
-		v.metrics.score(c.learner.Predict(e.Question)[0], e.Correct)
+	if next, follows := receipt.Since(c.version); follows {
+		c.next = next
+		v.metrics.score(c.learner.Predict(next.Records[0].Question)[0], next.Records[0].Correct)
 	}
 }

@@ -24,6 +24,12 @@ func TestManyAnswersAreStoredTogetherOrNotAtAll(t *testing.T) {
 		if got := s.ok("POST /v1/answers", send(a1, b1, a1)).Results; !reflect.DeepEqual(got, want) {
 			t.Errorf("got %+v", got)
 		}
+		// The state in memory is just before the first of these, and must not pass for whole after it.
+		s.ok("GET /v1/learners/a/review", "")
+		s.ok("POST /v1/answers", send(strings.Replace(a1, ":1,", ":8,", 1), strings.Replace(a1, ":1,", ":9,", 1)))
+		if got := s.ok("GET /v1/learners/a/review", "").Answers; got != 3 {
+			t.Errorf("%d answers, want 3", got)
+		}
 		var full []string
 		for i := range maxListed {
 			full = append(full, fmt.Sprintf(`{"user_id":%d,"answer_id":2,"correct":1}`, i))

@@ -51,15 +51,21 @@ type Receipt struct {
 	Answers int
 	// Duplicate says that it was stored before, and Deleted that it has since been deleted, and stays so.
 	Duplicate, Deleted bool
-	// Time is that of a new answer.
-	Time time.Time
 
+	// A new answer has these: the learner's head before it, and the stamp that says nothing followed it.
+	stored Record
 	before head
+	stamp  uint64
 }
 
-// Follows reports whether the answer is new, and comes straight after the answers of a version.
-func (r Receipt) Follows(v Version) bool {
-	return !r.Duplicate && v.is(&r.before) && !r.Time.Before(r.before.last())
+// Since is what a reader lacks, if the answer is new and comes straight after all that they have.
+func (r Receipt) Since(known Version) (_ Changes, follows bool) {
+	if r.Duplicate || !known.is(&r.before) || r.before.answers > 0 && r.stored.Time.Before(r.before.last()) {
+		return Changes{}, false
+	}
+	next := known.After(r.stored)
+	next.stamp = r.stamp
+	return Changes{Records: []Record{r.stored}, Version: next}, true
 }
 
 // Add stores all the answers that are not retries, or none. A retry has a stored id, or has none and the
@@ -162,6 +168,13 @@ func (s *Store) addGroup(group []*addition) error {
 				all.take(own)
 			}
 		}
+		for _, a := range group {
+			for i, r := range a.receipts {
+				if all.heads[r.before.key].writes == r.stored.number {
+					a.receipts[i].stamp = s.stamps.next()
+				}
+			}
+		}
 		return write(w, slices.Collect(maps.Values(all.heads)), all.answers)
 	})
 }
@@ -236,12 +249,12 @@ func (d *draft) add(c *candidate, now func(time.Time) time.Time) (Receipt, error
 	if r.Time.IsZero() {
 		r.Time = now(h.last())
 	}
-	receipt := Receipt{Answers: int(h.answers) + 1, Time: r.Time, before: h}
+	before := h
 	h.learn(c.learner)
-	d.answers = append(d.answers, h.append(r))
+	d.answers = append(d.answers, h.append(&r))
 	d.heads[c.key], d.byKey[key(c.key.tieKey(r))] = h, &r
 	if c.idKey != nil {
 		d.byKey[key(c.idKey)] = &r
 	}
-	return receipt, nil
+	return Receipt{Answers: int(h.answers), stored: r, before: before}, nil
 }

@@ -77,22 +77,39 @@ func filesOf(t *testing.T, folder string) (all []byte) {
 	return all
 }
 
+func litteredPages(t *testing.T, s *Store) (count int) {
+	var page []byte
+	check(t, s.reader.query(getPages, nil, []any{new(int), &page}, func() error {
+		if isLittered(page) {
+			count++
+		}
+		return nil
+	}))
+	return count
+}
+
 // The answers are of many sizes and come in no order, so that SQLite moves them between pages.
 func TestErasureLeavesNoByteInSQLitesFiles(t *testing.T) {
-	const learners = 60
+	const learners = 30
 	folder, rng := t.TempDir(), rand.New(rand.NewPCG(1, 0))
 	s, name := mustOpen(t, folder+"/store"), func(n int) string { return fmt.Sprintf("<pupil %d>", n) }
 	write := func(first, answers int) {
 		var entries []Entry
 		for range answers {
 			who := name(first + rng.IntN(learners-first))
-			entries = append(entries, entry(who, fmt.Sprint(who, rng.Int()), strings.Repeat(who, 1+rng.IntN(1<<rng.IntN(9))), rng.Int64N(1000)))
+			entries = append(entries, entry(who, fmt.Sprint(who, rng.Int()), strings.Repeat(who, 1+rng.IntN(1<<rng.IntN(10))), rng.Int64N(1000)))
 		}
 		add(t, s, entries...)
 	}
-	write(0, 2000)
+	write(0, 1000)
+	check(t, s.Close()) // what an earlier server left counts too
+	s = mustOpen(t, folder+"/store")
+	before := litteredPages(t, s)
+	if check(t, s.Erase(t.Context(), "nobody")); before == 0 || litteredPages(t, s) > 0 {
+		t.Errorf("%d of %d pages are still littered", litteredPages(t, s), before)
+	}
 	for n := range learners - 1 {
-		write(n, 20)
+		write(n, 60)
 		k := keyOf(name(n))
 		if files := filesOf(t, folder); !bytes.Contains(files, []byte(name(n))) || !bytes.Contains(files, k[:]) {
 			t.Fatal("the search cannot find a learner who is there")

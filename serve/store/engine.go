@@ -28,6 +28,7 @@ type engine interface {
 
 	// begin starts a transaction that has these learners to itself.
 	begin(w *session, learners []key) error
+	commit(w *session) error
 	// wipe removes what is left of deleted rows.
 	wipe(ctx context.Context, s *Store) error
 	// inspect checks the database's own structure.

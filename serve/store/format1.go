@@ -53,11 +53,10 @@ func (f *sqliteFile) migrate(ctx context.Context, path string) (answers int, err
 	draft := path + draftEnding
 	removeSQLite(draft)
 	defer removeSQLite(draft)
-	s := &Store{engine: &sqliteFile{path: draft, lock: f.lock}}
+	s := &Store{engine: &sqliteFile{path: draft}}
 	if err := s.connect(ctx, true); err != nil {
 		return 0, err
 	}
-	s.engine = &sqliteFile{path: draft} // closing the draft must not give up the claim
 	m := &migration{to: s}
 	err = old.View(func(tx *bolt.Tx) error { return m.copy(ctx, tx) })
 	if err := cmp.Or(err, s.Close(), old.Close()); err != nil {
@@ -117,7 +116,7 @@ func (m *migration) copyLearner(cursor *bolt.Cursor, k, value []byte) (nextKey, 
 			if r.ID != "" {
 				byID[keyOf(r.ID)] = string(k)
 			}
-			m.answers = append(m.answers, h.append(r))
+			m.answers = append(m.answers, h.append(&r))
 		case kind == headKey:
 			counted = int64(binary.BigEndian.Uint64(value))
 		case kind == idKey && byID[key(rest)] == string(value):

@@ -54,7 +54,7 @@ func (g *grouper[T]) run(serve func([]T) error) {
 	for {
 		// Clients that were just answered often ask again at once. Without a short wait for them,
 		// they would split into two groups that take turns.
-		group := g.gather(min(clients, maxGroup), min(took/4, maxPatience))
+		group := g.gather(min(clients, maxGroup), min(took/2, maxPatience))
 		if group == nil {
 			return
 		}

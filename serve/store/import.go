@@ -124,7 +124,7 @@ func (m *merger) merge(learners []logged, total *Imported) error {
 	var answers []row
 	for i, g := range gaps {
 		for _, r := range g.lacking {
-			answers = append(answers, g.append(r))
+			answers = append(answers, g.append(&r))
 		}
 		if named := g.learn(learners[i].learner); len(g.lacking) > 0 || named && g.answers > 0 {
 			heads = append(heads, g.head)

@@ -110,16 +110,17 @@ var (
 
 func (h *head) row() row { return row{h.key[:], h.name, h.answers, h.digest, h.latest, h.writes} }
 
-// append counts an answer in, and returns its row.
-func (h *head) append(r Record) row {
+// append counts an answer in, makes it as it will be read back, and returns its row.
+func (h *head) append(r *Record) row {
 	moment, body := r.Time.UnixMilli(), r.encode()
 	var tieKey []byte
 	if h.answers > 0 && moment <= h.latest {
-		tieKey = h.key.tieKey(r)
+		tieKey = h.key.tieKey(*r)
 	} else {
 		h.latest = moment
 	}
 	h.answers, h.writes = h.answers+1, h.writes+1
-	h.digest += checksum(moment, h.writes, body)
+	r.Time, r.number, r.checksum = time.UnixMilli(moment).UTC(), h.writes, checksum(moment, h.writes, body)
+	h.digest += r.checksum
 	return row{h.key[:], moment, h.writes, body, h.key.idKey(r.ID), tieKey}
 }

@@ -162,6 +162,8 @@ func (postgres) begin(w *session, learners []key) error {
 	return w.inTurn(step{beginShared, nil}, step{takeLocks, locks})
 }
 
+func (postgres) commit(w *session) error { return w.exec(commit) }
+
 // The files are the database server's: it vacuums and checks them.
 func (postgres) wipe(context.Context, *Store) error     { return nil }
 func (postgres) inspect(context.Context, *sql.DB) error { return nil }

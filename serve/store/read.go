@@ -134,20 +134,35 @@ func (s *Store) isCurrent(k key, v Version, stamp uint64) (bool, error) {
 	return p.current, err
 }
 
-// stamps counts the writes to each bucket of learners. A store's only writer can tell from it that a
-// learner has not changed, with no query.
-type stamps [math.MaxUint16 + 1]atomic.Uint64
+// stamps holds, for each bucket of learners, the number of the last transaction that wrote to it. A store's
+// only writer can tell from it that a learner has not changed, with no query. No stamp is zero.
+type stamps struct {
+	transactions uint64 // under the store's writing lock
+	buckets      [math.MaxUint16 + 1]atomic.Uint64
+}
 
 func (s *stamps) of(k key) uint64 {
 	if s == nil {
 		return 0
 	}
-	return s[k.bucket()].Load() + 1
+	return s.buckets[k.bucket()].Load() + 1
+}
+
+// next is the stamp that the transaction under way will give its learners.
+func (s *stamps) next() uint64 {
+	if s == nil {
+		return 0
+	}
+	return s.transactions + 2
 }
 
 func (s *stamps) advance(learners []key) {
-	for i := 0; i < len(learners) && s != nil; i++ {
-		s[learners[i].bucket()].Add(1)
+	if s == nil {
+		return
+	}
+	s.transactions++
+	for _, k := range learners {
+		s.buckets[k.bucket()].Store(s.transactions)
 	}
 }
 

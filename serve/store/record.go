@@ -14,7 +14,7 @@ type Record struct {
 	ID string
 	data.Answer
 
-	// number and checksum are known once the answer has been read from the store.
+	// number and checksum are known once the answer is stored.
 	number, checksum int64
 }
 

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 
 	"github.com/gofrs/flock"
 	"modernc.org/sqlite"
@@ -22,8 +23,10 @@ import (
 
 // sqliteFile is a database that one server writes, and any program reads.
 type sqliteFile struct {
-	path string // as the user gave it
-	lock *flock.Flock
+	path   string // as the user gave it
+	lock   *flock.Flock
+	wal    *wal // nil unless this program writes
+	wiping sync.Mutex
 }
 
 // The endings of the files beside a store.
@@ -32,13 +35,13 @@ const (
 	draftEnding = "-migrating"
 )
 
-var sqliteEndings = []string{"", "-wal", "-shm", "-journal"}
+var sqliteEndings = []string{"", "-wal", "-shm", "-journal", lockEnding}
 
 const busyTimeout = "busy_timeout(5000)"
 
-// pragmas are set on every connection. Pages are small, since an answer rewrites about three.
+// pragmas are set on every connection.
 var pragmas = []string{busyTimeout, "synchronous(full)", "fullfsync(on)", "secure_delete(on)", "cell_size_check(on)",
-	"temp_store(memory)", "page_size(2048)", "cache_size(-32768)", "wal_autocheckpoint(8000)", "journal_size_limit(67108864)"}
+	"temp_store(memory)", fmt.Sprintf("max_page_count(%d)", maxPages), "cache_size(-32768)", fmt.Sprintf("wal_autocheckpoint(%d)", walFrames), "journal_size_limit(134217728)"}
 
 var (
 	errInUse     = errors.New("another server is using it; replicas need PostgreSQL")
@@ -103,6 +106,7 @@ func (f *sqliteFile) connect(ctx context.Context, path string, toWrite bool) (*s
 	}
 	if err == nil && toWrite {
 		_, err = db.ExecContext(ctx, "pragma journal_mode = wal")
+		f.wal = newWAL(path, db)
 	}
 	if err != nil {
 		db.Close()
@@ -161,6 +165,9 @@ func (f *sqliteFile) prepare(ctx context.Context, db *sql.DB, path string, toWri
 }
 
 func (f *sqliteFile) close() error {
+	if f.wal != nil {
+		f.wal.background.Wait()
+	}
 	if f.lock == nil {
 		return nil
 	}
@@ -198,6 +205,14 @@ func (*sqliteFile) explain(err error) error {
 var beginAlone = &statement{text: "begin immediate"}
 
 func (*sqliteFile) begin(w *session, _ []key) error { return w.exec(beginAlone) }
+
+func (f *sqliteFile) commit(w *session) error {
+	err := w.exec(commit)
+	if f.wal != nil {
+		f.wal.follow(w)
+	}
+	return err
+}
 
 func (f *sqliteFile) inspect(ctx context.Context, db *sql.DB) error {
 	return f.explain(verify(ctx, db, "integrity_check"))
@@ -274,7 +289,7 @@ func removeSQLite(path string) {
 func (s *Store) Owns(path string) bool {
 	store, err := filepath.EvalSymlinks(s.String())
 	target, targetErr := os.Stat(path)
-	for _, ending := range append(sqliteEndings, lockEnding) {
+	for _, ending := range sqliteEndings {
 		if own, ownErr := os.Stat(store + ending); cmp.Or(err, targetErr, ownErr) == nil && os.SameFile(own, target) {
 			return true
 		}

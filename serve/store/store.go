@@ -98,7 +98,7 @@ func (s *Store) transact(learners []key, change func(*session) error) error {
 	}
 	err := change(s.writer)
 	if err == nil {
-		err = s.writer.exec(commit)
+		err = s.engine.commit(s.writer)
 	}
 	if err != nil {
 		_ = s.writer.exec(rollback) // fails only where the transaction, or the connection, has ended already
