@@ -1,166 +1,114 @@
 package report
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"math/rand/v2"
 	"slices"
-	"time"
 
 	"cldkt-gpu/internal/parallel"
 	"cldkt-gpu/live"
 	"cldkt-gpu/report/chart"
 )
 
-var bandNames = [...]string{"under 20%", "20–40%", "40–60%", "60–80%", "80% and over"}
-
-// enoughLearners keeps a skill that a handful of learners met from heading the class's weakest.
-const enoughLearners = 10
+// networkCost is about how many times dearer a mastery is for a model with no curve.
+const networkCost = 8
 
 // class is a report whose model can trace mastery.
 type class struct {
 	Report
 	tracer *live.Model
+	skills *syllabus
 }
 
 // overview is the part of the page that needs mastery.
 type overview struct {
-	Spread, Weakest *figure
-	// Sampled counts the learners behind the figures, and Ranked those among them who met a skill.
-	Sampled, Ranked int
-	// Shown is the learners who have their own figures, the weakest first. The page opens on First.
-	Shown []*learner
-	First *learner
+	// Learners has those in most need first. The page opens on first, if there is one.
+	Learners []*learner
+	first    *learner
+	Spread   *figure
 }
 
-func (c class) survey(ctx context.Context, asked []int, skills []*tally) (*overview, error) {
-	sample := c.sample()
-	ranked, err := c.traceAll(ctx, sample)
+// survey follows every learner of the page. It returns nil if none of them met a skill.
+func (r Report) survey(ctx context.Context, skills *syllabus, asked []int) (*overview, error) {
+	tracer, err := live.ForMastery(r.Model)
 	if err != nil {
 		return nil, err
 	}
-	ranked = slices.DeleteFunc(ranked, func(l *learner) bool { return len(l.standings) == 0 })
-	weakestFirst := func(a, b *learner) int { return cmp.Compare(a.Mastery, b.Mastery) }
-	slices.SortStableFunc(ranked, weakestFirst)
-	o := &overview{Sampled: len(sample), Ranked: len(ranked)}
-	if len(ranked) > 0 {
-		whose := countOf(len(ranked), "learner")
-		if len(sample) < len(c.Log.Learners) {
-			whose = "A random sample of " + whose
+	c := class{r, tracer, skills}
+	learners := c.enrol(asked)
+	columns := c.affordableColumns(learners)
+	parallel.Do(len(learners), func(i int) {
+		switch {
+		case ctx.Err() != nil:
+		case i < len(asked):
+			c.trace(learners[i], heatColumns)
+		default:
+			c.trace(learners[i], columns)
 		}
-		o.Spread, o.Weakest = spreadFigure(ranked, whose), c.weakestFigure(ranked, skills, whose)
+	})
+	ranked := slices.DeleteFunc(slices.Clone(learners), func(l *learner) bool { return len(l.Skill) == 0 })
+	if ctx.Err() != nil || len(ranked) == 0 {
+		return nil, ctx.Err()
 	}
-
-	if o.Shown, err = c.traceAll(ctx, asked); err != nil {
-		return nil, err
-	}
-	for _, l := range c.choose(ranked) {
-		if !slices.Contains(asked, l.Position) {
-			o.Shown = append(o.Shown, l)
-		}
-	}
+	o := &overview{Learners: learners}
 	if len(asked) > 0 {
-		o.First = o.Shown[0]
-	} else if len(o.Shown) > 0 {
-		o.First = slices.MaxFunc(o.Shown, func(a, b *learner) int { return cmp.Compare(a.Answers, b.Answers) })
+		o.first = learners[0]
 	}
-	slices.SortStableFunc(o.Shown, weakestFirst)
-	return o, each(ctx, len(o.Shown), func(i int) error { return c.draw(o.Shown[i]) })
+	slices.SortFunc(learners, func(a, b *learner) int { return a.position - b.position })
+	for i, key := range chart.Distinct(each(learners, func(l *learner) string { return r.Log.Learners[l.position] })) {
+		learners[i].Key = key
+	}
+	c.judge(learners)
+	o.Spread = spreadFigure(ranked, len(learners) < len(r.Log.Learners))
+	return o, nil
 }
 
-// sample draws learners at random until a limit is reached. It passes over nobody, which would favour
-// short histories.
-func (c class) sample() []int {
-	order, answers := rand.New(rand.NewPCG(uint64(c.Model.Config.Seed), 0)).Perm(len(c.Log.Learners)), 0
-	for taken, position := range order {
-		if taken == c.Limits.Learners || answers >= c.Limits.Answers {
-			return order[:taken]
+// enrol takes the learners asked for, and then others at random until a limit is reached. It passes over
+// nobody, which would favour short histories.
+func (c class) enrol(asked []int) (learners []*learner) {
+	others := rand.New(rand.NewPCG(uint64(c.Model.Config.Seed), 0)).Perm(len(c.Log.Learners))
+	others = slices.DeleteFunc(others, func(position int) bool { return slices.Contains(asked, position) })
+	answers, standings, lastMetBy := 0, 0, make([]*learner, len(c.skills.all))
+	for taken, position := range slices.Concat(asked, others) {
+		if taken >= len(asked) && (taken >= c.Limits.Learners || answers >= c.Limits.Answers || standings >= c.Limits.Standings) {
+			break
 		}
-		answers += int(c.Log.Start[position+1] - c.Log.Start[position])
-	}
-	return order
-}
-
-// choose takes half of the learners to show from the weakest, and the rest evenly from there to the top.
-func (c class) choose(ranked []*learner) []*learner {
-	if len(ranked) <= max(c.Limits.WholeClass, c.Limits.Shown) {
-		return ranked
-	}
-	weakest := c.Limits.Shown / 2
-	chosen, others, wanted := slices.Clone(ranked[:weakest]), ranked[weakest:], c.Limits.Shown-weakest
-	for i := range wanted {
-		chosen = append(chosen, others[(i+1)*len(others)/wanted-1])
-	}
-	return chosen
-}
-
-func (c class) traceAll(ctx context.Context, positions []int) ([]*learner, error) {
-	learners := make([]*learner, len(positions))
-	return learners, each(ctx, len(positions), func(i int) error {
-		learners[i] = c.trace(positions[i])
-		return nil
-	})
-}
-
-func (c class) trace(position int) *learner {
-	state := c.tracer.Replay(c.Log, position)
-	l := &learner{Position: position, Name: c.Log.Learners[position], Answers: state.Answers()}
-	l.standings = state.Review(time.Time{}, len(c.Log.Skills))
-	for _, s := range l.standings {
-		l.Mastery += float64(s.Mastery)
-	}
-	l.Mastery /= float64(len(l.standings))
-	return l
-}
-
-// each runs tasks on every core, and skips those left once the context ends.
-func each(ctx context.Context, tasks int, do func(task int) error) error {
-	failures := make([]error, tasks)
-	parallel.Do(tasks, func(task int) {
-		if ctx.Err() == nil {
-			failures[task] = do(task)
-		}
-	})
-	return errors.Join(append(failures, ctx.Err())...)
-}
-
-func spreadFigure(learners []*learner, whose string) *figure {
-	histogram := chart.Histogram{Frame: chart.Frame{Title: "Learners by mean mastery", Subtitle: []string{whose},
-		X: "Mean mastery of the skills practised", Y: "Learners", Width: chart.Half}}
-	for _, l := range learners {
-		histogram.Values = append(histogram.Values, l.Mastery)
-	}
-	return newFigure("class-mastery", histogram, "Each learner counts once, as of their last answer.")
-}
-
-// weakestFigure also adds the learners' mastery to the skills' tallies.
-func (c class) weakestFigure(learners []*learner, skills []*tally, whose string) *figure {
-	byID := make(map[string]*tally, len(skills))
-	for _, t := range skills {
-		byID[t.id] = t
-	}
-	for _, l := range learners {
-		for _, s := range l.standings {
-			t := byID[s.Skill]
-			if t == nil { // the log names only the item, and the model supplied its skill
-				continue
+		l := &learner{position: position}
+		for row, end := c.Log.Rows(int32(position)); row < end; row++ {
+			l.add(c.Log.Outcome[row])
+			for _, skill := range c.skills.of(row) {
+				if lastMetBy[skill] != l {
+					lastMetBy[skill], l.met = l, append(l.met, skill)
+				}
 			}
-			t.bands[max(0, min(int(s.Mastery*float32(len(t.bands))), len(t.bands)-1))]++
-			t.traced++
-			t.mastery += float64(s.Mastery)
 		}
+		learners, answers, standings = append(learners, l), answers+l.Answers, standings+len(l.met)
 	}
-	shown, which := lowest(skills, (*tally).meanMastery, func(t *tally) int { return t.traced }, enoughLearners, "skill", "learner")
-	bars := chart.Bars{Parts: bandNames[:], Frame: chart.Frame{Title: "Mastery by skill, weakest first", Subtitle: []string{which + ". " + whose + "."},
-		X: "Share of the learners who practised the skill", Width: chart.Full}}
-	for _, t := range shown {
-		bar := chart.Bar{Name: c.skillName(t.id), Note: fmt.Sprintf("mean %s, %s", percent(t.meanMastery()), countOf(t.traced, "learner"))}
-		for _, n := range t.bands {
-			bar.Shares = append(bar.Shares, float64(n)/float64(t.traced))
-		}
-		bars.Bars = append(bars.Bars, bar)
+	return learners
+}
+
+// affordableColumns is how many columns everyone's heat map may have, or 0 if too few to show anything.
+func (c class) affordableColumns(learners []*learner) int {
+	const fewest = 6
+	rows, cells := 1, c.Limits.Cells
+	for _, l := range learners {
+		rows += min(len(l.met), heatRows)
 	}
-	return newFigure("class-skills", bars, "The paler a bar, the more learners need that skill again.").wide()
+	if c.Model.Curve == nil {
+		cells /= networkCost
+	}
+	if cells/rows < fewest {
+		return 0
+	}
+	return min(cells/rows, heatColumns)
+}
+
+func spreadFigure(learners []*learner, sampled bool) *figure {
+	whose := countOf(len(learners), "learner")
+	if sampled {
+		whose = "A random sample of " + whose
+	}
+	return newFigure("class-mastery", chart.Histogram{Percents: each(learners, func(l *learner) int { return l.Mean }),
+		Frame: chart.Frame{Title: "Learners by mean mastery", Subtitle: []string{whose}, X: "Mean mastery of the skills practised", Y: "Learners"}},
+		"Each learner counts once, as of their last answer.")
 }

@@ -1,6 +1,9 @@
 package report
 
-import "cldkt-gpu/data"
+import (
+	"cldkt-gpu/data"
+	"cldkt-gpu/internal/atomicfile"
+)
 
 // Comparison is several models trained on one log.
 type Comparison struct {
@@ -21,8 +24,12 @@ func WriteComparison(path string, c Comparison) error {
 	if c.Split != "" {
 		split = ", " + c.Split
 	}
-	return writePage(path, "comparison.html", struct {
+	text, err := execute("comparison.html", struct {
 		Comparison
 		Training, Tests []*figure
 	}{c, trainingFigures(c.Runs, "Validation learners"+split, protocol), testFigures(testsOf(c.Runs), "Held-out test learners"+split, protocol)})
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(path, text)
 }

@@ -12,7 +12,7 @@ import (
 	"cldkt-gpu/model"
 )
 
-func comparisonPage(t *testing.T) string {
+func comparisonPage(t testing.TB) string {
 	t.Helper()
 	nan, path := metrics.Figure(math.NaN()), filepath.Join(t.TempDir(), "comparison.html")
 	p, outcomes := []float32{0.1, 0.4, 0.35, 0.8}, []data.Outcome{0, 0, 1, 1}

@@ -33,7 +33,7 @@ func trainingFigures(runs []Run, subtitle ...string) []*figure {
 		return lines
 	}
 	frame := func(title, y string) chart.Frame {
-		return chart.Frame{Title: title, Subtitle: subtitle, X: "Epoch", Y: y, Width: chart.Half}
+		return chart.Frame{Title: title, Subtitle: subtitle, X: "Epoch", Y: y}
 	}
 	auc := chart.Lines{Frame: frame("Validation AUC by epoch", "AUC"), WholeX: true,
 		Lines: curves("validation learners", func(e model.Epoch) metrics.Figure { return e.ValidAUC })}
@@ -70,9 +70,9 @@ func testFigures(tests []tested, subtitle ...string) []*figure {
 		return nil
 	}
 	roc := chart.Lines{Diagonal: true, Frame: chart.Frame{Title: "ROC curve", Subtitle: subtitle,
-		X: "False positive rate", Y: "True positive rate", Width: chart.Half}}
+		X: "False positive rate", Y: "True positive rate"}}
 	calibration := chart.Lines{Diagonal: true, Frame: chart.Frame{Title: "Calibration", Subtitle: subtitle,
-		X: "Predicted chance of a right answer", Y: "Share answered right", Width: chart.Half}}
+		X: "Predicted chance of a right answer", Y: "Share answered right"}}
 	for _, test := range tests {
 		curve := chart.Line{Name: fmt.Sprintf("%s, AUC %v", test.name, test.AUC)}
 		for i, x := range test.ROC.FalsePositive[:min(len(test.ROC.FalsePositive), len(test.ROC.TruePositive))] {

@@ -3,12 +3,12 @@ package report
 import (
 	"compress/gzip"
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
-	"html"
-	"io"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -23,6 +23,7 @@ import (
 var awkwardNames = []string{
 	`<img src=x onerror="console.error('ran')">`, `</script></svg><b id="injected">&amp;`, "caf\xe9 \xff", "bell\a\nline\uffff",
 	"分数の足し算と引き算", "Lovelace, Ada", strings.Repeat("A very long name ", 12) + "end",
+	"caf\xe8 \xff", "__proto__", "50% + #1 &learner=2", "\u202eZoë", strings.Repeat("W", 200), strings.Repeat("A very long name ", 5) + "but this one differs " + strings.Repeat("A very long name ", 5) + "end",
 }
 
 type shape struct {
@@ -31,7 +32,7 @@ type shape struct {
 	seed                      uint64
 }
 
-var smallClass = shape{learners: 30, skills: 9, answers: 24, timed: true}
+var smallClass = shape{learners: 30, skills: 14, answers: 24, timed: true}
 
 func name(kind string, n int) string {
 	if n < len(awkwardNames) {
@@ -46,8 +47,7 @@ func (s shape) log(t testing.TB) *data.Log {
 	if !s.timed {
 		style.Time = sim.NoTime
 	}
-	text := style.CSV(sim.Class{Seed: s.seed, Learners: s.learners, Answers: s.answers, Skills: s.skills, Items: 2 * s.skills})
-	return must(data.ReadFrom("class.csv", strings.NewReader(text), data.Options{Spelling: data.Spelling{SkillSeparator: "none"}}))(t)
+	return logOf(t, style.CSV(sim.Class{Seed: s.seed, Learners: s.learners, Answers: s.answers, Skills: s.skills, Items: 2 * s.skills}))
 }
 
 func must[T any](value T, err error) func(testing.TB) T {
@@ -78,14 +78,35 @@ func written(t testing.TB, r Report) (path, page string) {
 	return path, string(must(os.ReadFile(path))(t))
 }
 
-// learnerParts unpacks each learner's part of a page, in the order of its list.
-func learnerParts(t *testing.T, page string) (parts []string) {
+// numbersIn unpacks what a page's script draws.
+func numbersIn(t testing.TB, page string) (n numbers) {
 	t.Helper()
-	for _, match := range regexp.MustCompile(`data-part="([^"]*)"`).FindAllStringSubmatch(page, -1) {
-		unzipper := must(gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(html.UnescapeString(match[1])))))(t)
-		parts = append(parts, string(must(io.ReadAll(unzipper))(t)))
+	packed := regexp.MustCompile(`id="numbers">([^<]*)`).FindStringSubmatch(page)[1]
+	unzipper := must(gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(packed))))(t)
+	if err := json.NewDecoder(unzipper).Decode(&n); err != nil {
+		t.Fatal(err)
 	}
-	return parts
+	return n
+}
+
+func numbersOf(t testing.TB, r Report) numbers {
+	t.Helper()
+	_, page := written(t, r)
+	return numbersIn(t, page)
+}
+
+func (n numbers) find(t testing.TB, key string) *learner {
+	t.Helper()
+	i := slices.IndexFunc(n.Learners, func(l *learner) bool { return l.Key == key })
+	if i < 0 {
+		t.Fatalf("the page lacks the learner %q", key)
+	}
+	return n.Learners[i]
+}
+
+func logOf(t testing.TB, text string) *data.Log {
+	t.Helper()
+	return must(data.ReadFrom("class.csv", strings.NewReader(text), data.Options{Spelling: data.Spelling{SkillSeparator: "none"}}))(t)
 }
 
 func expectText(t *testing.T, page string, wanted ...string) {

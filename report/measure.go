@@ -8,6 +8,9 @@ import (
 	"cldkt-gpu/model"
 )
 
+// tile is one figure with its name.
+type tile struct{ Name, Value, Note string }
+
 // quality is how well the model predicts.
 type quality struct {
 	Headline        tile

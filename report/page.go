@@ -14,7 +14,6 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
-	"cldkt-gpu/internal/atomicfile"
 	"cldkt-gpu/report/chart"
 )
 
@@ -22,13 +21,31 @@ import (
 const FileName = "report.html"
 
 var (
-	//go:embed page/*.html
+	//go:embed page/*.html page/script/*.js
 	pageFiles embed.FS
 	//go:embed page/style.css
 	style string
-	//go:embed page/script.js
-	script string
 )
+
+// script is one file of page/script. A page runs those that it names in turn, in one scope, and its
+// policy lets nothing else run.
+type script struct {
+	Text   template.JS
+	Digest string
+}
+
+func scripts(names ...string) (list []script, err error) {
+	for _, name := range names {
+		text, err := pageFiles.ReadFile("page/script/" + name + ".js")
+		if err != nil {
+			return nil, err
+		}
+		// A browser hashes line ends as LF, whatever the checkout made of them.
+		digest := sha256.Sum256(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")))
+		list = append(list, script{template.JS(text), base64.StdEncoding.EncodeToString(digest[:])})
+	}
+	return list, nil
+}
 
 func execute(name string, content any) ([]byte, error) {
 	templates, err := parsedTemplates()
@@ -41,41 +58,26 @@ func execute(name string, content any) ([]byte, error) {
 }
 
 var parsedTemplates = sync.OnceValues(func() (*template.Template, error) {
-	digest := sha256.Sum256([]byte(script))
 	return template.New("").Funcs(template.FuncMap{
-		"style":        func() template.CSS { return template.CSS(style) },
-		"script":       func() template.JS { return template.JS(script) },
-		"scriptDigest": func() string { return base64.StdEncoding.EncodeToString(digest[:]) },
-		"text":         chart.Printable,
-		"count":        count,
-		"percent":      percent,
+		"style":   func() template.CSS { return template.CSS(style) },
+		"scripts": scripts,
+		"text":    chart.Printable,
+		"count":   count,
+		"countOf": countOf,
+		"percent": percent,
 	}).ParseFS(pageFiles, "page/*.html")
 })
-
-func writePage(path, name string, content any) error {
-	text, err := execute(name, content)
-	if err != nil {
-		return err
-	}
-	return atomicfile.Write(path, text)
-}
 
 // figure is a chart with its buttons for export.
 type figure struct {
 	// File starts the name of an exported file.
 	File, Caption string
-	Wide          bool
 	SVG           template.HTML
 }
 
 func newFigure(file string, c interface{ SVG() string }, caption string) *figure {
 	// The chart library escapes all text.
 	return &figure{File: file, Caption: caption, SVG: template.HTML(c.SVG())}
-}
-
-func (f *figure) wide() *figure {
-	f.Wide = true
-	return f
 }
 
 // Table is text in rows. The first column names each row.

@@ -3,28 +3,29 @@ package report
 import (
 	"context"
 	"fmt"
+	"html/template"
 	"slices"
 	"strconv"
 	"strings"
 
 	"cldkt-gpu/data"
-	"cldkt-gpu/live"
+	"cldkt-gpu/internal/atomicfile"
 	"cldkt-gpu/model"
 	"cldkt-gpu/ops"
 )
 
 // Limits bound a report's time and size, however large the log.
 type Limits struct {
-	// The class overview traces a random sample of at most this many learners and answers.
-	Learners, Answers int
-	// A class of up to WholeClass learners all get their own figures. Of a larger one, Shown do.
-	WholeClass, Shown int
+	// Past so many learners, answers, or pairs of a learner and a skill, the page holds a random sample.
+	Learners, Answers, Standings int
+	// Cells are shared out among the learners' heat maps.
+	Cells int
 }
 
 // Brief suits the report that training leaves, and Thorough one that was asked for.
 var (
-	Brief    = Limits{Learners: 1000, Answers: 50_000, WholeClass: 40, Shown: 8}
-	Thorough = Limits{Learners: 20_000, Answers: 2_000_000, WholeClass: 200, Shown: 60}
+	Brief    = Limits{Learners: 2000, Answers: 60_000, Standings: 20_000, Cells: 24_000}
+	Thorough = Limits{Learners: 20_000, Answers: 10_000_000, Standings: 1_000_000, Cells: 3_200_000}
 )
 
 // Report is a model and a log to write about.
@@ -34,6 +35,8 @@ type Report struct {
 	// Source names the log.
 	Source string
 	Limits Limits
+	// Target is the mastery at which a skill is due for practice. Zero stands for live.DefaultTarget.
+	Target float64
 	// Learners are shown whatever the limits, and the page opens on the first.
 	Learners []string
 	// Folds, if given, are the runs of a cross-validation. Model is the first's.
@@ -47,18 +50,18 @@ type Report struct {
 // content is what the page's template reads.
 type content struct {
 	Report
-	Tiles   []tile
 	Notices []string
-	// Class is nil for a model without mastery.
-	Class    *overview
-	Rankings rankings
-	Quality  quality
-	Details  []string
+	// Class is nil where there is no mastery.
+	Class *overview
+	// Numbers is what the script draws, packed.
+	Numbers           template.HTML
+	Rankings          []*figure
+	Listed, AllSkills int
+	Quality           quality
+	Details           []string
 }
 
-type tile struct{ Name, Value, Note string }
-
-// Write makes the page.
+// Write makes the page. It names learners, so only its owner may read the file.
 func (r Report) Write(ctx context.Context, path string) error {
 	asked, err := r.findLearners()
 	if err != nil {
@@ -71,26 +74,23 @@ func (r Report) Write(ctx context.Context, path string) error {
 	if page.Quality, err = r.measure(); err != nil {
 		return err
 	}
-	skills, items := tallyAnswers(r.Log)
-	page.Rankings = r.rank(skills, items)
+	skills := r.newSyllabus()
 	if !r.Model.Windowed() {
-		tracer, err := live.ForMastery(r.Model)
-		if err != nil {
-			return err
-		}
-		if page.Class, err = (class{r, tracer}).survey(ctx, asked, skills); err != nil {
+		if page.Class, err = r.survey(ctx, skills, asked); err != nil {
 			return err
 		}
 	}
-	page.Rankings.Skills = r.skillTable(skills)
-	summary := r.Log.Summary
-	page.Tiles = []tile{
-		{"Learners", count(summary.Learners), "median " + countOf(summary.History.Median, "answer")},
-		{"Skills", count(summary.Skills), countOf(summary.Items, "item")},
-		{"Answers", count(summary.Answers), percent(summary.ShareCorrect) + " right"},
-		page.Quality.Headline,
+	page.Rankings = r.rankings(skills.all, page.Class != nil)
+	drawn := r.newNumbers(skills.all, page.Class)
+	page.Listed, page.AllSkills = len(drawn.Skills), len(skills.all)
+	if page.Numbers, err = drawn.pack(); err != nil {
+		return err
 	}
-	return writePage(path, "report.html", page)
+	text, err := execute("report.html", page)
+	if err != nil {
+		return err
+	}
+	return atomicfile.WritePrivate(path, text)
 }
 
 func (r Report) findLearners() (positions []int, err error) {
@@ -125,20 +125,5 @@ func (r Report) details() []string {
 	return append(strings.Split(r.Log.Summary.Long(), "\n"), "model     "+r.Model.Config.Model, "settings  "+strings.Join(settings, ", "))
 }
 
-// skillName is a skill as readers know it. The id stays, since two skills may share a name.
-func (r Report) skillName(id string) string {
-	for _, summary := range []*data.Summary{&r.Log.Summary, &r.Model.Data} {
-		if name := summary.SkillName(id); name != id {
-			return name + " (" + id + ")"
-		}
-	}
-	return plainName("Skill", id)
-}
-
-// plainName says what a bare number is, so that an axis of ids does not read as a scale.
-func plainName(kind, id string) string {
-	if strings.Trim(id, "0123456789") == "" {
-		return kind + " " + id
-	}
-	return id
-}
+// IsBrief says that asking for a report would give a fuller one.
+func (c content) IsBrief() bool { return c.Limits == Brief }

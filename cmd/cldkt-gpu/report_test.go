@@ -1,6 +1,9 @@
 package main
 
 import (
+	"compress/gzip"
+	"encoding/base64"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -20,6 +23,23 @@ func expectPage(t *testing.T, path string, wanted ...string) {
 	}
 }
 
+// openingOf reads what the flags set among a page's packed numbers.
+func openingOf(t *testing.T, path string) (first string, target float64) {
+	t.Helper()
+	page, err := os.ReadFile(path)
+	succeed(t, err)
+	_, packed, _ := strings.Cut(string(page), `id="numbers">`)
+	packed, _, _ = strings.Cut(packed, "<")
+	unzipper, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(packed)))
+	succeed(t, err)
+	var numbers struct {
+		First  string
+		Target float64
+	}
+	succeed(t, json.NewDecoder(unzipper).Decode(&numbers))
+	return numbers.First, numbers.Target
+}
+
 func TestTrainLeavesAReportAndReportWritesOne(t *testing.T) {
 	t.Chdir(t.TempDir())
 	log := "user_id,skill_id,correct\n"
@@ -34,8 +54,12 @@ func TestTrainLeavesAReportAndReportWritesOne(t *testing.T) {
 	stdoutOf(t, "train", "class.csv", "--epochs", "1", "--cv", "--out", "folds")
 	expectPage(t, filepath.Join("folds", "report.html"), "mean of 5 folds", "fold 5, AUC")
 
-	stdoutOf(t, "report", "run", "class.csv", "--learner", "Lovelace, Ada", "--learner", "c", "--out", "page.html")
-	expectPage(t, "page.html", `<option value="0" selected`, "Learners held out of training")
+	stdoutOf(t, "report", "run", "class.csv", "--learner", "Lovelace, Ada", "--learner", "c", "--target", "0.65", "--out", "page.html")
+	expectPage(t, "page.html", "Learners held out of training")
+	if first, target := openingOf(t, "page.html"); first != "Lovelace, Ada" || target != 65 {
+		t.Errorf("the page opens on %q, with a target of %v%%", first, target)
+	}
+	expectRefusal(t, "between 0 and 1", "report", "run", "class.csv", "--target", "80")
 	expectRefusal(t, `no learner "z"`, "report", "run", "class.csv", "--learner", "z")
 	for _, input := range []string{"class.csv", filepath.Join("run", "model.safetensors")} {
 		expectRefusal(t, "is an input", "report", "run", "class.csv", "--out", input)

@@ -2,12 +2,12 @@ package chart
 
 import (
 	"image/color"
+	"strconv"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
 )
 
 const (
@@ -42,7 +42,7 @@ func (b Bars) SVG() string {
 	for part := range max(1, len(b.Parts)) {
 		fill := color.Color(hues[0])
 		if len(b.Parts) > 0 {
-			fill = shade((float64(part) + 0.7) / (float64(len(b.Parts)) + 0.3))
+			fill = band(part, len(b.Parts))
 			key = append(key, entry{b.Parts[part], []plot.Thumbnailer{swatch{fill}}})
 		}
 		bars := &plotter.BarChart{Values: make([]float64, len(b.Bars)), Width: rowHeight - 5, Color: fill, Horizontal: true}
@@ -62,29 +62,40 @@ func (b Bars) SVG() string {
 		names, notes.Labels, notes.TextStyle = append(names, bar.Name), append(notes.Labels, bar.Note), append(notes.TextStyle, style)
 	}
 	p.Add(notes)
-	b.nameRows(p, names)
+	nameRows(p, names)
 	p.X.Min, p.X.Max, p.X.Tick.Marker = 0, 1, roundTicks{percent: true}
 	return b.render(p, vg.Length(len(b.Bars))*rowHeight+axisHeight, key)
 }
 
-// Histogram counts values from 0 to 1.
+// Histogram counts percents in bins of five.
 type Histogram struct {
 	Frame
-	Values []float64
+	Percents []int
 }
 
-// SVG draws the chart.
+// SVG draws the chart. Each bar has its count above it, and is tall enough to see however few it holds.
 func (h Histogram) SVG() string {
-	const bins = 20
-	bars := &plotter.Histogram{Bins: make([]plotter.HistogramBin, bins), FillColor: hues[0], LineStyle: draw.LineStyle{Color: color.White, Width: 1}}
-	for i := range bars.Bins {
-		bars.Bins[i].Min, bars.Bins[i].Max = float64(i)/bins, float64(i+1)/bins
+	const bins, leastShare = 20, 0.012
+	var counts [bins]int
+	most := 1
+	for _, percent := range h.Percents {
+		bin := max(0, min(percent*bins/100, bins-1))
+		counts[bin]++
+		most = max(most, counts[bin])
 	}
-	for _, value := range h.Values {
-		bars.Bins[max(0, min(int(value*bins), bins-1))].Weight++
+	bars, labels, style := &plotter.Histogram{FillColor: hues[0]}, &plotter.Labels{Offset: vg.Point{Y: 2}}, lettering(7.5, ink)
+	style.XAlign = text.XCenter
+	for bin, n := range counts {
+		if n > 0 {
+			middle, height := (float64(bin)+0.5)/bins, max(float64(n), leastShare*float64(most))
+			bars.Bins = append(bars.Bins, plotter.HistogramBin{Min: middle - 0.46/bins, Max: middle + 0.46/bins, Weight: height})
+			labels.XYs, labels.Labels = append(labels.XYs, Point{X: middle, Y: height}), append(labels.Labels, strconv.Itoa(n))
+			labels.TextStyle = append(labels.TextStyle, style)
+		}
 	}
 	p := h.newPlot()
-	p.Add(grid(false, true), bars)
+	p.Add(grid(false, true), bars, labels)
+	p.X.Min, p.X.Max, p.Y.Min = 0, 1, 0
 	p.X.Tick.Marker, p.Y.Tick.Marker = roundTicks{percent: true}, roundTicks{whole: true}
 	return h.render(p, 200, nil)
 }

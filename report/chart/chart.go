@@ -16,24 +16,19 @@ import (
 	"gonum.org/v1/plot/vg/vgsvg"
 )
 
-// The widths of a figure that takes half of the page, and all of it.
+// Sizes are in points.
 const (
-	Half = 390
-	Full = 800
-)
-
-const (
+	width      = 390 // half of a page, and still legible on a phone
 	margin     = 8
 	lineHeight = 14
 	keyWidth   = 20 // of the sample beside a name in a key
 )
 
-// Frame is what every figure has. Its sizes are in points.
+// Frame is what every figure has.
 type Frame struct {
 	Title    string
 	Subtitle []string // in lines
 	X, Y     string   // the axes' names
-	Width    vg.Length
 }
 
 var (
@@ -74,24 +69,27 @@ func (f Frame) render(p *plot.Plot, height vg.Length, key []entry) string {
 	style, top := lettering(9.5, ink), vg.Length(margin+lineHeight*(1+len(f.Subtitle)))
 	style.YAlign = text.YCenter
 	var places []placed
-	x := f.Width
-	for _, e := range key {
-		e.name = f.label(e.name)
-		width := keyWidth + 4 + style.Width(e.name)
-		if x+width > f.Width-margin {
+	names := make([]string, len(key))
+	for i, e := range key {
+		names[i] = e.name
+	}
+	x := vg.Length(width)
+	for i, name := range fitted(names) {
+		e, room := entry{name, key[i].sample}, keyWidth+4+style.Width(name)
+		if x+room > width-margin {
 			x, top = margin, top+lineHeight
 		}
-		places, x = append(places, placed{e, x, top}), x+width+12
+		places, x = append(places, placed{e, x, top}), x+room+12
 	}
 	top += margin
 
-	canvas := vgsvg.New(f.Width, top+height+margin)
+	canvas := vgsvg.New(width, top+height+margin)
 	c := draw.New(canvas)
 	c.SetColor(color.White)
 	c.Fill(c.Path())
 	heading := lettering(12, ink)
 	heading.Font.Weight = xfont.WeightBold
-	c.FillText(heading, vg.Point{X: margin, Y: c.Max.Y - margin - 12}, shorten(f.Title, int(f.Width/7)))
+	c.FillText(heading, vg.Point{X: margin, Y: c.Max.Y - margin - 12}, shorten(f.Title, width/7))
 	for i, line := range f.Subtitle {
 		c.FillText(lettering(9.5, muted), vg.Point{X: margin, Y: c.Max.Y - vg.Length(margin+11+lineHeight*(i+1))}, Printable(line))
 	}
@@ -113,12 +111,6 @@ func (f Frame) render(p *plot.Plot, height vg.Length, key []entry) string {
 // portableFonts adds the fonts that have Liberation's widths, for readers who lack it.
 var portableFonts = strings.NewReplacer(`style="font-family:Liberation Sans;`, `style="font-family:Liberation Sans,Arial,Helvetica,sans-serif;`)
 
-// painter draws directly on a plot's data area.
-type painter func(c draw.Canvas, p *plot.Plot)
-
-// Plot implements plot.Plotter.
-func (paint painter) Plot(c draw.Canvas, p *plot.Plot) { paint(c, p) }
-
 // swatch is a block of colour in a key.
 type swatch struct{ color.Color }
 
@@ -129,10 +121,10 @@ func (s swatch) Thumbnail(c *draw.Canvas) {
 }
 
 // nameRows names the rows of a plot from the top down. The first is at len(names)-1.
-func (f Frame) nameRows(p *plot.Plot, names []string) {
+func nameRows(p *plot.Plot, names []string) {
 	ticks := make(plot.ConstantTicks, len(names))
-	for i, name := range names {
-		ticks[i] = plot.Tick{Value: float64(len(names) - 1 - i), Label: f.label(name)}
+	for i, label := range fitted(names) {
+		ticks[i] = plot.Tick{Value: float64(len(names) - 1 - i), Label: label}
 	}
 	p.Y.Tick.Marker, p.Y.Tick.Length, p.Y.Width, p.Y.Tick.Width = ticks, 0, 0, 0
 	p.Y.Min, p.Y.Max = -0.5, float64(len(names))-0.5

@@ -4,6 +4,8 @@ import (
 	"encoding/xml"
 	"math"
 	"math/rand/v2"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -19,12 +21,11 @@ func TestAnyNameGivesWellFormedSVG(t *testing.T) {
 		for range rng.IntN(60) {
 			name += pieces[rng.IntN(len(pieces))]
 		}
-		frame := Frame{Title: name, Subtitle: []string{name}, Width: Half}
+		frame := Frame{Title: name, Subtitle: []string{name}}
 		for _, c := range []interface{ SVG() string }{
 			Lines{Frame: frame, Lines: []Line{{Name: name, Points: []Point{{X: 1, Y: math.NaN()}, {X: 2, Y: 0.5}}}}},
 			Bars{Frame: frame, Bars: []Bar{{Name: name, Shares: []float64{rng.Float64()}}}},
-			Histogram{Frame: frame, Values: []float64{0, 1}},
-			HeatMap{Frame: frame, Rows: []string{name}, Cells: [][]Cell{{{1, Right}}, {{0, Wrong}}}, Column: strconv.Itoa},
+			Histogram{Frame: frame, Percents: []int{0, 100}},
 		} {
 			svg := c.SVG()
 			if err := xml.Unmarshal([]byte(svg), new(struct{})); err != nil || strings.Contains(svg, "NaN") {
@@ -40,6 +41,58 @@ func TestLongNamesKeepBothEnds(t *testing.T) {
 		if !strings.HasPrefix(short, "Unit 3 ") || !strings.HasSuffix(short, " step 7") || uniseg.StringWidth(short) > 30 {
 			t.Errorf("shortened to %q", short)
 		}
+	}
+}
+
+func TestLabelsKeepWhatTellsNamesApart(t *testing.T) {
+	var names, wanted []string
+	for _, verb := range []string{"adding", "dividing", "分数"} {
+		for _, step := range []string{"step 1", "step 2"} {
+			names = append(names, "Mathematics, year 8, number: "+verb+" fractions with unlike denominators, "+step+" of the word problems in the book")
+			wanted = append(wanted, verb+".*"+step)
+		}
+	}
+	for i, label := range Labels(names, 40) {
+		if !regexp.MustCompile("^Math.*" + wanted[i]).MatchString(label) {
+			t.Errorf("%q lacks %q", label, wanted[i])
+		}
+	}
+}
+
+func TestNoTwoLabelsAreAlike(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 3))
+	pieces := []string{"a", " ", " #2", "\xff", "\xfe", "分", "e\u0301", "…", strings.Repeat("long ", 9)}
+	for range 300 {
+		names := make([]string, 1+rng.IntN(30))
+		for i := range names {
+			for range rng.IntN(7) {
+				names[i] += pieces[rng.IntN(1+rng.IntN(len(pieces)))] + strings.Repeat(pieces[len(pieces)-1], rng.IntN(2))
+			}
+		}
+		labels := Labels(names, 36)
+		widest := slices.MaxFunc(labels, func(a, b string) int { return uniseg.StringWidth(a) - uniseg.StringWidth(b) })
+		if slices.Sort(labels); len(slices.Compact(labels)) != len(names) || uniseg.StringWidth(widest) > 36+len(" #30") {
+			t.Fatalf("%q are labelled %q", names, labels)
+		}
+	}
+}
+
+func TestAHistogramShowsEveryCount(t *testing.T) {
+	svg := Histogram{Percents: append(slices.Repeat([]int{72}, 19_997), 3, 100, 100)}.SVG()
+	for _, count := range []string{">1<", ">19997<", ">2<"} {
+		if !strings.Contains(svg, count) {
+			t.Errorf("no bar reads %s", count)
+		}
+	}
+	bars := regexp.MustCompile(`d="M[\d.]+,([\d.]+)L[^L]+L[\d.]+,([\d.]+)L[^"]+" style="fill:#0072B2`).FindAllStringSubmatch(svg, -1)
+	for _, bar := range bars {
+		bottom, _ := strconv.ParseFloat(bar[1], 64)
+		if top, _ := strconv.ParseFloat(bar[2], 64); !(math.Abs(top-bottom) > 1.5) {
+			t.Errorf("a bar is %v points tall", top-bottom)
+		}
+	}
+	if len(bars) != 3 {
+		t.Errorf("found %d bars", len(bars))
 	}
 }
 
@@ -63,8 +116,8 @@ func TestTicksSayWhereTheyStand(t *testing.T) {
 // Colour-blind readers, and grey print, depend on this.
 func TestShadesDarkenAllTheWay(t *testing.T) {
 	last := math.Inf(1)
-	for level := range shades + 1 {
-		c := shade(float64(level) / shades)
+	for level := range 51 {
+		c := shade(float64(level) / 50)
 		lightness := 0.299*float64(c.R) + 0.587*float64(c.G) + 0.114*float64(c.B)
 		if !(lightness < last) {
 			t.Errorf("shade %d is no darker than the one before", level)

@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"fmt"
 	"image/color"
 
 	"gonum.org/v1/plot/vg"
@@ -30,10 +31,33 @@ func shade(value float64) color.NRGBA {
 	return color.NRGBA{mix(from.R, to.R), mix(from.G, to.G), mix(from.B, to.B), 255}
 }
 
-// inkOn is a colour that shows against a value's shade.
-func inkOn(value float64) color.Color {
-	if value > 0.56 {
-		return color.White
+// band is the shade of one of so many equal ranges.
+func band(i, of int) color.NRGBA { return shade((float64(i) + 0.7) / (float64(of) + 0.3)) }
+
+// Palette is the same style for figures that a browser draws.
+type Palette struct {
+	Ink    string        `json:"ink"`
+	Muted  string        `json:"muted"`
+	Rule   string        `json:"rule"`
+	Hues   []string      `json:"hues"`
+	Dashes [][]vg.Length `json:"dashes"`
+	// Shades has one for each percent.
+	Shades []string `json:"shades"`
+	Bands  []string `json:"bands"`
+}
+
+// NewPalette has shades for so many bands.
+func NewPalette(bands int) Palette {
+	hex := func(c color.NRGBA) string { return fmt.Sprintf("#%02X%02X%02X", c.R, c.G, c.B) }
+	p := Palette{Ink: hex(ink), Muted: hex(muted), Rule: hex(rule), Dashes: dashes}
+	for _, hue := range hues {
+		p.Hues = append(p.Hues, hex(hue))
 	}
-	return ink
+	for percent := range 101 {
+		p.Shades = append(p.Shades, hex(shade(float64(percent)/100)))
+	}
+	for i := range bands {
+		p.Bands = append(p.Bands, hex(band(i, bands)))
+	}
+	return p
 }

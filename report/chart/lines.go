@@ -26,8 +26,8 @@ type Line struct {
 type Lines struct {
 	Frame
 	Lines []Line
-	// Unit fixes the vertical axis at 0 to 100%. Diagonal fixes both at 0 to 1, and draws y = x.
-	Unit, Diagonal bool
+	// Diagonal fixes both axes at 0 to 1, and draws y = x.
+	Diagonal bool
 	// WholeX keeps the horizontal axis's marks to whole numbers.
 	WholeX bool
 }
@@ -35,7 +35,7 @@ type Lines struct {
 // SVG draws the chart.
 func (l Lines) SVG() string {
 	p := l.newPlot()
-	p.X.Tick.Marker, p.Y.Tick.Marker = roundTicks{whole: l.WholeX}, roundTicks{percent: l.Unit}
+	p.X.Tick.Marker, p.Y.Tick.Marker = roundTicks{whole: l.WholeX}, roundTicks{}
 	p.Add(grid(true, true))
 	if l.Diagonal {
 		p.Add(&plotter.Line{XYs: []Point{{}, {X: 1, Y: 1}}, LineStyle: draw.LineStyle{Color: muted, Width: 0.6, Dashes: dashes[2]}})
@@ -53,7 +53,7 @@ func (l Lines) SVG() string {
 			key = append(key, entry{series.Name, []plot.Thumbnailer{line}})
 		}
 	}
-	if l.Unit || l.Diagonal {
+	if l.Diagonal {
 		p.Y.Min, p.Y.Max = 0, 1
 	} else if p.Y.Min <= p.Y.Max {
 		room := max(0.06*(p.Y.Max-p.Y.Min), 0.002)
