@@ -22,7 +22,9 @@ COPY --from=build /src/bin/cldkt-gpu /usr/local/bin/
 COPY LICENSE NOTICE.md /usr/share/doc/cldkt-gpu/
 RUN install -d -m 1777 /data
 # NVIDIA_REQUIRE_CUDA is left unset: it would refuse to start on an old driver, where the CPU can run.
-ENV NVIDIA_VISIBLE_DEVICES=all NVIDIA_DRIVER_CAPABILITIES=compute,utility
+# So is NVIDIA_VISIBLE_DEVICES, which `docker run --gpus` and Kubernetes set to the cards that were
+# asked for. With `all` here, a pod that asked for none would get every card of its node.
+ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility
 USER 1000:1000
 WORKDIR /data
 ENTRYPOINT ["cldkt-gpu"]
