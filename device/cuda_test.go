@@ -26,6 +26,16 @@ func TestTakesEveryWorkingCard(t *testing.T) {
 	}
 }
 
+func TestTakesOneModelOfCard(t *testing.T) {
+	emulator.Set(t, "cards", 3)
+	emulator.Set(t, "small cards", 0b101)
+	expect(t, "auto", "cuda:1", "left out: cuda:0 (small emulator, not a GPU) is another model")
+	expect(t, "cuda:2", "cuda:2", "small emulator")
+	if cards, err := Cards("auto"); len(cards) != 3 || err != nil {
+		t.Errorf("every card should be there to verify, but got %d and %v", len(cards), err)
+	}
+}
+
 func TestOnlyAutoFallsBack(t *testing.T) {
 	failing := func(call string, code int) func(*testing.T) {
 		return func(t *testing.T) { emulator.Fail(t, call, 1, code) }
@@ -39,6 +49,8 @@ func TestOnlyAutoFallsBack(t *testing.T) {
 		"sole use":          failing("cuDevicePrimaryCtxRetain", 46),
 		"card is too old":   failing("cuModuleLoadData", int(cu.NoBinaryForGpu)),
 		"release 575":       failing("cuModuleLoadData", 222),
+		"ptxjitcompiler":    failing("cuModuleLoadData", 221),
+		"fabricmanager":     failing("cuInit", 802),
 		"a kernel failed":   failing("cuGraphLaunch", int(cu.LaunchFailed)),
 		"driver failed":     failing("cuStreamCreate", int(cu.Unknown)),
 		"relative error":    func(t *testing.T) { emulator.Set(t, "skipped kernel", emulator.Get("kernels")+5) },

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -24,6 +25,7 @@ type Choice struct {
 type card interface {
 	ops.Backend
 	Model() string
+	Processors() int
 }
 
 const everyCard = -1
@@ -70,16 +72,34 @@ func Choose(spec string, threads int) (Choice, error) {
 	}
 }
 
-func onCards(cards []ops.Backend, leftOut error) Choice {
-	var names []string
+// onCards keeps to one model of card, the one with the most multiprocessors in all. Another model
+// may round differently, and a job's bits would then depend on where it lands.
+func onCards(cards []ops.Backend, fault error) Choice {
+	processors := map[string]int{}
 	for _, c := range cards {
-		names = append(names, fmt.Sprintf("%s (%s)", c.Name(), c.(card).Model()))
+		processors[c.(card).Model()] += c.(card).Processors()
 	}
-	reason := strings.Join(names, ", ") + ", checked against the CPU"
+	chosen := slices.MaxFunc(cards, func(a, b ops.Backend) int {
+		return processors[a.(card).Model()] - processors[b.(card).Model()]
+	}).(card).Model()
+	var choice Choice
+	var names, leftOut []string
+	for _, c := range cards {
+		name := fmt.Sprintf("%s (%s)", c.Name(), c.(card).Model())
+		if c.(card).Model() == chosen {
+			choice.Backends, names = append(choice.Backends, c), append(names, name)
+		} else {
+			leftOut = append(leftOut, name+" is another model, which may give other bits")
+		}
+	}
+	if fault != nil {
+		leftOut = append(leftOut, fault.Error())
+	}
+	choice.Reason = strings.Join(names, ", ") + ", checked against the CPU"
 	if leftOut != nil {
-		reason += "; left out: " + leftOut.Error()
+		choice.Reason += "; left out: " + strings.Join(leftOut, "; ")
 	}
-	return Choice{cards, reason}
+	return choice
 }
 
 // Cards returns the cards that auto or cuda[:N] names, unchecked. The error says why any is missing,

@@ -13,13 +13,15 @@ import (
 	"cldkt-gpu/kernels"
 )
 
-// Backend is one card, with the kernels loaded. It lasts as long as the process.
+// Backend is one card, with the kernels loaded. It lasts as long as the process, and keeps the
+// memory of closed sessions for later ones.
 type Backend struct {
 	ordinal    int
 	model      string
 	processors int
 	context    cu.CUContext
 	module     cu.Module
+	card, host *arena
 }
 
 // Count starts the driver and counts its cards. It fails if there is none.
@@ -43,7 +45,7 @@ func New(ordinal int) (*Backend, error) {
 	if ordinal < 0 || ordinal >= count {
 		return nil, fmt.Errorf("there is no cuda:%d: the last card is cuda:%d", ordinal, count-1)
 	}
-	b := &Backend{ordinal: ordinal}
+	b := &Backend{ordinal: ordinal, card: newArena(onCard), host: newArena(pinned)}
 	if err := b.load(); err != nil {
 		return nil, b.failure(err)
 	}
@@ -80,16 +82,20 @@ func (b *Backend) Name() string { return fmt.Sprintf("cuda:%d", b.ordinal) }
 // Model is the card's product name.
 func (b *Backend) Model() string { return b.model }
 
+// Processors counts the card's multiprocessors.
+func (b *Backend) Processors() int { return b.processors }
+
 // Free is how many bytes of the card new sessions can take.
-func (b *Backend) Free() (free int64, err error) {
-	err = b.inContext(func() (err error) {
-		free, _, err = cu.MemInfo()
+func (b *Backend) Free() (int64, error) {
+	var free int
+	err := b.inContext(func() (err error) {
+		free, err = b.card.free()
 		return err
 	})
 	if err != nil {
 		return 0, b.failure(err)
 	}
-	return free, nil
+	return int64(free), nil
 }
 
 // inContext runs driver calls. A context belongs to a thread, and goroutines move between threads.

@@ -12,11 +12,11 @@ cd "$(dirname "$0")" && mkdir -p "$OUT" || exit
 read -ra prefix <<<"${REHEARSE:-}"
 program=("${prefix[@]}" ./cldkt-gpu)
 data=data.csv
-cases=() toy_step=() toy_run=() peer=(--device cuda:0) sizes=("cldkt 64 20" "cldkt 32 8" "cldkt-plus 32 8")
+cases=() toy_step=() toy_run=() peer=(--device cuda:0) sizes=("cldkt 64 20" "cldkt 32 8")
 if [ -n "${REHEARSE:-}" ]; then
   awk -F, 'NR == 1 || (seen[$1]++ ? seen[$1] <= 3 : ++learners) && learners <= 25' "$data" >"$OUT/toy.csv"
   data=$OUT/toy.csv cases=(model/quick) sizes=("cldkt 64 20") peer=(--device cpu --forms eager)
-  toy_step=(-batch 2 -window 3 -repeats 1) toy_run=(--epochs 1 --dim 32 --slots 4 --window 3 --members 1 --refit 0)
+  toy_step=(-batch 2 -window 3 -repeats 1) toy_run=(--epochs 1 --window 3)
 fi
 
 rows=() failed=0
@@ -48,8 +48,10 @@ for size in "${sizes[@]}"; do
   read -r model dim slots <<<"$size"
   check "step $model ${dim}x$slots" 60 '^step' "${prefix[@]}" ./profile -model "$model" -dim "$dim" -slots "$slots" "${toy_step[@]}"
 done
+check "default step" 30 '^step' "${prefix[@]}" ./profile "${toy_step[@]}"
 # Runs side by side share the card's work queues, of which there are 8 unless this asks for more.
-check "step with 32 queues" 30 '^step' env CUDA_DEVICE_MAX_CONNECTIONS=32 "${prefix[@]}" ./profile -model cldkt-plus -dim 32 -slots 8 "${toy_step[@]}"
+check "step with 32 queues" 30 '^step' env CUDA_DEVICE_MAX_CONNECTIONS=32 "${prefix[@]}" ./profile "${toy_step[@]}"
+# These are the default model, with its members and its forgetting curve side by side.
 train "one fold" --device cuda:0
 train "same seed" --device cuda:0
 check "same bits" 5 . cmp "$OUT"/{one-fold,same-seed}/model.safetensors
@@ -59,7 +61,8 @@ train "five folds" --device cuda:0 --cv
 sanitizer=$(PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin command -v compute-sanitizer)
 for tool in memcheck racecheck initcheck synccheck; do
   if [ -n "$sanitizer" ]; then
-    check $tool 20 SUMMARY "$sanitizer" --tool $tool --error-exitcode 1 "${program[@]}" verify --device cuda:0 model/quick model/odd scan-lstm/64x20
+    check $tool 20 SUMMARY env CLDKT_GPU_SEPARATE_BUFFERS=1 "$sanitizer" --tool $tool --error-exitcode 1 \
+      "${program[@]}" verify --device cuda:0 model/quick model/odd scan-lstm/64x20 resblock/deep-stack
   else
     row $tool skipped - "no compute-sanitizer"
   fi
@@ -74,6 +77,8 @@ fi
 
 {
   cat "$OUT/step-cldkt-64x20.log"
+  echo
+  cat "$OUT/default-step.log"
   echo
   [ -f "$OUT/pytorch.log" ] && sed -n '/^Training answers/,$p' "$OUT/pytorch.log"
   echo

@@ -21,6 +21,8 @@ type compiler struct {
 	values, gradients []cu.DevicePtr // by node
 	partials          map[*ops.Param]partialSums
 	tables            map[*ops.Param]*tableGradient
+	stacks            map[*ops.Node][]*ops.Node // the residual blocks up to one that is not launched yet
+	owed              map[*ops.Node][]product   // terms of a gradient that are not launched yet
 }
 
 // backward launches the kernels that take a node's gradient to its inputs and parameters.
@@ -43,7 +45,7 @@ func (c *compiler) operation(node *ops.Node) backward {
 	case ops.Dropout:
 		return c.dropout(node, op)
 	case ops.ResBlock:
-		return c.resBlock(node, op)
+		return c.resBlock(node)
 	case ops.MemoryScan:
 		return c.memoryScan(node, op)
 	case ops.LSTM:
@@ -75,6 +77,8 @@ func compile(s *session) (p programs) {
 		gradients: make([]cu.DevicePtr, len(s.graph.Nodes)),
 		partials:  map[*ops.Param]partialSums{},
 		tables:    map[*ops.Param]*tableGradient{},
+		stacks:    map[*ops.Node][]*ops.Node{},
+		owed:      map[*ops.Node][]product{},
 	}
 	c.beginBatch()
 	backwards := make([]backward, len(c.graph.Nodes))
@@ -85,13 +89,13 @@ func compile(s *session) (p programs) {
 	}
 	forward, logit := slices.Clip(c.program), c.graph.Logit()
 	c.purpose = "logits"
-	c.launch("keep_logits", threadPer(c.rows), c.value(logit), out(c.keptLogits))
+	c.task("KeepLogits", c.value(logit), out(c.keptLogits))
 	if p.predict = c.program; !c.capacity.Training {
 		return p
 	}
 
 	c.program, c.purpose = forward, "loss"
-	c.launch("cross_entropy", threadPer(c.rows), c.value(logit), in(c.data.outcomes), c.sink(logit), out(c.lossTotals))
+	c.task("CrossEntropy", c.value(logit), in(c.data.outcomes), c.sink(logit), out(c.lossTotals))
 	for node := range c.graph.Backward() {
 		c.purpose = describe(node)
 		backwards[node.ID]()
@@ -152,6 +156,7 @@ func (c *compiler) forBackward(count int) cu.DevicePtr {
 
 // gradient is a node's own gradient, complete by the time of its backward kernels.
 func (c *compiler) gradient(node *ops.Node) in {
+	c.inputGradient(node)
 	if c.gradients[node.ID] == 0 { // nothing reads the node
 		c.gradients[node.ID] = c.zeroed(c.rows * node.Width * floatBytes)
 	}
@@ -171,4 +176,3 @@ func (c *compiler) sink(node *ops.Node) fields {
 }
 
 func (c *compiler) perElement(node *ops.Node) shape { return threadPer(c.rows * node.Width) }
-func (c *compiler) warpPerRow() shape               { return threadPer(c.rows * warp) }

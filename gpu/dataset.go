@@ -27,9 +27,9 @@ func (d dataset) column(index int) column {
 	return d.columns[index]
 }
 
-func sizeOf(inputs *ops.Inputs) (bytes int64) {
+func sizeOf(inputs *ops.Inputs) (bytes int) {
 	layOut(inputs, func(data []byte) cu.DevicePtr {
-		bytes += int64(len(data))
+		bytes += len(data)
 		return 0
 	})
 	return bytes
@@ -37,14 +37,14 @@ func sizeOf(inputs *ops.Inputs) (bytes int64) {
 
 // placeDataset copies the inputs to the card, or else to pinned host memory, from which kernels
 // stream just the rows of each batch.
-func placeDataset(s *storage, inputs *ops.Inputs, onCard bool) dataset {
-	if onCard {
+func placeDataset(s *storage, inputs *ops.Inputs, toCard bool) dataset {
+	if toCard {
 		return layOut(inputs, s.filled)
 	}
 	return layOut(inputs, func(data []byte) cu.DevicePtr {
-		host, device := s.pin(len(data))
-		copy(host, data)
-		return device
+		r := s.host.next(len(data))
+		copy(r.host, data)
+		return r.at
 	})
 }
 

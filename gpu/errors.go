@@ -12,7 +12,7 @@ import (
 	"cldkt-gpu/gpu/driver"
 )
 
-const useLess = "lower --batch, --dim or --slots, or use --device cpu"
+const useLess = "lower --batch, --window, --dim or --slots, or use --device cpu"
 
 var explanations = []struct {
 	causes  []error
@@ -24,6 +24,8 @@ var explanations = []struct {
 	{[]error{driver.ErrUnavailable}, "another program has sole use of the card"},
 	{[]error{cu.NoBinaryForGpu}, "the card is too old: the kernels need compute capability 7.5 or later"},
 	{[]error{driver.ErrUnsupportedPTX}, "the NVIDIA driver is too old to compile the kernels for this card: install release 575 or later"},
+	{[]error{driver.ErrNoCompiler}, "this card needs the driver's compiler, libnvidia-ptxjitcompiler.so.1, which did not load: reinstall the driver or, in a container, mount that library too"},
+	{[]error{driver.ErrNotReady}, "the machine's cards are not ready: start nvidia-fabricmanager, of the same release as the driver, or wait until it is up"},
 	{[]error{cu.OutOfMemory}, "out of GPU memory: stop other programs on the card, " + useLess},
 	{[]error{cu.LaunchTimeout}, "the display's watchdog stopped a kernel: " + useLess},
 	{
@@ -52,7 +54,7 @@ func explain(err error) error {
 func isDriverCode[Code error](_ Code, err error) bool { return errors.As(err, new(Code)) }
 
 // tooLarge is a session that did not fit the card.
-type tooLarge struct{ needed, free int64 }
+type tooLarge struct{ needed, free int }
 
 func (e tooLarge) Error() string {
 	const megabyte = 1 << 20

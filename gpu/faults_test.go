@@ -26,11 +26,13 @@ func expectError(t *testing.T, err error, phrase string) {
 }
 
 // useOnce makes every kind of call, and returns the first error.
-func useOnce(f *conformance.Fixture) error {
+func useOnce(f *conformance.Fixture) (err error) {
 	backend, err := New(0)
 	if err != nil {
 		return err
 	}
+	backend.card.least, backend.host.least = 0, 0 // the emulator takes time to fill a large slab
+	defer func() { err = cmp.Or(err, releaseIdle(backend)) }()
 	f.Capacity.Training = true
 	s, err := backend.Open(f.Graph, f.Inputs, f.Capacity)
 	if err != nil {
@@ -81,15 +83,22 @@ func TestOutOfMemorySaysWhatToLower(t *testing.T) {
 	expectCounts(t, map[string]int{"allocated": 0}, func() {
 		err := useOnce(f)
 		expectError(t, err, "cuda:0: out of GPU memory: this run needs ")
-		expectError(t, err, "has 3 MB free; lower --batch, --dim or --slots")
+		expectError(t, err, "has 2 MB free; lower --batch, --window, --dim or --slots")
 	})
+}
+
+func TestBufferTooLargeToIndexIsRefused(t *testing.T) {
+	emulator.Set(t, "memory", 1<<50)
+	f := conformance.Quick().Fixture()
+	f.Capacity.Windows, f.Capacity.WindowLen = 1, 1<<31
+	expectCounts(t, map[string]int{"cuMemAlloc_v2": 0}, func() { expectError(t, useOnce(f), "more than the kernels can index") })
 }
 
 func TestFailedKernelSpoilsTheSession(t *testing.T) {
 	f := conformance.Quick().Fixture()
 	emulator.Fail(t, "", 0, 0)
 	s := training(t, card(t), f)
-	emulator.Set(t, "failing kernel", emulator.Get("kernels")+20)
+	emulator.Set(t, "failing kernel", emulator.Get("kernels")+10)
 	must(t, s.Step(f.First, someUpdate))
 	_, err := s.TakeLoss()
 	expectError(t, err, "cuda:0: a kernel failed")
@@ -107,17 +116,15 @@ func TestMisuseIsRefused(t *testing.T) {
 	must(t, cmp.Or(s.Close(), s.Close()))
 	expectError(t, s.Read(ops.Weights, make([]float32, f.Graph.Size)), "closed")
 
-	_, err = backend.Open(f.Graph, f.Inputs, ops.Capacity{Windows: 1, WindowLen: 1 << 31})
-	expectError(t, err, "this run needs")
 	f.Inputs.Columns[2].Members[0] = 1000
 	expectError(t, useOnce(f), "the data has id 1000")
 }
 
-// The conformance test runs again on emulators built from a scan kernel with a fault (gpu.mk).
+// The conformance test runs again on emulators built from a kernel with a fault (gpu.mk).
 func TestPlantedFaultsAreCaught(t *testing.T) {
 	emulator.Require(t)
-	for fault, sign := range map[string]string{"barrier": "relative error", "overrun": "heap-buffer-overflow"} {
-		test := exec.Command(os.Args[0], "-test.run=TestConformance/scan-lstm/full-batch")
+	for fault, sign := range map[string]string{"barrier": "relative error", "warp": "relative error", "overrun": "heap-buffer-overflow"} {
+		test := exec.Command(os.Args[0], "-test.run=TestConformance/(scan-lstm|rowwise)/full-batch")
 		test.Env = append(os.Environ(), fmt.Sprint("LD_LIBRARY_PATH=", filepath.Join(os.Getenv("PLANTED_EMULATORS"), fault)))
 		if output, err := test.CombinedOutput(); err == nil || !strings.Contains(string(output), sign) {
 			t.Errorf("the planted %s gave %v, with no %q in:\n%s", fault, err, sign, output)

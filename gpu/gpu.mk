@@ -26,7 +26,7 @@ gpu: gpu-toolkit
 
 # Kernels for real cards.
 
-GPU_ARCHITECTURES := 75 80 86 89 90
+GPU_ARCHITECTURES := 75 80 86 89 90 100 120
 
 $(GPU_OUT)/kernels.fatbin:
 	@$(CUDA_BIN)nvcc --version | grep -q 'release 12\.9' || { echo "the fatbin is built by nvcc 12.9: set CUDA_HOME" >&2; exit 1; }
@@ -64,15 +64,18 @@ $(EMULATOR): $(EMULATOR_PARTS)
 	@mkdir -p $(@D)
 	$(EMULATOR_CXX) -shared $^ -o $@
 
-# Emulators with a fault planted in the scan, which gpu/planted_test.go expects to be caught.
-PLANT_barrier := /the hidden values are complete/d
-PLANT_overrun := s/min(row + 1, last)/row + 1/
-PLANTED := $(foreach fault,barrier overrun,$(GPU_OUT)/planted/$(fault)/libcuda.so.1)
+# Emulators with a fault planted in a kernel, which gpu/faults_test.go expects to be caught. Each
+# names its source, and then the edit.
+PLANT_barrier := memory.cu '/the hidden values are complete/d'
+PLANT_overrun := memory.cu 's/min(row + 1, last)/row + 1/'
+PLANT_warp := chain.cu '/__syncwarp/d'
+PLANTED := $(foreach fault,barrier overrun warp,$(GPU_OUT)/planted/$(fault)/libcuda.so.1)
+PLANTED_SOURCE = $(firstword $(PLANT_$*))
 
-$(GPU_OUT)/planted/%/libcuda.so.1: kernels/memory.cu $(EMULATOR_PARTS)
+$(GPU_OUT)/planted/%/libcuda.so.1: $(EMULATOR_PARTS)
 	@mkdir -p $(@D)
-	sed '$(PLANT_$*)' $< >$(@D)/memory.cu
-	$(EMULATOR_CXX) -O0 -shared $(filter-out %/memory.cu.o,$(EMULATOR_PARTS)) -x c++ $(@D)/memory.cu -o $@
+	sed $(filter-out $(PLANTED_SOURCE),$(PLANT_$*)) kernels/$(PLANTED_SOURCE) >$(@D)/planted.cu
+	$(EMULATOR_CXX) -O0 -shared $(filter-out %/$(PLANTED_SOURCE).o,$^) -x c++ $(@D)/planted.cu -o $@
 
 test-cuda: gpu-toolkit
 	$(MAKE) -f gpu/gpu.mk -j2 $(EMULATOR) $(PLANTED)

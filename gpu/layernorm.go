@@ -7,10 +7,10 @@ import "cldkt-gpu/ops"
 func (c *compiler) layerNorm(node *ops.Node, op ops.LayerNorm) backward {
 	const epsilon = float32(ops.NormEpsilon)
 	x := node.In[0]
-	c.launch("layer_norm_forward", c.warpPerRow(), c.value(x), node.Width, epsilon, c.weights(op.Gain), c.weights(op.Bias), c.result(node))
+	c.task("LayerNorm", c.value(x), node.Width, epsilon, c.weights(op.Gain), c.weights(op.Bias), c.result(node))
 	return func() {
 		dGain := c.floats(c.rows * node.Width)
-		c.launch("layer_norm_backward", c.warpPerRow(), c.value(x), node.Width, epsilon, c.weights(op.Gain), c.gradient(node), c.sink(x), out(dGain))
+		c.task("LayerNormBackward", c.value(x), node.Width, epsilon, c.weights(op.Gain), c.gradient(node), c.sink(x), out(dGain))
 		c.sumOverRows(op.Gain, in(dGain))
 		c.sumOverRows(op.Bias, c.gradient(node))
 	}

@@ -3,6 +3,8 @@
 package gpu
 
 import (
+	"slices"
+
 	"gorgonia.org/cu"
 
 	"cldkt-gpu/ops"
@@ -24,7 +26,7 @@ var (
 const tileThreads = 128
 
 func (t tile) covering(rows, cols int) shape {
-	return shape{[3]int{ceilDiv(rows, t.rows), ceilDiv(cols, t.cols), 1}, tileThreads}
+	return blocks(ceilDiv(rows, t.rows)*ceilDiv(cols, t.cols), tileThreads)
 }
 
 type matrix struct {
@@ -48,19 +50,18 @@ func (c *compiler) linear(node *ops.Node, op ops.Linear) backward {
 	for _, input := range node.In {
 		x = append(x, matrix{c.value(input), input.Width})
 	}
-	c.launch("linear_forward", smallTile.covering(c.rows, node.Width),
+	c.job("linear_forward", smallTile.covering(c.rows, node.Width),
 		joined(x), c.weights(op.Weight), c.weights(op.Bias), int(op.Activation), c.result(node), node.Width)
 
 	return func() {
 		dy := c.gradient(node)
 		if op.Activation != ops.Identity {
-			c.launch("activation_backward", c.perElement(node), c.value(node), out(dy), node.Width, int(op.Activation))
+			c.task("ActivationBackward", c.value(node), out(dy), node.Width, int(op.Activation))
 		}
 		weights := cu.DevicePtr(c.weights(op.Weight))
 		for _, input := range node.In {
 			if input.NeedsGradient {
-				c.launch("linear_input_gradient", smallTile.covering(c.rows, input.Width),
-					dy, node.Width, in(weights), c.sink(input), input.Width)
+				c.owed[input] = append(c.owed[input], product{dy, in(weights), node.Width})
 			}
 			weights = floatAt(weights, input.Width*node.Width)
 		}
@@ -68,10 +69,34 @@ func (c *compiler) linear(node *ops.Node, op ops.Linear) backward {
 	}
 }
 
+// product is dy weights', a layer's term of the gradient of one of its inputs.
+type product struct {
+	dy, weights in
+	width       int
+}
+
+// inputGradient adds up the terms that layers owe to a node's gradient. As jobs of their own they
+// would have to take turns.
+func (c *compiler) inputGradient(node *ops.Node) {
+	const mostReaders = 6 // kMaxReaders of kernels/linear.cu
+	for some := range slices.Chunk(c.owed[node], mostReaders) {
+		var all [mostReaders]product
+		copy(all[:], some)
+		var dy, weights, widths fields
+		for _, term := range all {
+			dy, weights, widths = append(dy, term.dy), append(weights, term.weights), append(widths, term.width)
+		}
+		c.job("linear_input_gradient", smallTile.covering(c.rows, node.Width), dy, weights, widths, c.sink(node), node.Width)
+	}
+	delete(c.owed, node)
+}
+
 // weightGradient finds the gradients of weight and bias (which may be nil) in y = [x...] weight + bias,
 // where x and y have rowsPerAnswer rows for each row of a batch.
 func (c *compiler) weightGradient(weight, bias *ops.Param, x []matrix, dy in, rowsPerAnswer int) {
 	const leastRowsPerSplit = 128
+	// The splits set the order of the sums, so they are planned for one size of card, whichever runs them.
+	const processors = 132
 	rows, t := c.rows*rowsPerAnswer, smallTile
 	if rowsPerAnswer > 1 && weight.Rows >= largeTile.rows && weight.Cols >= largeTile.cols {
 		t = largeTile
@@ -80,13 +105,13 @@ func (c *compiler) weightGradient(weight, bias *ops.Param, x []matrix, dy in, ro
 	for _, part := range x {
 		rowTiles += ceilDiv(part.width, t.rows)
 	}
-	splits := max(1, min(t.perProcessor*c.backend.processors/(colTiles*rowTiles), rows/leastRowsPerSplit))
+	splits := max(1, min(t.perProcessor*processors/(colTiles*rowTiles), rows/leastRowsPerSplit))
 	params := []*ops.Param{weight}
 	if bias != nil {
 		params = append(params, bias)
 		rowTiles++
 	}
 	partials, stride := c.partialSums(splits, params...)
-	c.launch("weight_gradient_"+t.name, shape{[3]int{colTiles, rowTiles, splits}, tileThreads},
-		rowsPerAnswer, joined(x), dy, weight.Cols, partials, stride)
+	c.job("weight_gradient_"+t.name, blocks(colTiles*rowTiles*splits, tileThreads),
+		rowsPerAnswer, joined(x), dy, weight.Cols, partials, stride, splits).late = true
 }

@@ -5,13 +5,13 @@ package gpu
 import "cldkt-gpu/ops"
 
 func (c *compiler) features(node *ops.Node, op ops.Features) backward {
-	c.launch("features_forward", c.perElement(node),
+	c.task("Features",
 		in(c.data.features), c.inputs.FeatureWidth, op.From, float32(ops.FeatureUnit), c.result(node), node.Width)
 	return nil
 }
 
 func (c *compiler) oneHot(node *ops.Node, op ops.OneHot) backward {
-	c.launch("one_hot_forward", c.perElement(node),
+	c.task("OneHot",
 		in(c.data.features), c.inputs.FeatureWidth, op.From, op.Bins, op.Step, c.result(node), node.Width)
 	return nil
 }
@@ -23,11 +23,11 @@ func (c *compiler) gather(node *ops.Node, op ops.Gather) backward {
 	}
 	ids := c.data.column(op.Column)
 	column := fields{in(ids.keys), in(ids.start), in(ids.members), outcomes}
-	c.launch("gather_forward", c.perElement(node), column, c.weights(op.Table), c.result(node), node.Width)
+	c.task("Gather", column, c.weights(op.Table), c.result(node), node.Width)
 
 	table := c.tableGradient(op.Table)
 	table.terms += c.rows
 	return func() {
-		c.launch("gather_backward", c.perElement(node), column, c.gradient(node), node.Width, table.buffers, float32(table.terms))
+		c.task("GatherBackward", column, c.gradient(node), node.Width, table.buffers, float32(table.terms))
 	}
 }

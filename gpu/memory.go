@@ -49,14 +49,14 @@ func (c *compiler) memoryScan(node *ops.Node, op ops.MemoryScan) backward {
 	}
 	reads := c.floats(c.rows * groups * dim)
 	c.launch("memory_forward_"+variant, grid, memory, out(reads))
-	c.launch("memory_sum_reads", c.perElement(node), in(reads), groups, c.result(node), dim)
+	c.task("SumReads", in(reads), groups, c.result(node), dim)
 
 	return func() {
 		warps := threads / warp
 		dInitial, _ := c.partialSums(c.capacity.Windows, op.Initial)
 		shares := fields{out(c.floats(c.rows * slots * warps)), out(c.floats(c.rows * groups * vectorsWidth)), dInitial}
 		c.launch("memory_backward_"+variant, grid, memory, c.gradient(node), shares)
-		c.launch("memory_sum_gradients", threadPer(c.rows*(vectorsWidth+slots)), shares, slots, dim, vectorsWidth, warps,
+		c.task("SumShares", shares, slots, dim, vectorsWidth, warps,
 			c.sink(attention), c.sink(erase), c.sink(add), c.sink(gateInputs))
 		if op.Recurrent != nil {
 			c.weightGradient(op.Recurrent, nil, []matrix{{in(cells), dim}}, in(gates), slots)

@@ -53,6 +53,9 @@ type launch struct {
 	reads, writes []cu.DevicePtr
 	// joins orders the launch after all earlier ones, and before all later ones.
 	joins bool
+	// jobs, if there are any, are the last argument. late holds them back (fuse.go).
+	jobs []job
+	late bool
 }
 
 // encode appends an argument as C lays it out, and returns its alignment.
@@ -129,7 +132,11 @@ func (p program) instantiate(module cu.Module) (driver.Graph, error) {
 		if err != nil {
 			return driver.Graph{}, fmt.Errorf("loading %s: %w", p[i].kernel, err)
 		}
-		nodes[i] = driver.Node{Kernel: kernel, Grid: p[i].grid, Threads: p[i].threads, Args: p[i].args, After: after}
+		args := p[i].args
+		if p[i].jobs != nil {
+			args = append(slices.Clip(args), packJobs(p[i].jobs))
+		}
+		nodes[i] = driver.Node{Kernel: kernel, Grid: p[i].grid, Threads: p[i].threads, Args: args, After: after}
 	}
 	return driver.NewGraph(nodes)
 }

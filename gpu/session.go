@@ -54,13 +54,12 @@ func (b *Backend) newSession(graph *ops.Graph, inputs *ops.Inputs, capacity ops.
 
 // Needs is how many bytes of the card Open would take with the inputs on it. They may be nil.
 func (b *Backend) Needs(graph *ops.Graph, inputs *ops.Inputs, capacity ops.Capacity) int64 {
-	return b.measure(graph, cmp.Or(inputs, &ops.Inputs{}), capacity, true).needed
+	return int64(footprint(b.measure(graph, cmp.Or(inputs, &ops.Inputs{}), capacity, true).card.sizes))
 }
 
 // measure lays a session out without touching the card.
 func (b *Backend) measure(graph *ops.Graph, inputs *ops.Inputs, capacity ops.Capacity, dataOnCard bool) *session {
 	s := b.newSession(graph, inputs, capacity)
-	s.measuring = true
 	s.layOut(dataOnCard)
 	return s
 }
@@ -75,34 +74,55 @@ func (b *Backend) Open(graph *ops.Graph, inputs *ops.Inputs, capacity ops.Capaci
 	return s, nil
 }
 
-func (s *session) prepare() error {
+func (s *session) prepare() (err error) {
 	if err := checkInputs(s.graph, s.inputs); err != nil {
 		return err
 	}
-	free, _, err := cu.MemInfo()
+	dataOnCard, err := s.reserve()
 	if err != nil {
 		return err
-	}
-	bare, dataBytes := s.backend.measure(s.graph, s.inputs, s.capacity, false), sizeOf(s.inputs)
-	if bare.needed > free {
-		return tooLarge{bare.needed, free}
-	}
-	if bare.err != nil {
-		return bare.err
 	}
 	if err := s.open(); err != nil {
 		return err
 	}
-	if s.layOut(dataBytes <= (free-bare.needed)/2); s.err != nil {
+	if s.layOut(dataOnCard); s.err != nil {
 		return s.err
 	}
-	s.logits, s.losses = make([]float32, s.mostLogits()), make([]float64, s.lossCount())
-	for graph, p := range map[*driver.Graph]program{&s.predict: s.programs.predict, &s.train: s.programs.train, &s.blend: s.programs.blend} {
-		if p != nil && err == nil {
-			*graph, err = p.instantiate(s.backend.module)
-		}
+	s.logits = make([]float32, s.mostLogits())
+	if s.predict, err = s.programs.predict.fused().instantiate(s.backend.module); err != nil || !s.capacity.Training {
+		return err
 	}
+	s.losses, s.programs.train = make([]float64, s.rows), s.programs.train.fused()
+	if s.train, err = s.programs.train.instantiate(s.backend.module); err != nil {
+		return err
+	}
+	s.blend, err = s.programs.blend.instantiate(s.backend.module)
 	return err
+}
+
+// reserve takes all the session's memory at once. The data goes to the card if it takes at most half
+// of what the rest leaves free.
+func (s *session) reserve() (dataOnCard bool, err error) {
+	free, err := s.backend.card.free()
+	if err != nil {
+		return false, err
+	}
+	plan := s.backend.measure(s.graph, s.inputs, s.capacity, false)
+	needed := footprint(plan.card.sizes)
+	if needed > free {
+		return false, tooLarge{needed, free}
+	}
+	if dataOnCard = sizeOf(s.inputs) <= (free-needed)/2; dataOnCard {
+		plan = s.backend.measure(s.graph, s.inputs, s.capacity, true)
+	}
+	if plan.err != nil {
+		return false, plan.err
+	}
+	if s.card.pieces, err = s.backend.card.take(plan.card.sizes); err != nil {
+		return false, err
+	}
+	s.host.pieces, err = s.backend.host.take(plan.host.sizes)
+	return dataOnCard, err
 }
 
 func (s *session) layOut(dataOnCard bool) {
@@ -112,7 +132,6 @@ func (s *session) layOut(dataOnCard bool) {
 }
 
 func (s *session) mostLogits() int { return max(s.rows, min(len(s.inputs.Outcomes), mostKeptLogits)) }
-func (s *session) lossCount() int  { return roundUp(s.rows, blockThreads) / warp }
 
 func (s *session) allocate() {
 	zeros := func(floats int) flatBuffer { return flatBuffer{s.zeroed(floats * floatBytes), floats} }
@@ -127,7 +146,7 @@ func (s *session) allocate() {
 		for _, buffer := range []ops.Buffer{ops.Gradients, ops.FirstMoments, ops.SecondMoments, ops.Average} {
 			s.buffers[buffer] = zeros(s.graph.Size)
 		}
-		s.lossTotals = s.zeroed(s.lossCount() * 2 * floatBytes)
+		s.lossTotals = s.zeroed(s.rows * 2 * floatBytes)
 	}
 }
 
@@ -275,7 +294,9 @@ func (s *session) Close() error {
 	}
 	reported := s.err != nil
 	s.err = errClosed
-	err := s.backend.inContext(func() error { return cmp.Or(s.close(), s.predict.Destroy(), s.train.Destroy(), s.blend.Destroy()) })
+	err := s.backend.inContext(func() error {
+		return cmp.Or(s.close(s.backend), s.predict.Destroy(), s.train.Destroy(), s.blend.Destroy())
+	})
 	if err == nil || reported {
 		return nil
 	}

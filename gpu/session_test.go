@@ -3,10 +3,12 @@
 package gpu
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"cldkt-gpu/cpu"
 	"cldkt-gpu/gpu/emulator"
@@ -57,6 +59,7 @@ func TestStepIsOneUploadAndOneLaunch(t *testing.T) {
 	f := conformance.Quick().Fixture()
 	s := training(t, card(t), f)
 	const steps = 3
+	s.(*session).feeder.lap = ringBatches
 	expectCounts(t, map[string]int{
 		"cuGraphLaunch": steps, "cuMemcpyHtoDAsync_v2": steps, "pinned bytes up": steps * (48 + 20*len(f.First)),
 		"pageable bytes up": 0, "bytes down": 0, "cuEventSynchronize": 0, "cuMemAlloc_v2": 0, "cuMemsetD8Async": 0,
@@ -74,9 +77,36 @@ func TestStepIsOneUploadAndOneLaunch(t *testing.T) {
 	}
 }
 
+func TestBlendStaysOnTheCard(t *testing.T) {
+	s := training(t, card(t), conformance.Quick().Fixture())
+	expectCounts(t, map[string]int{"cuGraphLaunch": 1, "pinned bytes up": stepBytes, "bytes down": 0, "cuEventSynchronize": 0},
+		func() { must(t, s.Blend(0.5)) })
+}
+
+// A run that is told to stop waits for what is queued.
+func TestQueueHoldsLittleWork(t *testing.T) {
+	for step, want := range map[time.Duration]int{0: ringBatches, time.Millisecond: ringBatches, 20 * time.Millisecond: 10, 3 * time.Second: 1} {
+		lap := 1
+		for range 5 {
+			if lap = nextLap(lap, time.Duration(lap)*step); lap > want {
+				t.Errorf("%d steps of %v are queued", lap, step)
+			}
+		}
+		if lap != want {
+			t.Errorf("steps of %v settle at %d in the queue, want %d", step, lap, want)
+		}
+	}
+	f := conformance.Quick().Fixture()
+	s := training(t, card(t), f)
+	expectCounts(t, map[string]int{"cuEventSynchronize": 1}, func() {
+		must(t, cmp.Or(s.Step(f.First, someUpdate), s.Step(f.First, someUpdate)))
+	})
+}
+
 func TestPredictCopiesBackOnce(t *testing.T) {
 	f := conformance.Quick().Fixture()
 	s := training(t, card(t), f)
+	s.(*session).feeder.lap = ringBatches
 	expectCounts(t, map[string]int{
 		"cuGraphLaunch": 2, "cuMemcpyDtoHAsync_v2": 1, "bytes down": 4 * (f.First.Rows() + f.Second.Rows()), "cuEventSynchronize": 2,
 	}, func() { must(t, s.Predict([]ops.Batch{f.First, f.Second}, make([]float32, len(f.Inputs.Outcomes)))) })

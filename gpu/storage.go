@@ -17,21 +17,62 @@ import (
 
 const floatBytes = 4 // and of an int in a kernel
 
+// onCard keeps a little of the card for the driver, whose graphs need memory too.
+var onCard = source{
+	least: 64 << 20, most: 1 << 30,
+	allocate: func(bytes int) (region, error) {
+		at, err := cu.MemAlloc(int64(bytes))
+		return region{at: at, bytes: bytes}, err
+	},
+	release: func(r region) error { return cu.MemFree(r.at) },
+	room: func() (int, error) {
+		free, total, err := cu.MemInfo()
+		return int(max(free-total/256, 0)), err
+	},
+}
+
+// pinned is main memory that the card can reach.
+var pinned = source{
+	least: 4 << 20, most: 16 << 20,
+	allocate: func(bytes int) (region, error) {
+		host, at, err := driver.Pin(bytes)
+		if errors.Is(err, cu.OutOfMemory) {
+			err = fmt.Errorf("could not lock %d bytes of main memory for the card: free some, or use --device cpu", bytes)
+		}
+		return region{at, bytes, host}, err
+	},
+	release: func(r region) error { return cu.MemFreeHost(unsafe.Pointer(&r.host[0])) },
+	room:    func() (int, error) { return math.MaxInt / 2, nil },
+}
+
+// supply hands out buffers of one kind. With no pieces it only lists their sizes, and makes
+// addresses up. Given pieces of those sizes, it hands them out in the same order.
+type supply struct {
+	sizes  []int
+	pieces []piece
+}
+
+func (s *supply) next(bytes int) region {
+	if bytes == 0 {
+		return region{}
+	}
+	if s.sizes = append(s.sizes, bytes); s.pieces == nil {
+		return region{at: cu.DevicePtr(len(s.sizes))}
+	}
+	return s.pieces[len(s.sizes)-1].region
+}
+
 // storage owns a session's memory and its stream. Every copy goes through that stream: the driver's
-// plain copies use the null stream, which does not order them with ours.
+// plain copies use the null stream, which does not order them with ours. Until it is opened, it
+// only measures, and leaves the card alone.
 //
-// After a failure it hands out null addresses and goes on counting, so that a caller checks err
-// once and can say how much memory was needed.
+// Errors gather in err, so that a caller checks once.
 type storage struct {
 	stream cu.Stream
 	idle   cu.Event
 
-	blocks []cu.DevicePtr
-	pinned [][]byte
-	needed int64
-	// measuring hands out made-up addresses, and leaves the card alone.
-	measuring bool
-	err       error
+	card, host supply
+	err        error
 }
 
 func (s *storage) open() (err error) {
@@ -52,22 +93,11 @@ func (s *storage) wait() error {
 
 func (s *storage) fail(err error) { s.err = cmp.Or(s.err, err) }
 
-// alloc gives each buffer a block of its own, so that a sanitizer sees any overrun.
-func (s *storage) alloc(bytes int) cu.DevicePtr {
-	s.needed += int64(bytes)
-	if s.measuring && bytes > 0 {
-		return cu.DevicePtr(s.needed)
-	}
-	if s.err != nil || bytes == 0 {
-		return 0
-	}
-	block, err := cu.MemAlloc(int64(bytes))
-	if err != nil {
-		s.fail(err)
-		return 0
-	}
-	s.blocks = append(s.blocks, block)
-	return block
+func (s *storage) alloc(bytes int) cu.DevicePtr { return s.card.next(bytes).at }
+
+// filling says whether a new buffer is to get its contents.
+func (s *storage) filling(block cu.DevicePtr) bool {
+	return block != 0 && s.stream != cu.NoStream && s.err == nil
 }
 
 // floats allocates a buffer that kernels index with ints, and leaves it uninitialised.
@@ -85,7 +115,7 @@ func (s *storage) requireIndexable(count int) {
 
 func (s *storage) zeroed(bytes int) cu.DevicePtr {
 	block := s.alloc(bytes)
-	if block != 0 && !s.measuring {
+	if s.filling(block) {
 		s.fail(s.clear(block, bytes))
 	}
 	return block
@@ -98,25 +128,10 @@ func (s *storage) clear(block cu.DevicePtr, bytes int) error {
 // filled allocates a copy of data.
 func (s *storage) filled(data []byte) cu.DevicePtr {
 	block := s.alloc(len(data))
-	if block != 0 && !s.measuring {
+	if s.filling(block) {
 		s.fail(s.upload(block, data))
 	}
 	return block
-}
-
-// pin allocates host memory that the card can reach.
-func (s *storage) pin(bytes int) ([]byte, cu.DevicePtr) {
-	if s.err != nil || bytes == 0 || s.measuring {
-		return nil, 0
-	}
-	host, device, err := driver.Pin(bytes)
-	if errors.Is(err, cu.OutOfMemory) {
-		err = fmt.Errorf("could not lock %d bytes of main memory for the card: free some, or use --device cpu", bytes)
-	}
-	if s.fail(err); err == nil {
-		s.pinned = append(s.pinned, host)
-	}
-	return host, device
 }
 
 func (s *storage) upload(to cu.DevicePtr, from []byte) error {
@@ -150,24 +165,18 @@ func (s *storage) transfer(host []byte, start func(host unsafe.Pointer, bytes in
 	return s.wait()
 }
 
-// close frees everything, unless work that uses it may still be running, and returns the first error.
-func (s *storage) close() (err error) {
+// close gives everything back, unless work that uses it may still be running, and returns the first error.
+func (s *storage) close(b *Backend) (err error) {
 	if s.idle != (cu.Event{}) {
 		if err := s.wait(); err != nil {
 			return err
 		}
 		err = cu.DestroyEvent(&s.idle)
 	}
-	for _, block := range s.blocks {
-		err = cmp.Or(err, cu.MemFree(block))
-	}
-	for _, host := range s.pinned {
-		err = cmp.Or(err, cu.MemFreeHost(unsafe.Pointer(&host[0])))
-	}
+	err = cmp.Or(err, b.card.give(s.card.pieces), b.host.give(s.host.pieces))
 	if s.stream != cu.NoStream {
 		err = cmp.Or(err, s.stream.Destroy())
 	}
-	s.blocks, s.pinned = nil, nil
 	return err
 }
 

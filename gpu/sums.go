@@ -6,9 +6,9 @@ import "cldkt-gpu/ops"
 
 func (c *compiler) dot(node *ops.Node) backward {
 	a, b := node.In[0], node.In[1]
-	c.launch("dot_forward", c.warpPerRow(), c.value(a), c.value(b), c.result(node), a.Width)
+	c.task("Dot", c.value(a), c.value(b), c.result(node), a.Width)
 	return func() {
-		c.launch("dot_backward", c.perElement(a), c.value(a), c.value(b), c.gradient(node), c.sink(a), c.sink(b), a.Width)
+		c.task("DotBackward", c.value(a), c.value(b), c.gradient(node), c.sink(a), c.sink(b), a.Width)
 	}
 }
 

@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"cldkt-gpu/cpu"
 	"cldkt-gpu/data"
 	"cldkt-gpu/gpu/emulator"
@@ -55,6 +57,30 @@ func TestTrainingMatchesTheCPU(t *testing.T) {
 				expectClose(t, masteryOf(t, got, job.Log), masteryOf(t, want, job.Log), 1e-3)
 			}
 		})
+	}
+}
+
+// Runs side by side, each with all its members, share the arena's memory and get the bits of a run alone.
+func TestDefaultRunsSideBySideAllocateLittle(t *testing.T) {
+	emulator.Require(t)
+	job := shortJob(t, model.Default)
+	var err error
+	job.Config, err = model.Configure(model.Default, model.SizeOf(job.Log), map[string]float64{"epochs": 1, "batch": 2, "window": 40})
+	must(t, err)
+	results := make([]*train.Result, 3)
+	expectCounts(t, map[string]int{"cuMemAlloc_v2": 1, "cuMemHostAlloc": 1, "cuMemFree_v2": 0, "cuMemFreeHost": 0}, func() {
+		var group errgroup.Group
+		for i := range results[1:] {
+			group.Go(func() (err error) {
+				results[1+i], err = train.Run(t.Context(), job)
+				return err
+			})
+		}
+		must(t, group.Wait())
+		results[0] = finish(t, job)
+	})
+	for _, other := range results[1:] {
+		expectClose(t, other.TestScores, results[0].TestScores, 0)
 	}
 }
 

@@ -70,14 +70,14 @@ type chunk struct {
 	rateScale, decayScale         float32
 }
 
-// update launches the optimiser: once for each table, and then once for everything else.
+// update launches the optimiser: for the tables, and then for everything else.
 func (c *compiler) update() {
 	var chunks []chunk
 	for _, p := range c.graph.Params {
 		if table := c.tables[p]; table != nil {
 			c.purpose = p.Name
 			threads := min(p.Len(), 4*c.backend.processors*blockThreads)
-			c.launch("update_table", threadPer(threads), table.buffers, p.Cols, c.flat(p.Offset), fields{p.RateScale, p.DecayScale})
+			c.job("update_tables", threadPer(threads), table.buffers, p.Cols, c.flat(p.Offset), fields{p.RateScale, p.DecayScale}).late = true
 		}
 		for from, sums := 0, c.partials[p]; !p.Table && from < p.Len(); from += warp {
 			chunks = append(chunks, chunk{

@@ -18,6 +18,7 @@ constexpr int kWarp = 32;
 constexpr int kThreads = 256;  // of a block, unless its kernel says otherwise
 
 enum Mode { kPredict, kDifferentiate, kLearn };
+enum Activation { kIdentity, kReLU, kSigmoid, kTanh };
 
 // Step and the Windows after it are all that the host uploads for a batch (gpu/batch.go).
 struct Step {

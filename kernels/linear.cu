@@ -1,9 +1,9 @@
-// Linear: y = activation([x...] W + b). Each block computes one tile of a product (tile.cuh).
+// Linear: y = activation([x...] W + b). Each block computes one tile of a product (tile.cuh), and a
+// launch is a group of products (jobs.cuh).
+#include "jobs.cuh"
 #include "tile.cuh"
 
-enum Activation { kIdentity, kReLU, kSigmoid, kTanh };
-
-constexpr int kMaxInputs = 4;
+constexpr int kMaxInputs = 4, kMaxReaders = 6;
 
 // Matrices side by side. Those that are absent have width zero.
 struct Joined {
@@ -11,68 +11,110 @@ struct Joined {
   int width[kMaxInputs];
 };
 
-// The grid is (row tiles, column tiles).
-KERNEL(linear_forward, kTileThreads, 4, Batch batch, const __grid_constant__ Joined x, const float* weights,
-       const float* bias, Activation activation, float* y, int width) {
-  SHARED(SmallTile::Stage, stage);
-  const int row = blockIdx.x * SmallTile::kRows, rows = batch.rows() - row;
-  const int col = blockIdx.y * SmallTile::kCols, cols = width - col;
-  if (rows <= 0) return;
-  SmallTile tile;
-  if (bias) tile.each(rows, cols, [=](int, int c, float& sum) { sum = __ldg(bias + col + c); });
-#pragma unroll 1
-  for (int part = 0; part < kMaxInputs && x.width[part] > 0; part++) {
-    const int terms = x.width[part];
-    tile.addProduct(stage, Operand<true>{x.data[part] + row * terms, terms, rows},
-                    Operand<false>{weights + col, width, cols}, terms);
-    weights += terms * width;
+// The corner of a block's small tile in a matrix with a row for each of the batch's, and how much
+// of the matrix lies past that corner. Tiles are numbered along rows.
+struct Corner {
+  int row, rows, col, cols;
+
+  DEVICE Corner(const Batch& batch, int block, int width) {
+    const int across = ceilDiv(width, SmallTile::kCols);
+    row = block / across * SmallTile::kRows, rows = batch.rows() - row;
+    col = block % across * SmallTile::kCols, cols = width - col;
   }
-  if (activation == kReLU) tile.each(rows, cols, [](int, int, float& sum) { sum = relu(sum); });
-  if (activation == kSigmoid) tile.each(rows, cols, [](int, int, float& sum) { sum = sigmoid(sum); });
-  if (activation == kTanh) tile.each(rows, cols, [](int, int, float& sum) { sum = quickTanh(sum); });
-  tile.store(y + row * width + col, width, rows, cols);
-}
+};
 
-// One thread per element: takes dy back through the activation, in place.
-KERNEL(activation_backward, kThreads, 1, Batch batch, const float* y, float* dy, int width,
-       Activation activation) {
-  const int at = threadInGrid();
-  if (at >= batch.rows() * width) return;
-  const float v = y[at];
-  dy[at] *= activation == kReLU ? float(v > 0) : activation == kSigmoid ? v * (1 - v) : 1 - v * v;
-}
+struct Layer {
+  Joined x;
+  const float *weights, *bias;
+  Activation activation;
+  float* y;
+  int width;
+};
 
-// dx = dy W' for one input, whose rows of W start at weights. The grid is (row tiles, column tiles).
-KERNEL(linear_input_gradient, kTileThreads, 4, Batch batch, const float* dy, int width, const float* weights,
-       Sink dx, int xWidth) {
+KERNEL(linear_forward, kTileThreads, 4, Batch batch, const __grid_constant__ Jobs<Layer> layers) {
   SHARED(SmallTile::Stage, stage);
-  const int row = blockIdx.x * SmallTile::kRows, rows = batch.rows() - row;
-  const int col = blockIdx.y * SmallTile::kCols, cols = xWidth - col;
-  if (rows <= 0) return;
-  float* corner = dx.data + row * xWidth + col;
-  SmallTile tile;
-  if (dx.add) tile.each(rows, cols, [=](int r, int c, float& sum) { sum = corner[r * xWidth + c]; });
-  tile.addProduct(stage, Operand<true>{dy + row * width, width, rows},
-                  Operand<true>{weights + col * width, width, cols}, width);
-  tile.store(corner, xWidth, rows, cols);
+  layers.share([&](const Layer& layer, int block, int) {
+    const int width = layer.width;
+    const Corner at(batch, block, width);
+    if (at.rows <= 0) return;
+    SmallTile tile;
+    auto apply = [&](auto change) {
+      tile.each(at.rows, at.cols, [=](int, int c, float& sum) { sum = change(c, sum); });
+    };
+    if (layer.bias) apply([&](int c, float) { return __ldg(layer.bias + at.col + c); });
+    const float* weights = layer.weights + at.col;
+#pragma unroll 1
+    for (int part = 0; part < kMaxInputs && layer.x.width[part] > 0; part++) {
+      const int terms = layer.x.width[part];
+      tile.addProduct(stage, Operand<true>{layer.x.data[part] + at.row * terms, terms, at.rows},
+                      Operand<false>{weights, width, at.cols}, terms);
+      weights += terms * width;
+    }
+    if (layer.activation == kReLU) apply([](int, float sum) { return relu(sum); });
+    if (layer.activation == kSigmoid) apply([](int, float sum) { return sigmoid(sum); });
+    if (layer.activation == kTanh) apply([](int, float sum) { return quickTanh(sum); });
+    tile.store(layer.y + at.row * width + at.col, width, at.rows, at.cols);
+  });
+}
+
+// dx = the sum of dy W' over the layers that read x. Those that are absent have width zero.
+struct InputGradient {
+  const float* dy[kMaxReaders];
+  const float* weights[kMaxReaders];  // from x's first row of W
+  int width[kMaxReaders];
+  Sink dx;
+  int xWidth;
+};
+
+KERNEL(linear_input_gradient, kTileThreads, 4, Batch batch,
+       const __grid_constant__ Jobs<InputGradient> inputs) {
+  SHARED(SmallTile::Stage, stage);
+  inputs.share([&](const InputGradient& input, int block, int) {
+    const int xWidth = input.xWidth;
+    const Corner at(batch, block, xWidth);
+    if (at.rows <= 0) return;
+    float* corner = input.dx.data + at.row * xWidth + at.col;
+    SmallTile tile;
+    if (input.dx.add)
+      tile.each(at.rows, at.cols, [=](int r, int c, float& sum) { sum = corner[r * xWidth + c]; });
+#pragma unroll 1
+    for (int reader = 0; reader < kMaxReaders && input.width[reader] > 0; reader++) {
+      const int width = input.width[reader];
+      tile.addProduct(stage, Operand<true>{input.dy[reader] + at.row * width, width, at.rows},
+                      Operand<true>{input.weights[reader] + at.col * width, width, at.cols}, width);
+    }
+    tile.store(corner, xWidth, at.rows, at.cols);
+  });
 }
 
 // Partial sums of dW = [x...]' dy, with db, the sum of dy's rows, as one more row. x and dy have
 // rowsPerAnswer rows for each row of the batch, which the splits share out.
 //
-// The grid is (column tiles, row tiles of each input in turn and then one for the bias, splits).
-template <typename T>
-DEVICE void weightGradient(const Batch& batch, int rowsPerAnswer, const Joined& x, const float* dy, int width,
-                           float* partials, int stride) {
-  SHARED(typename T::Stage, stage);
-  const int total = batch.rows() * rowsPerAnswer;
-  const int share = ceilDiv(ceilDiv(total, gridDim.z), T::kDepth) * T::kDepth;
-  const int first = min(int(blockIdx.z) * share, total), terms = min(share, total - first);
-  const int col = blockIdx.x * T::kCols, cols = width - col;
-  dy += first * width + col;
-  partials += blockIdx.z * stride + col;
+// Blocks go by split, then by row tile (of each input in turn, then one for the bias), then by
+// column tile.
+struct WeightGradient {
+  int rowsPerAnswer;
+  Joined x;
+  const float* dy;
+  int width;
+  float* partials;
+  int stride, splits;
+};
 
-  int part = 0, row = blockIdx.y * T::kRows;
+template <typename T>
+DEVICE void weightGradient(const Batch& batch, const WeightGradient& job, int block, int blocks) {
+  SHARED(typename T::Stage, stage);
+  const Joined& x = job.x;
+  const int width = job.width, across = ceilDiv(width, T::kCols);
+  const int tiles = blocks / job.splits, split = block / tiles, ownTile = block % tiles;
+  const int total = batch.rows() * job.rowsPerAnswer;
+  const int share = ceilDiv(ceilDiv(total, job.splits), T::kDepth) * T::kDepth;
+  const int first = min(split * share, total), terms = min(share, total - first);
+  const int col = ownTile % across * T::kCols, cols = width - col;
+  const float* dy = job.dy + first * width + col;
+  float* partials = job.partials + split * job.stride + col;
+
+  int part = 0, row = ownTile / across * T::kRows;
   for (; part < kMaxInputs && row >= x.width[part]; part++) {
     row -= ceilDiv(x.width[part], T::kRows) * T::kRows;
     partials += x.width[part] * width;
@@ -92,12 +134,12 @@ DEVICE void weightGradient(const Batch& batch, int rowsPerAnswer, const Joined& 
   tile.store(partials + row * width, width, rows, cols);
 }
 
-KERNEL(weight_gradient_small, kTileThreads, 4, Batch batch, int rowsPerAnswer,
-       const __grid_constant__ Joined x, const float* dy, int width, float* partials, int stride) {
-  weightGradient<SmallTile>(batch, rowsPerAnswer, x, dy, width, partials, stride);
+KERNEL(weight_gradient_small, kTileThreads, 4, Batch batch,
+       const __grid_constant__ Jobs<WeightGradient> jobs) {
+  jobs.share([&](auto& job, int block, int blocks) { weightGradient<SmallTile>(batch, job, block, blocks); });
 }
 
-KERNEL(weight_gradient_large, kTileThreads, 2, Batch batch, int rowsPerAnswer,
-       const __grid_constant__ Joined x, const float* dy, int width, float* partials, int stride) {
-  weightGradient<LargeTile>(batch, rowsPerAnswer, x, dy, width, partials, stride);
+KERNEL(weight_gradient_large, kTileThreads, 2, Batch batch,
+       const __grid_constant__ Jobs<WeightGradient> jobs) {
+  jobs.share([&](auto& job, int block, int blocks) { weightGradient<LargeTile>(batch, job, block, blocks); });
 }

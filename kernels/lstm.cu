@@ -61,25 +61,39 @@ struct LstmWalker {
     if (window.save) batch.stateOf(window)[m.state + unit] = hidden, batch.stateOf(window)[m.state + dim + unit] = cell;
   }
 
+  // What a backward step reads.
+  struct Kept {
+    float gates[kGates], cell, dy;
+  };
+
+  DEVICE Kept fetchKept(const float* dy, int t) const {
+    Kept kept;
+    fetch(kept.gates, m.gates, t);
+    kept.cell = t < window.length ? __ldg(m.cells + at(t)) : 0;
+    kept.dy = t + m.before < window.length ? __ldg(dy + at(t + m.before)) : 0;
+    return kept;
+  }
+
   template <int Padded>
   DEVICE void backward(const float* dy, Sink dGateInputs) const {
     using Product = HiddenProduct<Padded>;
     using Buffers = typename Product::Values[2];
     SHARED(Buffers, shared);
+    if (steps == 0) return;
     const Product product(m.recurrent, dim);
     float dHidden = 0, dCell = 0;
+    Kept kept = fetchKept(dy, steps - 1);
 #pragma unroll 1
     for (int t = steps - 1; t >= 0; t--) {
-      float gates[kGates];
-      fetch(gates, m.gates, t);
-      if (t + m.before < window.length) dHidden += dy[at(t + m.before)];
-      if (t < window.length) lstmBackward(gates, m.cells[at(t)], dHidden, dCell);
+      float(&gates)[kGates] = kept.gates;
+      if (t < window.length) lstmBackward(gates, kept.cell, dHidden + kept.dy, dCell);
 #pragma unroll
       for (int gate = 0; gate < kGates; gate++) {
         shared[t & 1].of[ownMember()][gate * Product::units() + unit] = gates[gate];
         if (t < window.length) m.gates[gateAt(t, gate)] = gates[gate], dGateInputs.put(gateAt(t, gate), gates[gate]);
       }
       __syncthreads();
+      kept = fetchKept(dy, max(t - 1, 0));  // arrives during the product
       dHidden = product.of(shared[t & 1]);
     }
   }

@@ -4,9 +4,9 @@
 // windows x groups of slots, and its blocks never wait for each other. A step has one barrier,
 // because steps alternate between two shared buffers, and its inputs are fetched a step ahead.
 //
-// Sums over slots are no part of the recurrence, so a block leaves its group's share and a small
-// kernel adds the shares up. The recurrent weights' gradient is an ordinary product (linear.cu).
-#include "recurrent.cuh"
+// Sums over slots are no part of the recurrence, so a block leaves its group's share, and
+// shares.cuh adds them up. The recurrent weights' gradient is an ordinary product (linear.cu).
+#include "shares.cuh"
 
 struct Memory {
   const float *attention, *erase, *add, *gateInputs;
@@ -18,15 +18,6 @@ struct Memory {
   float* gates;     // (rows, slots, 4 dim) activated; then the gradients of their sums
   int slots, dim, state;
 };
-
-// The backward scan's results.
-struct MemoryShares {
-  float* attention;  // (rows, slots, warps of a block)
-  float* vectors;    // (rows, groups, erase | add | gate inputs)
-  float* initial;    // (windows, slots, dim)
-};
-
-constexpr int kVectors = 2;  // erase and add
 
 template <bool Lstm>
 struct Walker {
@@ -40,7 +31,7 @@ struct Walker {
   const bool live = slot < m.slots && unit < dim;  // the other threads hold zeros
   const int element = slot * dim + unit;
 
-  struct Row {
+  struct Inputs {
     float w, erase, add, gates[kGates];
     float dRead, memory, cell;  // backward only
   };
@@ -49,8 +40,8 @@ struct Walker {
   DEVICE int gatesAt(int row) const { return (row * m.slots + slot) * kGates * dim + unit; }
 
   template <bool Backward>
-  DEVICE Row fetch(int row, const float* dRead = nullptr) const {
-    Row r = {};
+  DEVICE Inputs fetch(int row, const float* dRead = nullptr) const {
+    Inputs r = {};
     if (!live) return r;
     r.w = __ldg(m.attention + (row * m.slots + slot));
     r.erase = __ldg(m.erase + (row * dim + unit));
@@ -87,10 +78,10 @@ struct Walker {
     const Product product(m.recurrent, dim);
 
     const int last = window.first + window.length - 1;
-    Row next = fetch<false>(window.first);
+    Inputs next = fetch<false>(window.first);
 #pragma unroll 1
     for (int row = window.first; row <= last; row++) {
-      Row r = next;
+      Inputs r = next;
       next = fetch<false>(min(row + 1, last));
       const float before = memory;
       memory = before * (1 - r.w * r.erase) + r.w * r.add;
@@ -128,11 +119,13 @@ struct Walker {
     float dMemory = 0, dCell = 0;
 
     const int last = window.first + window.length - 1;
-    Row next = fetch<true>(last, dRead);
+    Inputs next = fetch<true>(last, dRead);
 #pragma unroll 1
     for (int row = last; row >= window.first; row--) {
-      Row r = next;
-      next = fetch<true>(max(row - 1, window.first), dRead);
+      Inputs r = next;
+      // Above the barrier, the compiler puts a copy that waits for these loads just after them.
+      auto prefetch = [&] { next = fetch<true>(max(row - 1, window.first), dRead); };
+      if constexpr (!Lstm) prefetch();
       const int vectorsAt = (row * groups + group) * kShared * dim;
       const float kept = 1 - r.w * r.erase;
       float dWritten = dMemory, dw = r.dRead * r.memory;
@@ -144,6 +137,7 @@ struct Walker {
         for (int gate = 0; gate < kGates; gate++) buffer.of[ownMember()][gate * units + unit] = r.gates[gate];
         if (live) keep(row, r.gates, r.w * written);
         __syncthreads();  // the gates' gradients are complete
+        prefetch();
         const float dHidden = product.of(buffer);
         dWritten = dHidden * r.w;
         dw += dHidden * written;
@@ -182,32 +176,3 @@ MEMORY_KERNELS(64, true, 64, 64, 256, 2)
 MEMORY_KERNELS(under64, true, 64, m.dim, 256, 1)
 MEMORY_KERNELS(any, true, 0, m.dim, 1024, 1)
 MEMORY_KERNELS(plain, false, 0, m.dim, 1024, 1)
-
-DEVICE float stridedSum(const float* first, int count, int stride) {
-  float sum = 0;
-#pragma unroll 4
-  for (int i = 0; i < count; i++) sum += __ldg(first + i * stride);
-  return sum;
-}
-
-// One thread per element of y.
-KERNEL(memory_sum_reads, kThreads, 1, Batch batch, const float* reads, int groups, float* y, int dim) {
-  const int at = threadInGrid(), row = at / dim;
-  if (row < batch.rows()) y[at] = stridedSum(reads + row * groups * dim + at % dim, groups, dim);
-}
-
-// One thread per element of the inputs' gradients. vectorsWidth is 2 dim, or 6 dim with an LSTM.
-KERNEL(memory_sum_gradients, kThreads, 1, Batch batch, MemoryShares shares, int slots, int dim,
-       int vectorsWidth, int warps, Sink dAttention, Sink dErase, Sink dAdd, Sink dGateInputs) {
-  const int row = threadInGrid() / (vectorsWidth + slots), column = threadInGrid() % (vectorsWidth + slots);
-  if (row >= batch.rows()) return;
-  if (column >= vectorsWidth) {
-    const int at = row * slots + column - vectorsWidth;
-    return dAttention.put(at, stridedSum(shares.attention + at * warps, warps, 1));
-  }
-  const int groups = ceilDiv(slots, kGroup);
-  const float sum = stridedSum(shares.vectors + row * groups * vectorsWidth + column, groups, vectorsWidth);
-  if (column < dim) return dErase.put(row * dim + column, sum);
-  if (column < kVectors * dim) return dAdd.put(row * dim + column - dim, sum);
-  dGateInputs.put(row * kGates * dim + column - kVectors * dim, sum);
-}

@@ -1,11 +1,13 @@
 #!/bin/sh
 # Usage: report.sh PTXAS_LOG FATBIN
 # Prints what each kernel uses on sm_90, as a Markdown table. Fails if a kernel spills or has a stack
-# frame on any architecture, unless it is a general one (named *_any).
+# frame on any architecture, unless it is a general one (named *_any), or if a tuned backward scan
+# waits for its prefetch too soon.
 set -eu
 
 cuobjdump -sass -arch sm_90 "$2" | awk '
   function tally(kind) { return count[name, kind] + 0 " (" count[name, kind ".128"] + 0 ")" }
+  function padded(hex) { return "x" substr("000" hex, length(hex)) }
   FILENAME != "-" && /Compiling entry/ { split($0, quoted, "\047"); name = quoted[2]; sm = quoted[4] }
   FILENAME != "-" && /stack frame/ {
     spilled[name, sm] = $5
@@ -21,6 +23,22 @@ cuobjdump -sass -arch sm_90 "$2" | awk '
     count[name, kind]++
     if ($0 ~ /\.128/) count[name, kind ".128"]++
   }
+  # The lead is the fewest instructions from a load below the barrier to the next use of its register,
+  # or to the jump back that ends the step.
+  FILENAME == "-" && name ~ /_backward_(32|64)$/ && /;/ {
+    position++
+    jumpsBack = match($0, / BRA 0x[0-9a-f]+/) && padded(substr($0, RSTART + 7, RLENGTH - 7)) < padded(substr($1, 3, 4))
+    for (register in loaded) {
+      if (!jumpsBack && $0 !~ register "[^0-9]") continue
+      if (!(name in lead) || position - loaded[register] < lead[name]) lead[name] = position - loaded[register]
+      delete loaded[register]
+    }
+    if (/ BAR\./) barred[name] = 1
+    if ((name in barred) && match($0, / LDG[.A-Z]* R[0-9]+/)) {
+      split(substr($0, RSTART, RLENGTH), words)
+      loaded[words[2]] = position
+    }
+  }
   END {
     print "| Kernel | Registers | Spilled bytes | Shared bytes | Global loads | Global stores | Shared loads |"
     print "|---|--:|--:|--:|--:|--:|--:|"
@@ -28,6 +46,11 @@ cuobjdump -sass -arch sm_90 "$2" | awk '
     for (name in registers) {
       printf "| `%s` | %d | %d | %d | %s | %s | %s |\n", name, registers[name], spilled[name, "sm_90"],
         shared[name], tally("LDG"), tally("STG"), tally("LDS") | "sort"
+    }
+    close("sort")
+    for (name in barred) {
+      print name " fetches " lead[name] + 0 " instructions ahead" | "sort"
+      if (lead[name] < 100) failed = 1
     }
     close("sort")
     exit failed || length(registers) == 0

@@ -1,27 +1,33 @@
-// ResBlock: three causal convolutions and the skip, in one launch each way.
+// ResBlock: a stack of blocks, each three causal convolutions and the skip, in one launch each way.
 //
-// A block takes a stretch of one window through all three convolutions in shared memory, and
-// recomputes the few rows that it shares with its neighbour. The grid is (windows, stretches). A
-// thread computes one channel of several consecutive rows, so it reads each weight once.
+// A thread block takes a stretch of one window through every convolution in shared memory, and
+// recomputes the rows that it shares with its neighbour. The grid is (windows, stretches). A thread
+// computes one channel of several consecutive rows, so it reads each weight once.
 #include "common.cuh"
 
 constexpr int kConvs = 3, kTaps = 3;
 constexpr int kHistory = kTaps - 1;
-constexpr int kOverlap = (kConvs - 1) * kHistory;
+constexpr int kMostStacked = 4;
 
 struct Block {
   const float* weights[kConvs];  // (kTaps * channels, channels)
   const float* biases[kConvs];
   const float* x;
   float* hidden;  // (rows, kConvs - 1, channels) the later convolutions' inputs, kept in training
+  float* y;
   int state;
 };
 
-// Rows x Padded values are computed, of which the first or last kOverlap rows come out wrong, as
-// they would need a neighbour's. Nothing that is kept depends on them.
+// Each block's x is the y of the one before.
+struct Stack {
+  int depth, channels;
+  Block blocks[kMostStacked];
+};
+
+// Rows x Padded values are computed. Each convolution after the first spoils kHistory more of the
+// first or last rows, as they would need a neighbour's. Nothing that is kept depends on them.
 template <int Padded, int Rows>
 struct Stretch {
-  static constexpr int kOwned = Rows - kOverlap;
   static constexpr int kEach = Rows * Padded / kThreads;
   using Sheet = float[kHistory + Rows][Padded];
   struct alignas(16) Sheets {
@@ -29,30 +35,31 @@ struct Stretch {
   };
 
   const Batch& batch;
-  const Block& block;
+  const Stack& stack;
   const int channels;
   const int channel = threadIdx.x % Padded, firstRow = threadIdx.x / Padded * kEach;
-  const int begin = blockIdx.y * kOwned;  // in the window
+  const int overlap = (stack.depth * kConvs - 1) * kHistory, owned = Rows - overlap;
+  const int begin = blockIdx.y * owned;  // in the window
   const Window window = int(blockIdx.x) < batch.step->windows ? batch.windows[blockIdx.x] : Window{};
-  const int end = min(begin + kOwned, window.length);
+  const int end = min(begin + owned, window.length);
 
   DEVICE int at(int t) const { return (window.first + t) * channels + channel; }
   DEVICE int hiddenAt(int conv, int t) const {
     return ((window.first + t) * (kConvs - 1) + conv - 1) * channels + channel;
   }
-  DEVICE int stateAt(int conv, int row) const {
+  DEVICE int stateAt(const Block& block, int conv, int row) const {
     return block.state + (conv * kHistory + row) * channels + channel;
   }
   DEVICE bool owns(int t) const { return t >= begin && t < end && channel < channels; }
 
   // A convolution's input before the window starts.
-  DEVICE float history(int conv, int t) const {
+  DEVICE float history(const Block& block, int conv, int t) const {
     const bool kept = window.load && t >= -kHistory && channel < channels;
-    return kept ? __ldg(batch.loadedBy(blockIdx.x) + stateAt(conv, kHistory + t)) : 0;
+    return kept ? __ldg(batch.loadedBy(blockIdx.x) + stateAt(block, conv, kHistory + t)) : 0;
   }
 
-  DEVICE float input(int conv, int t) const {
-    if (t < 0) return history(conv, t);
+  DEVICE float input(const Block& block, int conv, int t) const {
+    if (t < 0) return history(block, conv, t);
     if (t >= window.length || channel >= channels) return 0;
     return __ldg(conv == 0 ? block.x + at(t) : block.hidden + hiddenAt(conv, t));
   }
@@ -70,7 +77,7 @@ struct Stretch {
   template <typename Weight>
   DEVICE void convolve(const Sheet& sheet, float (&sums)[kEach], Weight weight) const {
     if (channel >= channels) return;
-#pragma unroll 4
+#pragma unroll 2
     for (int k = 0; k < channels; k += 4) {
       float values[kEach + kHistory][4];
 #pragma unroll
@@ -85,76 +92,99 @@ struct Stretch {
     }
   }
 
-  DEVICE void forward(float* y) const {
+  // The window's last stretch saves the last rows of a convolution's input.
+  DEVICE void save(const Block& block, int conv, const Sheet& sheet, int sheetT) const {
+    const int row = threadIdx.x / Padded;
+    if (!window.save || end < window.length || row >= kHistory || channel >= channels) return;
+    batch.stateOf(window)[stateAt(block, conv, row)] = sheet[end - kHistory + row - sheetT][channel];
+  }
+
+  DEVICE void forward() const {
     SHARED(Sheets, inputs);
     if (begin >= end) return;
     const bool training = batch.training();
-    const int sheetT = begin - kOverlap - kHistory;
-    fill(inputs.of[0], sheetT, [&](int t) { return input(0, t); });
+    const int sheetT = begin - overlap - kHistory;
+    fill(inputs.of[0], sheetT, [&](int t) { return input(stack.blocks[0], 0, t); });
+#pragma unroll 1
+    for (int level = 0; level < stack.depth; level++) {
+      const Block& block = stack.blocks[level];
+      const Block& next = stack.blocks[min(level + 1, stack.depth - 1)];
 #pragma unroll
-    for (int conv = 0; conv < kConvs; conv++) {
-      const float bias = channel < channels ? __ldg(block.biases[conv] + channel) : 0;
-      __syncthreads();
-      float sums[kEach] = {};
-      convolve(inputs.of[conv], sums, [&](int tap, int k) {
-        return __ldg(block.weights[conv] + (tap * channels + k) * channels + channel);
-      });
+      for (int conv = 0; conv < kConvs; conv++) {
+        const float bias = channel < channels ? __ldg(block.biases[conv] + channel) : 0;
+        __syncthreads();
+        save(block, conv, inputs.of[conv], sheetT);
+        float sums[kEach] = {};
+        convolve(inputs.of[conv], sums, [&](int tap, int k) {
+          return __ldg(block.weights[conv] + (tap * channels + k) * channels + channel);
+        });
 #pragma unroll
-      for (int r = 0; r < kEach; r++) {
-        const int row = kHistory + firstRow + r, t = sheetT + row;
-        if (conv == kConvs - 1) {
-          if (owns(t)) y[at(t)] = relu(sums[r] + bias + inputs.of[0][row][channel]);
-        } else {
-          const float value = t < 0 ? history(conv + 1, t) : relu(sums[r] + bias);
-          inputs.of[conv + 1][row][channel] = value;
-          if (training && owns(t)) block.hidden[hiddenAt(conv + 1, t)] = value;
+        for (int r = 0; r < kEach; r++) {
+          const int row = kHistory + firstRow + r, t = sheetT + row;
+          if (conv == kConvs - 1) {
+            float& value = inputs.of[0][row][channel];
+            value = t < 0 ? history(next, 0, t) : relu(sums[r] + bias + value);
+            if (owns(t)) block.y[at(t)] = value;
+          } else {
+            const float value = t < 0 ? history(block, conv + 1, t) : relu(sums[r] + bias);
+            inputs.of[conv + 1][row][channel] = value;
+            if (training && owns(t)) block.hidden[hiddenAt(conv + 1, t)] = value;
+          }
         }
       }
-    }
-    if (!window.save || end < window.length || channel >= channels) return;
-    for (int i = threadIdx.x / Padded; i < kConvs * kHistory; i += kThreads / Padded) {
-      const int conv = i / kHistory, row = i % kHistory;
-      batch.stateOf(window)[stateAt(conv, row)] = inputs.of[conv][end - kHistory + row - sheetT][channel];
     }
   }
 
-  // Each block leaves partial sums of (kConvs, kTaps * channels + 1, channels): weights, then bias.
-  DEVICE void backward(const float* y, const float* dy, Sink dx, float* partials) const {
+  // Each thread block leaves partial sums of (depth, kConvs, kTaps * channels + 1, channels):
+  // weights, then bias.
+  DEVICE void backward(const float* dy, Sink dx, float* partials) const {
     SHARED(Sheets, inputs);    // from begin - kHistory on
     SHARED(Sheets, dOutputs);  // from begin on, before the ReLU
-    const int convSize = (kTaps * channels + 1) * channels;
-    partials += (blockIdx.x * gridDim.y + blockIdx.y) * kConvs * convSize;
+    const int convSize = (kTaps * channels + 1) * channels, stackSize = stack.depth * kConvs * convSize;
+    partials += (blockIdx.x * gridDim.y + blockIdx.y) * stackSize;
     if (begin >= end) {
-      for (int i = threadIdx.x; i < kConvs * convSize; i += kThreads) partials[i] = 0;
+      for (int i = threadIdx.x; i < stackSize; i += kThreads) partials[i] = 0;
       return;
     }
-    fill(dOutputs.of[kConvs - 1], begin, [&](int t) {
+    Sheet& dSum = dOutputs.of[kConvs - 1];
+    fill(dSum, begin, [&](int t) {
       if (t >= window.length || channel >= channels) return 0.f;
-      return __ldg(dy + at(t)) * float(__ldg(y + at(t)) > 0);
+      return __ldg(dy + at(t)) * float(__ldg(stack.blocks[stack.depth - 1].y + at(t)) > 0);
     });
+#pragma unroll 1
+    for (int level = stack.depth - 1; level >= 0; level--) {
+      const Block& block = stack.blocks[level];
 #pragma unroll
-    for (int conv = 0; conv < kConvs; conv++) {
-      fill(inputs.of[conv], begin - kHistory, [&](int t) { return input(conv, t); });
-    }
+      for (int conv = 0; conv < kConvs; conv++) {
+        fill(inputs.of[conv], begin - kHistory, [&](int t) { return input(block, conv, t); });
+      }
+      float dSumBelow[kEach];
 #pragma unroll
-    for (int conv = kConvs - 1; conv >= 0; conv--) {
-      __syncthreads();
-      float sums[kEach] = {};
-      convolve(dOutputs.of[conv], sums, [&](int lag, int k) {
-        return __ldg(block.weights[conv] + ((kHistory - lag) * channels + channel) * channels + k);
-      });
+      for (int conv = kConvs - 1; conv >= 0; conv--) {
+        __syncthreads();
+        float sums[kEach] = {};
+        convolve(dOutputs.of[conv], sums, [&](int lag, int k) {
+          return __ldg(block.weights[conv] + ((kHistory - lag) * channels + channel) * channels + k);
+        });
 #pragma unroll
-      for (int r = 0; r < kEach; r++) {
-        const int row = firstRow + r;
-        if (conv > 0) {
-          dOutputs.of[conv - 1][row][channel] = inputs.of[conv][kHistory + row][channel] > 0 ? sums[r] : 0;
-        } else if (owns(begin + row)) {
-          dx.put(at(begin + row), sums[r] + dOutputs.of[kConvs - 1][row][channel]);
+        for (int r = 0; r < kEach; r++) {
+          const int row = firstRow + r;
+          const bool passes = inputs.of[conv][kHistory + row][channel] > 0;
+          if (conv > 0) {
+            dOutputs.of[conv - 1][row][channel] = passes ? sums[r] : 0;
+          } else {
+            const float dInput = sums[r] + dSum[row][channel];
+            if (level == 0 && owns(begin + row)) dx.put(at(begin + row), dInput);
+            dSumBelow[r] = passes ? dInput : 0;
+          }
         }
       }
-    }
-    for (int conv = 0; conv < kConvs; conv++) {
-      weightGradient(inputs.of[conv], dOutputs.of[conv], partials + conv * convSize);
+      for (int conv = 0; conv < kConvs; conv++) {
+        weightGradient(inputs.of[conv], dOutputs.of[conv], partials + (level * kConvs + conv) * convSize);
+      }
+      __syncthreads();  // the sheets are free for the block below
+#pragma unroll
+      for (int r = 0; r < kEach; r++) dSum[firstRow + r][channel] = dSumBelow[r];
     }
   }
 
@@ -163,7 +193,7 @@ struct Stretch {
     if (channel >= channels) return;
     for (int k = threadIdx.x / Padded; k < channels; k += kThreads / Padded) {
       float older = x[0][k], old = x[1][k], sums[kTaps] = {}, bias = 0;
-#pragma unroll 6
+#pragma unroll 3
       for (int row = 0; row < end - begin; row++) {
         const float now = x[kHistory + row][k], gradient = d[row][channel];
         sums[0] += older * gradient, sums[1] += old * gradient, sums[2] += now * gradient;
@@ -180,20 +210,20 @@ struct Stretch {
 using TunedStretch = Stretch<16, 64>;
 using AnyStretch = Stretch<64, 28>;
 
-KERNEL(resblock_forward_16, kThreads, 2, Batch batch, Block block, int, float* y) {
-  TunedStretch{batch, block, 16}.forward(y);
+KERNEL(resblock_forward_16, kThreads, 2, Batch batch, const __grid_constant__ Stack stack) {
+  TunedStretch{batch, stack, 16}.forward();
 }
 
-KERNEL(resblock_forward_any, kThreads, 1, Batch batch, Block block, int channels, float* y) {
-  AnyStretch{batch, block, channels}.forward(y);
+KERNEL(resblock_forward_any, kThreads, 1, Batch batch, const __grid_constant__ Stack stack) {
+  AnyStretch{batch, stack, stack.channels}.forward();
 }
 
-KERNEL(resblock_backward_16, kThreads, 2, Batch batch, Block block, int, const float* y, const float* dy,
+KERNEL(resblock_backward_16, kThreads, 2, Batch batch, const __grid_constant__ Stack stack, const float* dy,
        Sink dx, float* partials) {
-  TunedStretch{batch, block, 16}.backward(y, dy, dx, partials);
+  TunedStretch{batch, stack, 16}.backward(dy, dx, partials);
 }
 
-KERNEL(resblock_backward_any, kThreads, 1, Batch batch, Block block, int channels, const float* y,
-       const float* dy, Sink dx, float* partials) {
-  AnyStretch{batch, block, channels}.backward(y, dy, dx, partials);
+KERNEL(resblock_backward_any, kThreads, 1, Batch batch, const __grid_constant__ Stack stack, const float* dy,
+       Sink dx, float* partials) {
+  AnyStretch{batch, stack, stack.channels}.backward(dy, dx, partials);
 }

@@ -1,4 +1,5 @@
 // The end of a training step: finishes each weight's gradient, then stores it or applies AdamW.
+#include "jobs.cuh"
 #include "table.cuh"
 
 // The session's flat buffers.
@@ -52,18 +53,29 @@ KERNEL(update_dense, kThreads, 1, Batch batch, const Chunk* chunks, Flat flat) {
   update(*batch.step, flat, chunk.scales, chunk.offset + lane, sum);
 }
 
-// The grid strides over the elements of the touched rows only. flat starts at the table.
-KERNEL(update_table, kThreads, 1, Batch batch, TableGradient gradient, int width, Flat flat, Scales scales) {
-  const Step step = *batch.step;
-  const unsigned elements = gradient.tally->touched[step.serial % 2] * width;
-  const bool overflowed = gradient.tally->overflowed == step.serial;
-  if (threadInGrid() == 0) gradient.tally->touched[(step.serial + 1) % 2] = 0;
-  for (unsigned i = threadInGrid(); i < elements; i += gridDim.x * kThreads) {
-    const int at = gradient.touchedRows[i / width] * width + i % width;
-    const float sum = static_cast<long long>(gradient.sums[at]) / kFixedOne;
-    gradient.sums[at] = 0;
-    update(step, flat, scales, at, overflowed ? NAN : sum);
-  }
+struct Table {
+  TableGradient gradient;
+  int width;
+  Flat flat;  // from the table on
+  Scales scales;
+};
+
+// A table's blocks stride over the elements of its touched rows only.
+KERNEL(update_tables, kThreads, 1, Batch batch, const __grid_constant__ Jobs<Table> tables) {
+  tables.share([&](const Table& table, int block, int blocks) {
+    const Step step = *batch.step;
+    const TableGradient& gradient = table.gradient;
+    const unsigned width = table.width, elements = gradient.tally->touched[step.serial % 2] * width;
+    const unsigned first = block * kThreads + threadIdx.x;
+    const bool overflowed = gradient.tally->overflowed == step.serial;
+    if (first == 0) gradient.tally->touched[(step.serial + 1) % 2] = 0;
+    for (unsigned i = first; i < elements; i += blocks * kThreads) {
+      const int at = gradient.touchedRows[i / width] * width + i % width;
+      const float sum = static_cast<long long>(gradient.sums[at]) / kFixedOne;
+      gradient.sums[at] = 0;
+      update(step, table.flat, table.scales, at, overflowed ? NAN : sum);
+    }
+  });
 }
 
 // One thread per weight. The step's rate is the share that the weights get.

@@ -9,6 +9,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"maps"
 	"math"
 	"os"
 	"text/tabwriter"
@@ -20,14 +21,15 @@ import (
 	"cldkt-gpu/data"
 	"cldkt-gpu/gpu"
 	"cldkt-gpu/model"
+	_ "cldkt-gpu/model/zoo" // the built-in models
 	"cldkt-gpu/ops"
 	"cldkt-gpu/ops/conformance"
 )
 
 var (
-	name    = flag.String("model", "cldkt", "the model")
-	dim     = flag.Float64("dim", 64, "its width")
-	slots   = flag.Float64("slots", 20, "its memory slots")
+	name    = flag.String("model", model.Default, "the model")
+	dim     = flag.Float64("dim", 0, "its width, if not its default")
+	slots   = flag.Float64("slots", 0, "its memory slots, if not its default")
 	windows = flag.Int("batch", 32, "windows in the batch")
 	length  = flag.Int("window", 200, "rows in each window")
 	repeats = flag.Int("repeats", 100, "times that each thing is run")
@@ -43,6 +45,7 @@ func main() {
 
 // workload is one batch with every window full.
 type workload struct {
+	config model.Config
 	graph  *ops.Graph
 	inputs *ops.Inputs
 	batch  ops.Batch
@@ -54,7 +57,9 @@ func newWorkload() (w workload, err error) {
 	if err != nil {
 		return w, err
 	}
-	config, err := model.Configure(*name, model.SizeOf(answers), map[string]float64{"dim": *dim, "slots": *slots, "window": float64(*length)})
+	settings := map[string]float64{"dim": *dim, "slots": *slots, "window": float64(*length)}
+	maps.DeleteFunc(settings, func(_ string, value float64) bool { return value == 0 })
+	w.config, err = model.Configure(*name, model.SizeOf(answers), settings)
 	if err != nil {
 		return w, err
 	}
@@ -62,7 +67,7 @@ func newWorkload() (w workload, err error) {
 	if err != nil {
 		return w, err
 	}
-	m, err := model.New(config, answers, split.Train)
+	m, err := model.New(w.config, answers, split.Train)
 	if err != nil {
 		return w, err
 	}
@@ -158,7 +163,7 @@ func run() error {
 		return err
 	}
 
-	fmt.Printf("%s, d = %g, N = %g, batch %d x %d, on %s\n", *name, *dim, *slots, *windows, *length, card.Model())
+	fmt.Printf("%s, d = %d, N = %d, batch %d x %d, on %s\n", *name, w.config.Dim, w.config.Slots, *windows, *length, card.Model())
 	if err := printKernels(profile.Kernels); err != nil {
 		return err
 	}

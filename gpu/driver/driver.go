@@ -37,6 +37,8 @@ var (
 var (
 	ErrStubLibrary    = check(C.CUDA_ERROR_STUB_LIBRARY)
 	ErrUnavailable    = check(C.CUDA_ERROR_DEVICE_UNAVAILABLE)
+	ErrNoCompiler     = check(C.CUDA_ERROR_JIT_COMPILER_NOT_FOUND)
+	ErrNotReady       = check(C.CUDA_ERROR_SYSTEM_NOT_READY)
 	ErrUnsupportedPTX = check(C.CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
 )
 

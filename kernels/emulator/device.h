@@ -69,6 +69,7 @@ Kernel wrap(void (*kernel)(Args...), int mostThreads) {
 inline float __shfl_xor_sync(unsigned, float value, int flippedBits) {
   return emulator::shuffle(value, flippedBits);
 }
+inline void __syncwarp() { emulator::shuffle(0, 0); }
 inline float __fdividef(float a, float b) { return a / b; }
 inline int min(int a, int b) { return a < b ? a : b; }
 inline int max(int a, int b) { return a > b ? a : b; }

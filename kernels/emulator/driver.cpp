@@ -104,6 +104,8 @@ bool onCard(CUdeviceptr at, size_t bytes) {
 
 bool ours(CUstream stream) { return streams.count(stream) && streams[stream] == current; }
 bool isCard(CUdevice card) { return card >= 0 && card < numbers["cards"]; }
+// "small cards" has a bit for each card of a second, smaller model.
+bool isSmall(CUdevice card) { return numbers["small cards"] >> card & 1; }
 void* pointer(CUdeviceptr at) { return reinterpret_cast<void*>(at); }
 
 CUresult allocate(CUdeviceptr* at, size_t bytes, bool pinned) {
@@ -218,16 +220,16 @@ CUresult cuDeviceGet(CUdevice* card, int ordinal) {
   return answer(card, ordinal);
 }
 
-CUresult cuDeviceGetName(char* name, int length, CUdevice) {
+CUresult cuDeviceGetName(char* name, int length, CUdevice card) {
   ENTER(kStart);
-  strncpy(name, "emulator, not a GPU", length);
+  strncpy(name, isSmall(card) ? "small emulator, not a GPU" : "emulator, not a GPU", length);
   return CUDA_SUCCESS;
 }
 
-CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice) {
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice card) {
   ENTER(kStart);
   REQUIRE(attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, NOT_SUPPORTED);
-  return answer(value, numbers["processors"]);
+  return answer(value, numbers["processors"] / (isSmall(card) ? 4 : 1));
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice card) {
@@ -273,7 +275,7 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* count, CUfunction, int
 CUresult cuMemGetInfo(size_t* free, size_t* total) {
   ENTER(kContext);
   *total = numbers["memory"];
-  return answer(free, *total - numbers["allocated"]);
+  return answer(free, std::max(numbers["memory"] - numbers["allocated"], 0l));
 }
 
 CUresult cuMemAlloc(CUdeviceptr* at, size_t bytes) {

@@ -118,6 +118,15 @@ func linearCases() []Case {
 				x := b.input("x", 7)
 				return b.linear("twice", 17, ops.Sigmoid, x, b.input("y", 1), x)
 			}),
+			// More layers of one input, and a longer chain, than one launch of a GPU takes.
+			newCase("linear/many-readers", short, func(b builder) *ops.Node {
+				x := b.input("x", 3)
+				sum := x
+				for i := range 26 {
+					sum = b.Add(sum, b.linear(fmt.Sprint("reader", i), 3, ops.Tanh, x))
+				}
+				return sum
+			}),
 			newCase("linear/saturated", ragged, func(b builder) *ops.Node {
 				x := b.input("x", 7)
 				saturated := func(name string, activation ops.Activation) *ops.Node {
@@ -170,6 +179,15 @@ func rowwiseCases() []Case {
 
 func blockCases() []Case {
 	block := func(b builder, channels int) *ops.Node { return b.block("block", b.input("x", channels)) }
+	stack := func(depth, channels int) recipe {
+		return func(b builder) *ops.Node {
+			x := b.input("x", channels)
+			for level := range depth {
+				x = b.block(fmt.Sprint("block", level), x)
+			}
+			return x
+		}
+	}
 	return slices.Concat(
 		atWidths("resblock", []int{1, 3, 16, 17, 33, ops.MaxChannels}, block),
 		atExtremes("resblock", func(b builder) *ops.Node { return block(b, 16) }),
@@ -177,6 +195,14 @@ func blockCases() []Case {
 			// A GPU cuts windows into stretches of 60 rows at 16 channels, and of 24 otherwise.
 			newCase("resblock/seams", seams(60), func(b builder) *ops.Node { return block(b, 16) }),
 			newCase("resblock/odd-seams", seams(24), func(b builder) *ops.Node { return block(b, 5) }),
+			// It runs up to four blocks as one, in stretches of 42 rows, or else two, in stretches of 18.
+			newCase("resblock/stack-seams", seams(42), stack(4, 16)),
+			newCase("resblock/odd-stack-seams", seams(18), stack(3, 5)),
+			newCase("resblock/deep-stack", short, stack(7, 16)),
+			newCase("resblock/tapped-stack", short, func(b builder) *ops.Node {
+				middle := stack(2, 16)(b)
+				return b.Add(b.block("last", middle), middle)
+			}),
 			newCase("resblock/constant-input", ragged, func(b builder) *ops.Node { return b.block("block", b.Features(1, 16)) }),
 			newCase("resblock/shared-input", ragged, func(b builder) *ops.Node {
 				x := b.input("x", 16)
