@@ -7,29 +7,10 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"cldkt-gpu/gpu/emulator"
-	"cldkt-gpu/model"
 	"cldkt-gpu/ops"
 	"cldkt-gpu/ops/conformance"
 	"cldkt-gpu/ops/reference"
-	"cldkt-gpu/train/traintest"
 )
-
-func TestTheDefaultStepHasFewLaunches(t *testing.T) {
-	emulator.Require(t)
-	for _, whole := range traintest.Whole(t, model.Default) {
-		f := whole.Fixture()
-		f.Capacity.Windows, f.Capacity.WindowLen = 8, 200
-		s, before := training(t, card(t), f), emulator.Get("kernels")
-		must(t, s.Step(f.First, someUpdate))
-		_, err := s.TakeLoss()
-		must(t, err)
-		launches := emulator.Get("kernels") - before
-		if t.Logf("%s: %d launches", whole.Name, launches); launches == 0 || launches > 40 {
-			t.Error("want at most 40")
-		}
-	}
-}
 
 // tangle is a graph in which any node may read any earlier ones.
 func tangle(rng *rand.Rand) *ops.Graph {

@@ -1,6 +1,6 @@
 //go:build gpu
 
-package gpu
+package gpu_test
 
 import (
 	"bytes"
@@ -13,6 +13,7 @@ import (
 
 	"cldkt-gpu/cpu"
 	"cldkt-gpu/data"
+	"cldkt-gpu/gpu"
 	"cldkt-gpu/gpu/emulator"
 	"cldkt-gpu/live"
 	"cldkt-gpu/model"
@@ -25,18 +26,18 @@ import (
 // shortJob is a whole run on a few of the demo's learners: windows, carried state, validation and test.
 func shortJob(t *testing.T, name string) train.Job {
 	log, err := data.Demo(data.Options{})
-	must(t, err)
+	gpu.Must(t, err)
 	config, err := model.Configure(name, model.SizeOf(log),
 		map[string]float64{"epochs": 2, "batch": 2, "window": 40, "dim": 32, "slots": 4, "members": 1, "refit": 0})
-	must(t, err)
+	gpu.Must(t, err)
 	split := data.Split{Train: []int32{0, 1, 2}, Valid: []int32{3}, Test: []int32{4}}
-	return train.Job{Log: log, Split: split, Config: config, Backend: card(t)}
+	return train.Job{Log: log, Split: split, Config: config, Backend: gpu.Card(t)}
 }
 
 func finish(t *testing.T, job train.Job) *train.Result {
 	t.Helper()
 	result, err := train.Run(t.Context(), job)
-	must(t, err)
+	gpu.Must(t, err)
 	return result
 }
 
@@ -52,9 +53,9 @@ func TestTrainingMatchesTheCPU(t *testing.T) {
 					t.Errorf("epoch %d has loss %g, want %g", epoch.Epoch, got.Curve[i].Loss, epoch.Loss)
 				}
 			}
-			expectClose(t, got.TestScores, want.TestScores, 1e-4)
+			gpu.ExpectClose(t, got.TestScores, want.TestScores, 1e-4)
 			if want.Trained.Curve != nil {
-				expectClose(t, masteryOf(t, got, job.Log), masteryOf(t, want, job.Log), 1e-3)
+				gpu.ExpectClose(t, masteryOf(t, got, job.Log), masteryOf(t, want, job.Log), 1e-3)
 			}
 		})
 	}
@@ -66,9 +67,9 @@ func TestDefaultRunsSideBySideAllocateLittle(t *testing.T) {
 	job := shortJob(t, model.Default)
 	var err error
 	job.Config, err = model.Configure(model.Default, model.SizeOf(job.Log), map[string]float64{"epochs": 1, "batch": 2, "window": 40})
-	must(t, err)
+	gpu.Must(t, err)
 	results := make([]*train.Result, 3)
-	expectCounts(t, map[string]int{"cuMemAlloc_v2": 1, "cuMemHostAlloc": 1, "cuMemFree_v2": 0, "cuMemFreeHost": 0}, func() {
+	gpu.ExpectCounts(t, map[string]int{"cuMemAlloc_v2": 1, "cuMemHostAlloc": 1, "cuMemFree_v2": 0, "cuMemFreeHost": 0}, func() {
 		var group errgroup.Group
 		for i := range results[1:] {
 			group.Go(func() (err error) {
@@ -76,11 +77,11 @@ func TestDefaultRunsSideBySideAllocateLittle(t *testing.T) {
 				return err
 			})
 		}
-		must(t, group.Wait())
+		gpu.Must(t, group.Wait())
 		results[0] = finish(t, job)
 	})
 	for _, other := range results[1:] {
-		expectClose(t, other.TestScores, results[0].TestScores, 0)
+		gpu.ExpectClose(t, other.TestScores, results[0].TestScores, 0)
 	}
 }
 
@@ -97,31 +98,47 @@ func TestRunResumesAfterAFailedKernel(t *testing.T) {
 			return nil
 		}
 		_, err := train.Run(t.Context(), failing)
-		expectError(t, err, "cuda:0: a kernel failed")
+		gpu.ExpectError(t, err, "cuda:0: a kernel failed")
 	})
 	if job.Resume == nil {
 		t.Fatal("the first epoch left no checkpoint")
 	}
-	expectClose(t, finish(t, job).TestScores, want.TestScores, 0)
+	gpu.ExpectClose(t, finish(t, job).TestScores, want.TestScores, 0)
 }
 
 // copyOf keeps a state as a checkpoint would, safe from the run that goes on.
 func copyOf(t *testing.T, state *train.State) (kept *train.State) {
 	var stored bytes.Buffer
-	must(t, gob.NewEncoder(&stored).Encode(state))
-	must(t, gob.NewDecoder(&stored).Decode(&kept))
+	gpu.Must(t, gob.NewEncoder(&stored).Encode(state))
+	gpu.Must(t, gob.NewDecoder(&stored).Decode(&kept))
 	return kept
 }
 
 func TestTheDefaultModelsWholeGraphAgreesWithTheReference(t *testing.T) {
 	for _, whole := range traintest.Whole(t, model.Default) {
-		_, err := conformance.Check(whole, card(t), reference.New())
-		must(t, err)
+		_, err := conformance.Check(whole, gpu.Card(t), reference.New())
+		gpu.Must(t, err)
+	}
+}
+
+func TestTheDefaultStepHasFewLaunches(t *testing.T) {
+	emulator.Require(t)
+	for _, whole := range traintest.Whole(t, model.Default) {
+		f := whole.Fixture()
+		f.Capacity.Windows, f.Capacity.WindowLen = 8, 200
+		s, before := gpu.Training(t, gpu.Card(t), f), emulator.Get("kernels")
+		gpu.Must(t, s.Step(f.First, gpu.SomeUpdate))
+		_, err := s.TakeLoss()
+		gpu.Must(t, err)
+		launches := emulator.Get("kernels") - before
+		if t.Logf("%s: %d launches", whole.Name, launches); launches == 0 || launches > 40 {
+			t.Error("want at most 40")
+		}
 	}
 }
 
 func masteryOf(t *testing.T, result *train.Result, log *data.Log) []float32 {
 	m, err := live.ForMastery(result.Trained)
-	must(t, err)
+	gpu.Must(t, err)
 	return m.Replay(log, 4).Mastery(time.Time{}, log.Skills...)
 }
