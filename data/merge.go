@@ -30,7 +30,8 @@ func compareMoments(a, b *step) int {
 func sortSteps(steps []step, firstTime float64) (descents int) {
 	time, order := firstTime, int64(format.NoOrder)
 	latest := step{time: firstTime, order: format.NoOrder}
-	for _, s := range slices.Backward(steps) {
+	for i := len(steps) - 1; i >= 0; i-- {
+		s := &steps[i]
 		if s.hasTime {
 			time, latest.time = s.time, max(latest.time, s.time)
 		}
@@ -78,11 +79,12 @@ type merger struct {
 // merge rewrites a learner's sorted rows as answers.
 func (m *merger) merge(steps []step) ([]step, error) {
 	answers := steps[:0]
-	for _, s := range steps {
+	for i := range steps {
+		s := &steps[i]
 		s.lastSet = s.set
 		slot := &m.latest[int(s.item+1)*(int(Unanswered)+1)+int(s.outcome)]
 		if int(*slot) < len(answers) && answers[*slot].item == s.item && answers[*slot].outcome == s.outcome && !m.origins.apart(answers[*slot].row, s.row) {
-			merged, err := m.absorb(&answers[*slot], &s, int(*slot) == len(answers)-1)
+			merged, err := m.absorb(&answers[*slot], s, int(*slot) == len(answers)-1)
 			if err != nil {
 				return nil, err
 			}
@@ -91,7 +93,7 @@ func (m *merger) merge(steps []step) ([]step, error) {
 				continue
 			}
 		}
-		*slot, answers = int32(len(answers)), append(answers, s)
+		*slot, answers = int32(len(answers)), append(answers, *s)
 	}
 	return answers, nil
 }

@@ -57,17 +57,22 @@ type date struct {
 
 // dateParser tries the layouts that it has met first: a file keeps to one or two.
 type dateParser struct {
-	met    []dateLayout
-	notISO bool
+	met      []dateLayout
+	notISO   bool
+	day      [len(time.DateOnly)]byte // of the latest ISO time
+	midnight int64
 }
 
 const longestDate = 64
 
 // isoDate reads the commonest spelling, 2024-01-31 14:05:00, as RFC 3339: package time is several
 // times faster for that layout than for any other.
-func isoDate(text string) (date, bool) {
+func (p *dateParser) isoDate(text string) (date, bool) {
 	if len(text) < len(time.DateTime) || text[4] != '-' || text[10] != ' ' && text[10] != 'T' {
 		return date{}, false
+	}
+	if millis, ok := p.wholeSeconds(strings.TrimSuffix(text, "Z")); ok {
+		return date{millis, millis, true}, true
 	}
 	var buffer [longestDate + 1]byte
 	iso := append(buffer[:0], text...)
@@ -81,12 +86,30 @@ func isoDate(text string) (date, bool) {
 	return date{float64(t.UnixMilli()), float64(t.UnixMilli()), true}, true
 }
 
+// wholeSeconds reads an ISO time with no fraction and no offset. The day is worked out once for each run of it.
+func (p *dateParser) wholeSeconds(text string) (millis float64, ok bool) {
+	if len(text) != len(time.DateTime) || text[13] != ':' || text[16] != ':' {
+		return 0, false
+	}
+	if day := text[:len(time.DateOnly)]; string(p.day[:]) != day {
+		var midnight time.Time
+		if midnight.UnmarshalText(append(append(make([]byte, 0, longestDate), day...), "T00:00:00Z"...)) != nil {
+			return 0, false
+		}
+		p.day, p.midnight = [len(time.DateOnly)]byte([]byte(day)), midnight.Unix()
+	}
+	hour, okHour := ParseDigits(text[11:13])
+	minute, okMinute := ParseDigits(text[14:16])
+	second, okSecond := ParseDigits(text[17:19])
+	return float64(1000 * (p.midnight + 60*(60*hour+minute) + second)), okHour && okMinute && okSecond && hour < 24 && minute < 60 && second < 60
+}
+
 func (p *dateParser) parse(text string) (date, bool) {
 	if len(text) > longestDate {
 		return date{}, false
 	}
 	if !p.notISO {
-		d, ok := isoDate(text)
+		d, ok := p.isoDate(text)
 		if p.notISO = !ok; ok {
 			return d, true
 		}

@@ -27,8 +27,9 @@ type format struct {
 	// numbered says that learners have no ids and are told apart by their place in the file.
 	numbered bool
 	keep     condition
-	// rules holds the format's Join, Right, NoResponse and BlankIsWrong.
+	// rules holds the format's Join, NoResponse and BlankIsWrong.
 	rules     Rules
+	passScore *float64
 	separator string // between the skills of a cell
 	timeUnit  string
 	// roundsTimes says that two attempts may share a time, though it is written to the second.
@@ -135,7 +136,7 @@ var formats = []*format{
 	{
 		name: "anki", signature: []string{"card_id|cid", "review_rating|ease", "review_time|lastIvl"},
 		columns: map[role][]string{itemRole: {"card_id", "cid"}, correctRole: {"review_rating", "ease"}, timeRole: {"review_time", "id"}},
-		learner: []string{fileColumn}, rules: Rules{Right: []string{"2", "3", "4", "hard", "good", "easy"}, NoResponse: []string{"0", "manual"}},
+		learner: []string{fileColumn}, passScore: new(2.0), rules: Rules{NoResponse: []string{"0"}},
 	},
 	{
 		name: "xapi", signature: []string{xAPIActor, "verb.id", "object.id"},
@@ -150,7 +151,7 @@ var formats = []*format{
 		learner: wideTable.learner, rules: Rules{NoResponse: []string{"Requires grading", "Not yet graded"}},
 	},
 	{
-		name: "google-forms", signature: []string{"Timestamp", "Total score"}, questions: regexp.MustCompile(`(?s)^(.+) \[Score\]$`),
+		name: "google-forms", signature: []string{"Timestamp", "Total score"}, questions: regexp.MustCompile(`(?is)^(.+) \[Score\]$`),
 		columns: map[role][]string{userRole: {"Username", "Email address"}}, learner: []string{"name", "full name", "your name", rowColumn},
 	},
 	{

@@ -13,7 +13,7 @@ import (
 // infer settles by their cells the roles that names left open.
 func (l *layout) infer(o Options) {
 	l.inferComparison(o)
-	if l.format.lines == nil && !l.format.lists && !o.keepsOldReading() {
+	if l.format.lines == nil && !l.format.lists && !o.keepsOldReading() && (l.hasOutcome() || l.refused[correctRole]) {
 		l.inferTime(o)
 	}
 	l.inferLearner()

@@ -222,6 +222,12 @@ func (l *layout) assignTrained(trained Habits) {
 	for r := range roleCount {
 		name := trained.Columns[r.String()]
 		l.refused[r] = l.refused[r] || name == None && !l.has(r) && r != correctRole
+		// Training may have met only some of the columns that the format takes turns among.
+		if own := l.format.columns[r]; len(own) == 1 && name != "" && !slices.ContainsFunc(strings.Split(name, "|"), func(part string) bool {
+			return !slices.Contains(strings.Split(own[0], "|"), part)
+		}) {
+			name = own[0]
+		}
 		l.offer(r, name)
 	}
 }
@@ -333,8 +339,10 @@ func (l *layout) reads(place int) bool {
 // unused lists the named columns that nothing reads.
 func (l *layout) unused() (places []int) {
 	for place, c := range l.all {
-		isKey := slices.ContainsFunc(l.joins, func(j join) bool { return slices.Contains(j.key, place-j.offset) })
-		if c.name != "" && !isImplied(c.name) && !isKey && !l.reads(place) {
+		given := place < len(l.own)+len(l.partitions) || slices.ContainsFunc(l.joins, func(j join) bool {
+			return place >= j.offset && place < j.offset+len(j.side.own) && !slices.Contains(j.key, place-j.offset)
+		})
+		if given && c.name != "" && !l.reads(place) {
 			places = append(places, place)
 		}
 	}

@@ -85,15 +85,16 @@ func newGrader(l *layout, o Options, t *tally) grader {
 	rules, own := o.rules(), l.format.rules
 	g := grader{pass: o.passScore(), noResponse: newWords(slices.Concat(rules.NoResponse, own.NoResponse)...),
 		blankIsWrong: rules.BlankIsWrong || own.BlankIsWrong, tally: t}
+	if g.pass == nil || o.Spelling.PassScore == nil && o.Trained.Format != l.format.name {
+		g.pass = cmp.Or(l.format.passScore, g.pass)
+	}
 	// The words of training are of its own column, and a later file may well have been written by a program.
 	if trained := o.Trained.Columns[correctRole.String()]; o.Rules.Right == nil && !sameName(trained)(l.name(correctRole)) {
 		rules.Right = nil
 	} else if o.Rules.Right == nil && rules.Right != nil && !slices.ContainsFunc(rules.Right, isScore) {
 		rules.Right = slices.Concat(rules.Right, []string{"1", "true"})
 	}
-	if g.right = newWords(rules.Right...); g.right == nil && g.pass == nil {
-		g.right = newWords(own.Right...)
-	}
+	g.right = newWords(rules.Right...)
 	g.plain = g.pass == nil && g.right == nil && !g.noResponse.has("0") && !g.noResponse.has("1")
 	return g
 }

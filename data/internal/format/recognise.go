@@ -110,7 +110,7 @@ const titleRows = 8
 func (r recogniser) recogniseView(view source.View) *shape {
 	h, err := readHead(view)
 	best := &shape{err: errEmpty}
-	for row := 0; row < len(h.rows) && best.score < tableScore; row++ {
+	for row := 0; row < len(h.rows) && best.score < wideScore; row++ {
 		if len(h.rows[row]) > 0 {
 			best = better(best, r.asTable(h, row))
 		}
@@ -140,6 +140,10 @@ func (r recogniser) asTable(h *head, row int) *shape {
 		return nil
 	}
 	l := newLayout(s, nil, r.Options)
+	if s.kind == source.JSON && l.rank(r.Options) < wholeLog { // only then may a key like meta.time take a role
+		s.header = newHeader(names, true)
+		l = newLayout(s, nil, r.Options)
+	}
 	s.rank, s.score = l.rank(r.Options), 2+l.roleTally()*source.MaxColumns+min(len(names), 3)
 	if s.rank > noAnswers || l.roleTally() > 0 || row < titleRows || s.format.questions != nil {
 		h.fillSamples(row, s.own)

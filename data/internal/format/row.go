@@ -107,6 +107,9 @@ func (t *table) notAnAnswer(row *Row, outcome string) Reason {
 		return reason
 	case t.sumsUp, row.Item == "" && row.Skills == "" && isTotal(row.Learner):
 		return TotalsRow
+	// Where any cell passes for an outcome, only its label gives such a row away.
+	case (!t.grader.plain || t.has(answerRole)) && len(t.row[0]) == len("total") && strings.EqualFold(t.row[0], "total"):
+		return TotalsRow
 	case row.Learner == "":
 		return NoLearner
 	}
@@ -120,7 +123,7 @@ func (t *table) repeatsHeader() bool {
 			return false
 		}
 	}
-	return true
+	return t.needed > 0
 }
 
 func isTotal(cell string) bool {

@@ -103,34 +103,56 @@ func (l *layout) namedQuestions(o Options) (_ []question, missing string) {
 func (l *layout) seenQuestions(o Options) []question {
 	family := func(place int) string { return digitRun.ReplaceAllString(plainName(l.own[place].name), "#") }
 	noResponse, right := newWords(o.rules().NoResponse...), newWords(o.rules().Right...)
-	possible, scored, members := map[int]bool{}, map[int]bool{}, map[string]int{}
+	scored, members := map[int]bool{}, map[string]int{}
 	for place, c := range l.own {
-		cells := slices.DeleteFunc(slices.Clone(c.sample), func(cell string) bool { return IsMissing(cell) || noResponse.has(cell) })
 		if c.name == "" || l.describesRow(place, o) || isCovariate(c.name) || slices.ContainsFunc(wideTable.learner, sameName(c.name)) {
 			continue
 		}
-		// A row of averages may close the table, and a stray word must not hide a question.
-		fitting := func(test func(string) bool) bool {
-			return len(slices.DeleteFunc(slices.Clone(cells), test)) <= min(len(cells)/3, max(len(cells)/10, 1))
-		}
-		possible[place] = true
-		scored[place] = fitting(isRightOrWrong) || slices.ContainsFunc(cells, right.has) || newQuestion(place, c.name, withMarks).full > 0
-		if strings.Contains(family(place), "#") && len(cells) > 0 && (scored[place] || fitting(isScore)) {
+		cells := slices.DeleteFunc(slices.Clone(c.sample), func(cell string) bool { return IsMissing(cell) || noResponse.has(cell) })
+		scored[place] = nearlyAll(cells, isRightOrWrong) || slices.ContainsFunc(cells, right.has) || newQuestion(place, c.name, withMarks).full > 0
+		if strings.Contains(family(place), "#") && len(cells) > 0 && (scored[place] || nearlyAll(cells, isScore)) {
 			members[family(place)]++
 		}
 	}
+	var others []column
 	questions := questionsAt(l.own, withMarks, func(place int) bool {
-		return possible[place] && (scored[place] || members[family(place)] >= 2)
+		asks, possible := scored[place]
+		if asks = possible && (asks || members[family(place)] >= 2); possible && !asks {
+			others = append(others, l.own[place])
+		}
+		return asks
 	})
-	filled := slices.DeleteFunc(slices.Clone(questions), func(q question) bool {
-		return !byPosition.MatchString(plainName(q.item)) && !slices.ContainsFunc(l.own[q.column].sample, isFilled)
-	})
-	looksLong := len(filled) < leastQuestions || len(filled) <= len(possible)-len(questions) || l.has(itemRole) || l.has(skillRole) ||
-		l.namesLearners() && !mostlyDistinct(l.sampleOf(userRole)) && l.hasOutcome()
-	if looksLong && o.Format != wideTable.name {
+	if o.Format != wideTable.name && l.couldBeLong(questions, others) {
 		return nil
 	}
 	return questions
+}
+
+// nearlyAll forgives a row of averages, and a stray word that would otherwise hide a question.
+func nearlyAll(cells []string, test func(string) bool) bool {
+	return len(slices.DeleteFunc(slices.Clone(cells), test)) <= min(len(cells)/3, max(len(cells)/10, 1))
+}
+
+// couldBeLong weighs the questions against the other columns that have no role. A long table has flags
+// like hint_used too, but its learners recur, and so does whatever names its items.
+func (l *layout) couldBeLong(questions []question, others []column) bool {
+	filled, numbered := 0, 0
+	for _, q := range questions {
+		if digitRun.MatchString(q.item) {
+			filled, numbered = filled+1, numbered+1
+		} else if slices.ContainsFunc(l.own[q.column].sample, isFilled) {
+			filled++
+		}
+	}
+	switch {
+	case filled < leastQuestions, filled <= len(others), l.has(itemRole), l.has(skillRole):
+		return true
+	case l.namesLearners() && mostlyDistinct(l.sampleOf(userRole)):
+		return false
+	case l.namesLearners() && l.hasOutcome():
+		return true
+	}
+	return 2*numbered <= filled && slices.ContainsFunc(others, func(c column) bool { return !mostlyDistinct(c.sample) })
 }
 
 var digitRun = regexp.MustCompile(`\d+`)
