@@ -1,7 +1,6 @@
 package data
 
 import (
-	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -146,15 +145,11 @@ func TestSmallFileIsReadAsTheTrainingFileWas(t *testing.T) {
 		{"another unit", "user,skill,ts,correct a,x,1700000000,1", Options{}, "user,skill,ts,correct b,x,1700000001000,1", "b: x=1@1700000001"},
 		{"columns", "who,what,ok,time a,x,1,9", columns("user", "who", "skill", "what", "correct", "ok", "time", "none"), "ok,what,who,time 0,x,b,3", "b: x=0"},
 		{"scores", "user,skill,score a,x,5", Options{Spelling: Spelling{PassScore: new(3.0)}}, "user,skill,score b,x,1 b,x,3", "b: x=0 x=1"},
+		{"a short quiz", "user,Q1,Q2,Q3 a,1,0,1", Options{}, "user,Q2 b,1", "b: Q2/Q2=1"},
 		{"items as skills", "user,item,correct a,q,1", Options{}, "user,item,skill,correct b,q,x,1", "b: q/q=1"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			stored, err := json.Marshal(mustRead(t, rows(c.trained), c.o).Summary)
-			var trained Summary
-			if err != nil || json.Unmarshal(stored, &trained) != nil {
-				t.Fatal("the summary does not survive JSON")
-			}
-			wantHistories(t, mustRead(t, rows(c.small), Options{Trained: &trained}), c.want)
+			wantHistories(t, mustRead(t, rows(c.small), Options{Trained: stored(t, mustRead(t, rows(c.trained), c.o))}), c.want)
 		})
 	}
 	trained := mustRead(t, clean, Options{}).Summary

@@ -9,7 +9,8 @@ import (
 // checksum covers the learners' ids, folds and histories. It is the same however a file is saved
 // or interleaves its learners, so equal checksums do not promise equal numbering.
 func (l *Log) checksum() string {
-	sets, items, learners := l.hashSets(l.written.skills.of(l.Skills)), hashIDs(l.written.items.of(l.Items)), hashIDs(l.written.learners.of(l.Learners))
+	learnerIDs, skillIDs, itemIDs := l.AsWritten()
+	sets, items, learners := l.hashSets(skillIDs), hashIDs(itemIDs), hashIDs(learnerIDs)
 	const flushAt = 4096
 	var sum uint64
 	digest, text := sha256.New(), make([]byte, 0, 2*flushAt)
@@ -36,6 +37,11 @@ func (l *Log) checksum() string {
 		sum += binary.LittleEndian.Uint64(digest.Sum(text[:0]))
 	}
 	return fmt.Sprintf("%016x", sum)
+}
+
+// AsWritten returns the ids as the file first wrote them, such as 12.0 for 12. Stored checksums are of these.
+func (l *Log) AsWritten() (learners, skills, items []string) {
+	return l.written.learners.of(l.Learners), l.written.skills.of(l.Skills), l.written.items.of(l.Items)
 }
 
 func hashIDs(ids []string) []uint64 {

@@ -70,6 +70,47 @@ var formatCases = []struct{ format, text, want string }{
 		"timestamp,user_id,content_id,content_type_id,answered_correctly\n0,1,7,0,1\n9000,1,7,1,-1\n50000,1,8,0,0\n",
 		"1: 7/7=1@0 8/8=0@50",
 	},
+	{
+		"slepemapy", // no answer is "I don't know"
+		"id;user;place_asked;place_answered;type;inserted\n1;7;53;53.0;1;1970-01-01 00:00:05\n2;7;54;;2;1970-01-01 00:00:09\n",
+		"7: 53/53=1@5 54/54=0@9",
+	},
+	{"anki", rows("card_id,review_time,review_rating 5,1700000002000,1 5,1700000001000,2 6,1700000003000,0"), "log: 5/5=1@1700000001 5/5=0@1700000002"},
+	{"anki", rows("id,cid,usn,ease,ivl,lastIvl,factor,time,type 1700000001000,5,-1,4,3,0,2500,8000,0"), "log: 5/5=1@1700000001"},
+	{
+		"junyi2019", // times are rounded, so the first two rows are two attempts
+		"timestamp_TW,uuid,ucid,upid,problem_number,is_correct\n1970-01-01 00:15:00 UTC,u,c,p,2,False\n" +
+			"1970-01-01 00:15:00 UTC,u,c,p,2,False\n1970-01-01 00:15:00 UTC,u,c,o,1,True\n",
+		"u: o/c=1@900 p/c=0@900 p/c=0@900",
+	},
+	{
+		"progsnap2",
+		rows("EventID,SubjectID,EventType,AssignmentID,ProblemID,Score 1,s,Run.Program,a,p,0.5 2,s,Compile,a,p, 3,s,Run.Program,a,p,1"),
+		"s: p/p=0 p/p=1",
+	},
+	{"progsnap2", rows("EventID,SubjectID,EventType,AssignmentID,Score 1,s,Run.Program,a,1 2,s,Submit,a,1 3,s,File.Edit,a,0"), "s: a/a=1"},
+	{
+		"xapi",
+		`{"statements": [
+			{"actor": {"mbox": "m"}, "verb": {"id": "v/answered"}, "object": {"id": "q"}, "result": {"score": {"scaled": 1}}, "stored": "1970-01-01T00:00:07Z"},
+			{"actor": {"mbox": "m"}, "verb": {"id": "v/passed"}, "object": {"id": "course"}, "result": {"success": true}},
+			{"actor": {"account": {"name": "n"}}, "verb": {"id": "v/answered"}, "object": {"id": "q"}, "result": {"success": false, "score": {"scaled": 1}},
+				"timestamp": "1970-01-01T00:00:05Z", "stored": "1970-01-01T00:00:09Z"}], "more": ""}`,
+		"m: q/q=1@7; n: q/q=0@5",
+	},
+	{
+		"moodle",
+		"Surname;Email address;Status;Started;Completed;Grade/3,00;Q. 1 /2,00;Q. 2 /1,00\nSum;m;Finished;1 January 1970  12:01 AM;-;1;1,00;1,00\n" +
+			"B;n;Finished;1 January 1970  12:02 AM;-;1;2,00;Requires grading\nC;o;In progress;1 January 1970  12:02 AM;-;-;-;-\nOverall average;;;;;1;1,50;1,00\n",
+		"m: Q. 1/Q. 1=0@60 Q. 2/Q. 2=1@60; n: Q. 1/Q. 1=1@120",
+	},
+	{
+		"google-forms",
+		"Timestamp,Total score,Class,Class [Score],Class [Feedback],Why?,Why? [Score],Why? [Feedback],Why?,Why? [Score],Why? [Feedback]\n" +
+			"1970/01/01 5:31:00 AM GMT+5:30,2.00 / 4,7b,-- / 0,,a,2.00 / 2,,b,1.00 / 2,\n1970/01/01 1:00:00 AM EST,0.00 / 4,7b,0.00 / 0,,a,0.00 / 2,,,-- / 2,\n",
+		"1: Why?/Why?=1@60 Why? (2)/Why? (2)=0@60; 2: Why?/Why?=0@21600",
+	},
+	{"wide", rows("Name,gender,Q1,Q2,Q3,Total Ann,1,1,0,NA,1 Bob,0,0,1,1,2 Mean,,0.5,0.5,1,1.5"), "Ann: Q1/Q1=1 Q2/Q2=0; Bob: Q1/Q1=0 Q2/Q2=1 Q3/Q3=1"},
 	{"table", `{"user":7,"skills":["a,b","c"],"correct":true}` + "\n" + `{"user":7,"skills":null,"correct":0}`, "7: a,b+c=1 =0"},
 }
 

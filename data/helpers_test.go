@@ -1,9 +1,13 @@
 package data
 
 import (
+	"archive/zip"
 	"bytes"
 	"compress/gzip"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -81,6 +85,10 @@ func checkShape(t testing.TB, l *Log) {
 		l.Item != nil && len(l.Item) != n || l.Time != nil && len(l.Time) != n || l.Fold != nil && len(l.Fold) != len(l.Learners) {
 		t.Fatal("the columns' lengths disagree")
 	}
+	if mapped := slices.DeleteFunc(slices.Clone(l.RowAnswer), func(a int32) bool { return a == None }); l.RowAnswer != nil &&
+		(len(mapped) != n+s.Merged[SkillRow]+s.Merged[Duplicate] || len(slices.Compact(slices.Sorted(slices.Values(mapped)))) != n) {
+		t.Fatalf("%d rows are mapped to the %d answers", len(mapped), n)
+	}
 	for learner := range l.Learners {
 		from, to := l.Start[learner], l.Start[learner+1]
 		if from >= to || l.Time != nil && !slices.IsSorted(l.Time[from:to]) || l.Fold != nil && l.Fold[learner] > Folds {
@@ -102,7 +110,7 @@ func writeFiles(t *testing.T, namesAndContents ...string) (paths []string) {
 	dir := t.TempDir()
 	for file := range slices.Chunk(namesAndContents, 2) {
 		paths = append(paths, filepath.Join(dir, file[0]))
-		if err := os.WriteFile(paths[len(paths)-1], []byte(file[1]), 0o600); err != nil {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(paths[len(paths)-1]), 0o700), os.WriteFile(paths[len(paths)-1], []byte(file[1]), 0o600)); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -115,6 +123,32 @@ func gzipped(text string) string {
 	_, _ = z.Write([]byte(text)) // a buffer cannot fail
 	z.Close()
 	return packed.String()
+}
+
+// zipped takes names and contents in turn.
+func zipped(t testing.TB, namesAndContents ...string) string {
+	var packed bytes.Buffer
+	z := zip.NewWriter(&packed)
+	for file := range slices.Chunk(namesAndContents, 2) {
+		w, err := z.Create(file[0])
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, _ = io.WriteString(w, file[1]) // a buffer cannot fail
+	}
+	z.Close()
+	return packed.String()
+}
+
+// stored is a log's summary as a model's file gives it back.
+func stored(t *testing.T, l *Log) *Summary {
+	t.Helper()
+	text, err := json.Marshal(l.Summary)
+	var trained Summary
+	if err != nil || json.Unmarshal(text, &trained) != nil {
+		t.Fatal("the summary does not survive JSON")
+	}
+	return &trained
 }
 
 func columns(pairs ...string) Options {

@@ -36,3 +36,21 @@ func TestLayoutsThatPeopleHave(t *testing.T) {
 		})
 	}
 }
+
+func TestInspectListsWhatItDidNotUse(t *testing.T) {
+	t.Chdir("../../data/testdata/cases")
+	for args, want := range map[string]string{
+		"slepemapy.csv":         `unused    "id", "type", "response_time", "place_map", "options"`,
+		"pg_arrays.csv":         "unused    no column",
+		"windows1252_names.csv": "--encoding",
+		"junyi2015.csv --where exercise!=ex_1,ex_2 --right TRUE --no-response x,y --blank-is-wrong": "8 rows that --where does not keep",
+		"irt_matrix.csv --wide Q1,Q4..Q6": "skills    4",
+	} {
+		if out := stdoutOf(t, strings.Fields("inspect "+args)...); !strings.Contains(out, want) {
+			t.Errorf("%s: no %s in\n%s", args, want, out)
+		}
+	}
+	if s := inspected(t, "windows1252_names.csv", "--encoding", "windows-1252"); s.SkillName("11") != "Géométrie 11" || s.Notes != nil {
+		t.Error(s.SkillNames, s.Notes)
+	}
+}

@@ -14,6 +14,7 @@ func inspectCommand() *cli.Command {
 		Description: examples(
 			"cldkt-gpu inspect answers.csv", "how the file is read",
 			"cldkt-gpu inspect class.xlsx --columns user=Pupil,skill=Unit", "a table with its own column names",
+			"cldkt-gpu inspect marks.csv questions.csv --wide Q1..Q20", "a gradebook, and its questions' skills",
 		),
 		Flags:  append(dataFlags(), threadsFlag(), jsonFlag()),
 		Action: inspect,

@@ -73,7 +73,7 @@ func parseCondition(text string) (condition, error) {
 	name, values, found := strings.Cut(text, "=")
 	name, negated := strings.CutSuffix(name, "!")
 	if name = strings.TrimSpace(name); !found || name == "" || strings.ContainsAny(name[len(name)-1:], "<>") {
-		return condition{}, fmt.Errorf("--where %s: write COLUMN=VALUE,... or COLUMN!=VALUE,...", Quote(text))
+		return condition{}, fmt.Errorf("--where %s: write COLUMN=VALUE or COLUMN!=VALUE, with commas between several values", Quote(text))
 	}
 	return condition{column: name, values: SplitWords(strings.TrimPrefix(values, "=")), negated: negated}, nil
 }

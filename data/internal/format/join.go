@@ -33,7 +33,8 @@ type side struct {
 // join ties a side table to one layout.
 type join struct {
 	side      *side
-	from, key []int // the log's columns, and the side table's
+	from, key []int  // the log's columns, and the side table's
+	named     string // the rule that gave them, if any
 	gives     []role
 	// namesSkills marks a table with a row for each skill. A log's cell may be a list of those.
 	namesSkills bool
@@ -62,7 +63,16 @@ func (l *layout) findJoin(s *side, o Options) join {
 	maps.DeleteFunc(o.Columns, func(_, name string) bool { return s.header.find(name, false) == nil && !strings.Contains(name, "+") })
 	other := newLayout(s.shape, nil, o)
 	j := join{side: s}
-	j.from, j.key = l.sharedKey(other, o)
+	for _, pair := range slices.Concat(o.rules().Join, l.format.rules.Join) {
+		if j.key == nil {
+			if j.from, j.key = l.namedKey(other, pair); j.key != nil {
+				j.named = pair
+			}
+		}
+	}
+	if j.key == nil {
+		j.from, j.key = l.sharedKey(other)
+	}
 	switch {
 	case slices.Equal(j.from, l.columns[itemRole]):
 		j.gives = []role{skillRole, skillNameRole, answerKeyRole}
@@ -77,12 +87,7 @@ func (l *layout) findJoin(s *side, o Options) join {
 }
 
 // sharedKey tries the surest signs first.
-func (l *layout) sharedKey(other *layout, o Options) (from, key []int) {
-	for _, pair := range slices.Concat(o.rules().Join, l.format.rules.Join) {
-		if from, key = l.namedKey(other, pair); key != nil {
-			return from, key
-		}
-	}
+func (l *layout) sharedKey(other *layout) (from, key []int) {
 	var shared, ids [][2]int
 	for place, c := range other.own {
 		// Every table has an "id" of its own.
@@ -226,7 +231,10 @@ func (s *side) column(place int) iter.Seq2[string, string] {
 func (t *table) join() {
 	for i := range t.joins {
 		j := &t.joins[i]
-		row, found := j.side.rows[t.keyOf(j.from)]
+		row, found := j.side.rows[t.row[j.from[0]]] // nearly every key is spelled as it should be
+		if !found || len(j.from) > 1 {
+			row, found = j.side.rows[t.keyOf(j.from)]
+		}
 		t.joined[i] = found || j.namesSkills
 		for k, place := range j.side.kept {
 			if t.row[j.offset+place] = ""; found {

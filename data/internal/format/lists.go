@@ -60,6 +60,9 @@ func (rules IDRules) list(cell string) ([]string, bool) {
 	return nil, false
 }
 
+// goEscapes takes out the two escapes of Python and JSON that Go lacks.
+var goEscapes = strings.NewReplacer(`\\`, `\\`, `\'`, `'`, `\/`, `/`)
+
 func unquote(element string) string {
 	if element == "None" {
 		return ""
@@ -67,7 +70,7 @@ func unquote(element string) string {
 		return element
 	}
 	inner := element[1 : len(element)-1]
-	if unquoted, err := strconv.Unquote(`"` + strings.ReplaceAll(inner, `\'`, `'`) + `"`); err == nil && strings.Contains(inner, `\`) {
+	if unquoted, err := strconv.Unquote(`"` + goEscapes.Replace(inner) + `"`); err == nil && strings.Contains(inner, `\`) {
 		return unquoted
 	}
 	return inner

@@ -104,10 +104,10 @@ func (g *grader) outcome(cell string, full float64) (Outcome, error) {
 	switch {
 	case len(cell) == 1 && cell[0]-'0' <= 1 && g.plain && full == 0:
 		return cell[0] - '0', nil
-	case IsMissing(cell) && g.blankIsWrong:
-		return Wrong, nil
-	case IsMissing(cell), g.noResponse.has(cell):
+	case IsMissing(cell) && !g.blankIsWrong, g.noResponse.has(cell):
 		return Unanswered, nil
+	case IsMissing(cell):
+		return Wrong, nil
 	case g.right.has(cell):
 		return Right, nil
 	case g.right != nil:
@@ -156,7 +156,7 @@ func (g *grader) judge(s score, cell string) (Outcome, error) {
 // compare grades an answer by its key.
 func (g *grader) compare(answer, key string) Outcome {
 	switch {
-	case IsMissing(key), IsMissing(answer) && answer != key && !g.blankIsWrong, g.noResponse.has(answer):
+	case IsMissing(key), IsMissing(answer) && !g.blankIsWrong, g.noResponse.has(answer):
 		return Unanswered
 	case strings.EqualFold(answer, key), strings.EqualFold(TidyIDs.key(answer), TidyIDs.key(key)):
 		return Right

@@ -110,6 +110,11 @@ func (r *Reader) plan(logs []*input, sides []*side) (map[*shape]*layout, error) 
 		if l.questions == nil && o.Rules.Wide != nil && o.rules().Wide != nil {
 			l.fault = l.noSuchColumn("--wide " + strings.Join(o.Rules.Wide, ","))
 		}
+		for _, pair := range o.Rules.Join {
+			if pair != None && !slices.ContainsFunc(l.joins, func(j join) bool { return j.named == pair }) {
+				l.fault = fmt.Errorf("--join %s: the log and a side table do not have those columns; the log's are %s", pair, quoteAll(l.header.names))
+			}
+		}
 		if err := cmp.Or(l.check(o), l.claimSides()); err != nil {
 			return nil, fmt.Errorf("%s: %s: %w%s", in.Name, in.where, err, l.unjoined(usable))
 		}

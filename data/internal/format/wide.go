@@ -122,7 +122,8 @@ func (l *layout) seenQuestions(o Options) []question {
 		}
 		return asks
 	})
-	if o.Format != wideTable.name && l.couldBeLong(questions, others) {
+	asTrained := o.Trained.Format == wideTable.name && l.namesLearners() && !l.has(itemRole) && !l.has(skillRole)
+	if o.Format != wideTable.name && !asTrained && l.couldBeLong(questions, others) {
 		return nil
 	}
 	return questions

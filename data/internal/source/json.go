@@ -101,6 +101,7 @@ func listColumns(list string, fields []string) (names []string) {
 type object struct {
 	fields fields
 	line   int
+	nested bool // it may hold other objects
 }
 
 // objects reads an object a row, under a header of their keys.
@@ -142,7 +143,7 @@ func (o object) unwrapped() (rows []object) {
 		var list []fields
 		if listOfObject.Match(o.fields[key]) && json.Unmarshal(o.fields[key], &list) == nil {
 			for _, row := range list {
-				rows = append(rows, object{row, o.line})
+				rows = append(rows, object{row, o.line, true})
 			}
 			return rows
 		}
@@ -152,7 +153,8 @@ func (o object) unwrapped() (rows []object) {
 
 func (o *objects) decode() (next object, size int, err error) {
 	text, line, err := o.cutter.next()
-	if next.line = line; err == nil && json.Unmarshal(text, &next.fields) != nil {
+	next.line, next.nested = line, bytes.LastIndexByte(text, '{') > 0
+	if err == nil && json.Unmarshal(text, &next.fields) != nil {
 		err = notAnObject(line)
 	}
 	return next, len(text), err
@@ -172,8 +174,11 @@ func (o *objects) Next() (_ []string, err error) {
 		return nil, err
 	}
 	o.line = next.line
-	flat := make(fields, len(next.fields))
-	next.fields.flatten("", flat)
+	flat := next.fields
+	if next.nested {
+		flat = make(fields, len(o.keys))
+		next.fields.flatten("", flat)
+	}
 	for i, key := range o.keys {
 		o.cells[i] = cellText(flat[key])
 	}

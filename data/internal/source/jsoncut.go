@@ -14,7 +14,10 @@ type objectCutter struct {
 	in      *bufio.Reader
 	line    int // where the next byte stands
 	inArray bool
-	text    []byte
+
+	text            []byte // the object so far
+	depth           int
+	quoted, escaped bool
 }
 
 // next returns an object that lasts until the following call, and the line that it starts on.
@@ -23,34 +26,52 @@ func (c *objectCutter) next() (object []byte, line int, err error) {
 		return nil, 0, err
 	}
 	c.text, line = append(c.text[:0], '{'), c.line
-	quoted, escaped := false, false
-	for depth := 1; depth > 0; {
-		b, err := c.in.ReadByte()
-		switch {
-		case errors.Is(err, io.EOF), b == '\n' && quoted:
+	c.depth, c.quoted, c.escaped = 1, false, false
+	for c.depth > 0 {
+		if _, err := c.in.Peek(1); errors.Is(err, io.EOF) {
 			return nil, 0, notAnObject(line)
-		case err != nil:
+		} else if err != nil {
 			return nil, 0, err
-		case len(c.text) == MaxLine:
-			return nil, 0, fmt.Errorf("line %d: a JSON object is longer than the limit of %d MiB; write one answer to an object", line, MaxLine>>20)
 		}
-		c.text = append(c.text, b)
-		switch {
-		case quoted:
-			quoted, escaped = escaped || b != '"', !escaped && b == '\\'
-		case b == '"':
-			quoted = true
-		case b == '{':
-			depth++
-		case b == '}':
-			depth--
-		case b == '\n':
+		ahead, _ := c.in.Peek(c.in.Buffered())
+		n := c.scan(ahead)
+		c.text = append(c.text, ahead[:n]...)
+		_, _ = c.in.Discard(n) // they are in the buffer
+		switch last := c.text[len(c.text)-1]; {
+		case len(c.text) > MaxLine:
+			return nil, 0, fmt.Errorf("line %d: a JSON object is longer than the limit of %d MiB; write one answer to an object", line, MaxLine>>20)
+		case last == '\n' && c.quoted:
+			return nil, 0, notAnObject(line)
+		case last == '\n':
 			c.line++
-		case b == 'N' || b == 'y':
+		case !c.quoted:
 			c.nullNonFinite()
 		}
 	}
 	return c.text, line, nil
+}
+
+// scan counts the bytes up to the end of the object, of a line, or of what may be NaN or Infinity.
+func (c *objectCutter) scan(text []byte) int {
+	for i, b := range text {
+		switch {
+		case b == '\n':
+			return i + 1
+		case c.quoted:
+			c.quoted, c.escaped = c.escaped || b != '"', !c.escaped && b == '\\'
+		case b == '"':
+			c.quoted = true
+		case b == '{':
+			c.depth++
+		case b == '}':
+			if c.depth--; c.depth == 0 {
+				return i + 1
+			}
+		case b == 'N' || b == 'y':
+			return i + 1
+		}
+	}
+	return len(text)
 }
 
 func (c *objectCutter) nullNonFinite() {
