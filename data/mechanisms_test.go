@@ -52,14 +52,16 @@ var mechanismCases = []struct {
 
 	{"a matrix", files("a", "add,sub,mul 1,0,1 ,, 0,0,NA"), Options{}, "1: add/add=1 sub/sub=0 mul/mul=1; 3: add/add=0 sub/sub=0", ""},
 	{"R's matrix", files("a", "A,B,C ann,1,0,1 bob,0,0,1"), Options{}, "ann: A/A=1 B/B=0 C/C=1; bob: A/A=0 B/B=0 C/C=1", ""},
+	{"a total called score", files("a", "student,Q1,Q2,Q3,score u,1,0,1,2 v,0,0,1,1"), Options{}, "u: Q1/Q1=1 Q2/Q2=0 Q3/Q3=1; v: Q1/Q1=0 Q2/Q2=0 Q3/Q3=1", ""},
 	{"marks in headings", files("a", "id,a·/2,b·(3·pts),c·/1 7,2,2,1"), Options{}, "7: a/a=1 b/b=0 c/c=1", ""},
-	{"marks in a row", files("a", "Student,Q1,Q2,Q3 Points·Possible,2,5,1 u,2,2,1"), Options{}, "u: Q1/Q1=1 Q2/Q2=0 Q3/Q3=1", ""},
+	{"marks in a row", files("a", "Student,SIS,Section,Login,Q1,Q2,Q3 Points·Possible,,,,2,5,1 u,s,b,l,2,2,1"), Options{}, "u: Q1/Q1=1 Q2/Q2=0 Q3/Q3=1", ""},
 	{"marks that are not given", files("a", "user,Q1,Q2,Q3 u,1,5,0"), Options{Spelling: Spelling{PassScore: new(3.0)}}, "u: Q1/Q1=0 Q2/Q2=1 Q3/Q3=0", "--pass-score"},
 	{"named questions", files("a", "user,note,a,b,c u,hi,1,0,x"), Options{}.with(Rules{Wide: list{"a..b"}}), "u: a/a=1 b/b=0", "--wide FIRST..LAST"},
 	{"letters and a key", files("a", "user,Q1,Q2 u,a,b", "b", "question,key,topic Q1,A,x Q2,C,y"), Options{}.with(Rules{Wide: list{"Q*"}}), "u: Q1/x=1 Q2/y=0", "no column"},
 	{"two classes", files("a", "user,Q1,Q2,Q3 u,1,,", "b", "user,Q1,Q2,Q3 v,0,1,1"), Options{}, "u: Q1/Q1=1; v: Q1/Q1=0 Q2/Q2=1 Q3/Q3=1", ""},
 	{"two quizzes", files("a", "user,Q1,Q2,Q3 u,1,,", "b", "user,Q1,Q2,Q3 u,0,,"), Options{}, "u: a/Q1/a/Q1=1 b/Q1/b/Q1=0", ""},
 	{"a long table of flags", files("a", "user,thing,ok,hint,late u,q,1,0,0 u,q,0,1,0"), columns("item", "thing", "correct", "ok"), "u: q/q=1 q/q=0", "skill=NAME"},
+	{"one with a row each", files("a", "user,card,correct,hint,late,first u,q,1,0,0,1 v,q,0,1,0,1"), columns("item", "card"), "u: q/q=1; v: q/q=0", "skill=NAME"},
 
 	{"an answer key", files("a", "user,item,response u,1,b u,2,b u,3,b", "b", "id,correct_answer,tags,created_at 1.0,b,x,2020-01-01 2,c,y,2020-01-01"), Options{}, "u: 1/x=1 2/y=0", ""},
 	{"a key beside outcomes", files("a", "user,item,response u,1,1", "b", "item,correct_answer,tags 1,3,x"), Options{}, "u: 1/x=1", ""},

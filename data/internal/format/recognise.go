@@ -147,6 +147,7 @@ func (r recogniser) asTable(h *head, row int) *shape {
 	s.rank, s.score = l.rank(r.Options), 2+l.roleTally()*source.MaxColumns+min(len(names), 3)
 	if s.rank > noAnswers || l.roleTally() > 0 || row < titleRows || s.format.questions != nil {
 		h.fillSamples(row, s.own)
+		copy(l.all, s.own)
 		// A row of data would pass for headings too, so a wide table's must be the first row of its width.
 		isFirst := !slices.ContainsFunc(h.rows[:row], func(above []string) bool { return len(above) >= len(h.rows[row]) })
 		r.findQuestions(l, isFirst || l.namesLearners())

@@ -145,15 +145,16 @@ func (l *layout) couldBeLong(questions []question, others []column) bool {
 			filled++
 		}
 	}
+	rowEach, unnumbered := l.namesLearners() && mostlyDistinct(l.sampleOf(userRole)), 2*numbered <= filled
 	switch {
-	case filled < leastQuestions, filled <= len(others), l.has(itemRole), l.has(skillRole):
+	case filled < leastQuestions, l.has(itemRole), l.has(skillRole):
 		return true
-	case l.namesLearners() && mostlyDistinct(l.sampleOf(userRole)):
-		return false
-	case l.namesLearners() && l.hasOutcome():
-		return true
+	case l.hasOutcome(): // which can only be a total
+		return !isCovariate(l.name(correctRole)) || l.namesLearners() && !rowEach || unnumbered && others != nil
+	case rowEach:
+		return unnumbered && filled <= len(others)
 	}
-	return 2*numbered <= filled && slices.ContainsFunc(others, func(c column) bool { return !mostlyDistinct(c.sample) })
+	return filled <= len(others) || unnumbered && slices.ContainsFunc(others, func(c column) bool { return !mostlyDistinct(c.sample) })
 }
 
 var digitRun = regexp.MustCompile(`\d+`)
