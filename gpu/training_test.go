@@ -3,9 +3,8 @@
 package gpu_test
 
 import (
-	"bytes"
-	"encoding/gob"
 	"math"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -89,29 +88,23 @@ func TestRunResumesAfterAFailedKernel(t *testing.T) {
 	emulator.Require(t)
 	job := shortJob(t, "dkvmn")
 	want := finish(t, job)
+	path := filepath.Join(t.TempDir(), "checkpoint")
 	t.Run("the second epoch fails", func(t *testing.T) {
 		emulator.Fail(t, "", 0, 0)
 		failing := job
-		failing.Checkpoint = func(state *train.State) error {
-			emulator.Set(t, "failing kernel", emulator.Get("kernels")+10)
-			job.Resume = copyOf(t, state)
-			return nil
+		failing.Progress = func(p train.Progress) {
+			if p.EpochEnded {
+				emulator.Set(t, "failing kernel", emulator.Get("kernels")+10)
+			}
 		}
-		_, err := train.Run(t.Context(), failing)
+		_, err := train.RunWithCheckpoints(t.Context(), failing, path)
 		gpu.ExpectError(t, err, "cuda:0: a kernel failed")
 	})
-	if job.Resume == nil {
-		t.Fatal("the first epoch left no checkpoint")
+	var err error
+	if job.Resume, err = job.ReadCheckpoint(path); job.Resume == nil {
+		t.Fatalf("the first epoch left no checkpoint: %v", err)
 	}
 	gpu.ExpectClose(t, finish(t, job).TestScores, want.TestScores, 0)
-}
-
-// copyOf keeps a state as a checkpoint would, safe from the run that goes on.
-func copyOf(t *testing.T, state *train.State) (kept *train.State) {
-	var stored bytes.Buffer
-	gpu.Must(t, gob.NewEncoder(&stored).Encode(state))
-	gpu.Must(t, gob.NewDecoder(&stored).Decode(&kept))
-	return kept
 }
 
 func TestTheDefaultModelsWholeGraphAgreesWithTheReference(t *testing.T) {
