@@ -11,7 +11,7 @@ import (
 )
 
 // networkCost is about how many times dearer a mastery is for a model with no curve.
-const networkCost = 8
+const networkCost = 2
 
 // class is a report whose model can trace mastery.
 type class struct {

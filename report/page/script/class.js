@@ -8,7 +8,7 @@ const dueSoon = (s) => !isDue(s) && dueDay(s) <= page.today + week;
 function troubleList(learner) {
   const all = troubles(learner), shown = all.slice(0, 2);
   return shown.map((s) => html("div", {}, shortSkillLink(s.skill), ": ", faint(`${s.mastery}%, ${rightOf(s)} right`),
-    s === shown[1] && all.length > 2 && [" ", faint(`+${count(all.length - 2)} more`)]));
+    s === shown[1] && all.length > 2 && [" ", faint(`(+${countOf(all.length - 2, "skill")})`)]));
 }
 
 function learnerTable(options) {
@@ -53,7 +53,8 @@ function whenCard(rows) {
 
 function classView() {
   const inNeed = page.learners.filter(needsHelp), stuck = inNeed.filter((l) => l.need === "stuck").length;
-  const toTeach = skillsByNeed().filter((skill) => skill.weak), [hardest] = toTeach;
+  // After a short quiz a skill may be low for the class though nobody has answers enough to be weak in it.
+  const toTeach = skillsByNeed().filter((skill) => skill.weak || (skill.learners && skill.mastery < page.rules.weak)), [hardest] = toTeach;
   const reviews = page.forgets ? fading() : [], soon = reviews.filter(dueSoon);
   const unknown = page.learners.filter((l) => l.need === "unknown").length;
   const groups = { All: needsHelp, Behind: (l) => l.need === "behind", "Only stuck": (l) => l.need === "stuck" };
@@ -64,14 +65,14 @@ function classView() {
     titleBar(heading("The class")),
     tiles(
       ["Who needs help", `${count(inNeed.length)} of ${countOf(page.learners.length, "learner")}`, `${count(inNeed.length - stuck)} behind overall, ${count(stuck)} only stuck on a skill`],
-      ["With what, above all", hardest ? shortSkillLink(hardest) : "No weak skill", hardest && `${count(hardest.weak)} of its ${countOf(hardest.learners, "learner")} weak in it`],
+      ["With what, above all", hardest ? shortSkillLink(hardest) : "No weak skill", hardest && `${countOf(hardest.weak, "learner")} weak in it; class mastery ${hardest.mastery}%`],
       page.forgets && [`To review by ${dayName(page.today + week)}`, countOf(new Set(soon.map((s) => s.learner)).size, "learner"), `${countOf(soon.length, "review")}, before a skill falls to ${page.target}%`],
     ),
     card("Who needs help now",
       note("The most in need first. ", html("a", { href: "#learners" }, "Everyone is ranked under Learners."), unknown > 0 && ` ${count(unknown)} gave too few answers to tell.`),
       learnerTable({ rows: inNeed, empty: "Nobody is behind or stuck.", groups })),
     html("div.grid", {},
-      card("What to teach again", note("The skills in which the most learners are weak."),
+      card("What to teach again", note("Those in which the most learners are weak come first."),
         table({ noun: "skill", rows: toTeach, first: 6, columns: skillColumns(shortSkillLink).slice(0, 3), empty: "Nobody is weak in any skill." })),
       adopt("spread")),
     page.forgets ? whenCard(reviews) : card("What to review, and by when", note(noForgetting(), ` A skill is due as long as it is at or under ${page.target}%.`)),

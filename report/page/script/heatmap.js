@@ -26,7 +26,7 @@ function drawHeatMap(learner, width) {
   const dayAt = (column) => days && dayName(learner.day - days[endOf(column) - 1]);
 
   const about = [
-    stride * joined > 1 ? `A column spans ${countOf(stride * joined, "answer")}.` : "A column is one answer.",
+    stride * joined > 1 ? `A column spans ${countOf(stride * joined, "answer")}; its marks are not in order.` : "A column is one answer.",
     rows.length < learner.skill.length && `${rows.length} of ${count(learner.skill.length)} skills: the weakest, and the most practised.`,
   ].filter(Boolean);
   const sample = (kind) => (x, y) => mark(kind, x + 4, y, page.palette.ink);
@@ -70,5 +70,5 @@ function drawHeatMap(learner, width) {
 
 const heatMapFigure = (learner) => figure({
   file: `mastery-${learner.key}`, name: "Mastery over time", paperWidth: 960, draw: (width) => drawHeatMap(learner, width),
-  caption: "Each row starts when the skill was first practised. Darker is stronger. Point at a cell, or use the arrow keys, for its value.",
+  caption: "A row starts at its skill's first practice, and answers on other skills move it too. Point at a cell, or use the arrow keys, for its value.",
 });
