@@ -19,4 +19,5 @@ services:
         target: /data
     read_only: true
     cap_drop: [ALL]
+    stop_grace_period: 35s
     restart: unless-stopped

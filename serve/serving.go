@@ -6,6 +6,8 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"cldkt-gpu/live"
+	"cldkt-gpu/model"
+	"cldkt-gpu/serve/store"
 )
 
 // serving is the server under one model. A request keeps the one that it began with.
@@ -21,14 +23,26 @@ func (s *Server) use(m *live.Model) error {
 	if err != nil {
 		return err
 	}
-	if trained := m.Trained().Data; trained.RelativeTimes {
-		if err := s.store.SetTimeUnit(trained.Spelling.TimeUnit); err != nil {
-			return err
-		}
+	if err := s.store.Remember(courseOf(m.Trained())); err != nil {
+		// Reads go on from a store that is full.
+		s.log.Warn("cannot store the model's items; exports will have the last model's skills for them", "error", err)
 	}
 	cache, _ := lru.New[string, *cached](cachedLearners) // fails only for a size under 1
 	s.current.Store(&serving{s, m, hex.EncodeToString(fingerprint), cache})
 	return nil
+}
+
+func courseOf(trained *model.Model) store.Course {
+	c := store.Course{ItemsAsSkills: trained.Data.ItemsAsSkills, Skills: map[string][]string{}}
+	if trained.Data.RelativeTimes {
+		c.TimeUnit = trained.Data.Spelling.TimeUnit
+	}
+	for _, item := range trained.Items.Names {
+		if skills := trained.SkillsOf(live.Question{Item: item}); len(skills) > 0 && !c.ItemsAsSkills {
+			c.Skills[item] = skills
+		}
+	}
+	return c
 }
 
 // Reload serves the model in a run's folder from now on. If it cannot, the last one stays, and the log says why.

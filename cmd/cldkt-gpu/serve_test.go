@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -253,6 +254,7 @@ func goRoundTheLoop(t *testing.T, address string) {
 	for learner := range traintest.Course.Learners {
 		s.ok(fmt.Sprintf("POST /v1/learners/u%d/answers", learner), `{"answer_id":1,"item_id":"hard","skill_ids":["s0"],"timestamp":1650000000,"correct":false}`)
 	}
+	s.ok("POST /v1/learners/brief/answers", `{"answer_id":1,"item_id":"q5","timestamp":1650000000,"correct":true}`)
 	const question = `{"questions":[{"item_id":"hard","timestamp":1660000000}]}`
 	ask := func(learner string) served { return s.ok("POST /v1/learners/"+learner+"/predict", question) }
 	before, fingerprint := ask("new"), s.ok("GET /v1/model", "").Fingerprint
@@ -272,5 +274,8 @@ func goRoundTheLoop(t *testing.T, address string) {
 	succeed(t, err)
 	log, err := data.Read([]string{"answers.csv"}, data.Options{})
 	succeed(t, err)
+	if brief := log.Answer(int(log.Start[log.Find("brief")])); !slices.Equal(brief.Skills, []string{"s1"}) {
+		t.Errorf("an answer that gave only its item was exported as %+v", brief)
+	}
 	traintest.Agree(t, "served", ask("u3").P, m.Replay(log, log.Find("u3")).Predict(live.Question{Item: "hard", Time: time.Unix(1660000000, 0)}))
 }

@@ -15,14 +15,18 @@ import (
 	"cldkt-gpu/internal/table"
 )
 
-// Export writes every answer as a log. Each learner's history is as of one moment.
+// Export writes every answer as a log. Each learner's history is as of one moment. With answer ids
+// it gives the answers as they were sent, and without, with the skills that the model took for them.
 func (s *Store) Export(ctx context.Context, w io.Writer, format table.Format, answerIDs bool) (Census, error) {
 	heads, census, err := s.heads()
 	if err != nil {
 		return census, err
 	}
 	e := exporter{encoding: format.Encoding, answerIDs: answerIDs}
-	if e.times, err = s.timeColumn(); err != nil {
+	if e.course, err = s.course(); err == nil {
+		e.times, err = s.timeColumn(e.course.TimeUnit)
+	}
+	if err != nil {
 		return census, err
 	}
 	columns := []table.Column{{Name: "user_id"}, {Name: "item_id"}, {Name: "skill_ids"}, e.times.Column, {Name: "correct", Type: table.Int}}
@@ -47,6 +51,7 @@ func (s *Store) Export(ctx context.Context, w io.Writer, format table.Format, an
 type exporter struct {
 	encoding  table.Encoding
 	answerIDs bool
+	course    Course
 	times     timeColumn
 }
 
@@ -56,10 +61,10 @@ func (e exporter) write(rows table.Rows, h *history) error {
 		name = h.key.alias()
 	}
 	for _, r := range h.records {
-		cells := []string{r.Item, skillList(r.Skills), ""}
-		if e.answerIDs {
-			cells[2] = r.ID
+		if !e.answerIDs {
+			r.ID, r.Skills = "", e.course.skillsOf(r)
 		}
+		cells := []string{r.Item, skillList(r.Skills), r.ID}
 		for _, cell := range cells {
 			if !e.encoding.Keeps(cell) {
 				return cannotKeep(cell)
@@ -111,12 +116,10 @@ type timeColumn struct {
 // A log with no times was stored at time 0.
 var getFirstTime = &statement{text: `select min(moment) from cldkt_answers where moment <> 0`}
 
-// timeColumn writes dates as dates, and other times as the numbers that clients send, so that a model
-// trained on the export reads requests as the last one did.
-func (s *Store) timeColumn() (timeColumn, error) {
+// timeColumn writes dates as dates, and other times as the numbers that clients send.
+func (s *Store) timeColumn(unit string) (timeColumn, error) {
 	var first sql.NullInt64
 	err := s.reader.query(getFirstTime, nil, []any{&first}, nil)
-	unit, unitErr := s.reader.setting(timeUnitSetting)
 	column := timeColumn{table.Column{Name: "timestamp", Type: table.Time}, func(rows table.Rows, t time.Time) {
 		if t.UnixMilli() != 0 {
 			rows.Time(t)
@@ -124,10 +127,10 @@ func (s *Store) timeColumn() (timeColumn, error) {
 			rows.Empty()
 		}
 	}}
-	if relative := first.Int64 > 0 && data.IsRelative(time.UnixMilli(first.Int64)); relative && string(unit) == "ms" {
+	if relative := first.Int64 > 0 && data.IsRelative(time.UnixMilli(first.Int64)); relative && unit == "ms" {
 		column = timeColumn{table.Column{Name: "timestamp_ms", Type: table.Int}, func(rows table.Rows, t time.Time) { rows.Int(t.UnixMilli()) }}
 	} else if relative {
 		column = timeColumn{table.Column{Name: "timestamp_s", Type: table.Float}, func(rows table.Rows, t time.Time) { rows.Float(float64(t.UnixMilli()) / 1e3) }}
 	}
-	return column, cmp.Or(err, unitErr)
+	return column, err
 }

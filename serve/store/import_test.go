@@ -154,16 +154,36 @@ func TestAnExportRefusesAnIDThatItsFormatWouldChange(t *testing.T) {
 	}
 }
 
-func TestAnExportKeepsTheKindOfItsTimes(t *testing.T) {
-	for _, text := range []string{untimed + "a,x,s,1\na,x,s,1\n", sim.Header + "a,x,s,0,1\na,x,s,4500.5,1\n", sim.Header + "a,x,s,1600000000,1\n",
+func TestAnExportIsALogOfTheKindThatWasImported(t *testing.T) {
+	for _, text := range []string{untimed + "a,x,s,1\na,x,s,1\n", "user_id,item_id,correct\na,x,1\n", sim.Header + "a,x,s,0,1\na,x,s,4500.5,1\n", sim.Header + "a,x,s,1600000000,1\n",
 		strings.Replace(sim.Header, "timestamp", "timestamp_ms", 1) + "a,x,s,0,1\na,x,s,1500,1\n"} {
 		s, log := mustOpen(t, t.TempDir()+"/store"), logOf(t, text)
 		_, err := s.Import(t.Context(), log)
 		check(t, err)
-		check(t, s.SetTimeUnit(log.Summary.Spelling.TimeUnit))
+		check(t, s.Remember(Course{TimeUnit: log.Summary.Spelling.TimeUnit, ItemsAsSkills: log.Summary.ItemsAsSkills}))
 		was, is := log.Summary, logOf(t, exported(t, s, table.CSV, false)).Summary
-		if is.Checksum != was.Checksum || is.RelativeTimes != was.RelativeTimes || was.RelativeTimes && is.Spelling.TimeUnit != was.Spelling.TimeUnit {
+		if is.Checksum != was.Checksum || is.ItemsAsSkills != was.ItemsAsSkills || is.RelativeTimes != was.RelativeTimes || was.RelativeTimes && is.Spelling.TimeUnit != was.Spelling.TimeUnit {
 			t.Errorf("%s became\n%s", text, exported(t, s, table.CSV, false))
 		}
 	}
+}
+
+func TestAnExportGivesItemsTheSkillsThatAnyModelKnew(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *Store) {
+		sent := []Entry{entry("a", "1", "x", 0), entry("a", "2", "x", 1), entry("a", "3", "y", 2), entry("a", "4", "z", 3)}
+		sent[1].Skills, sent[2].Skills, sent[3].Skills = nil, nil, nil
+		add(t, s, sent...)
+		check(t, s.Remember(Course{Skills: map[string][]string{"x": {"old"}, "y": {"t", "u"}}}))
+		check(t, s.Remember(Course{Skills: map[string][]string{"x": {"new"}}}))
+		for answerIDs, want := range map[bool]string{false: "[s][new][t u][]", true: "[s][][][]"} {
+			log, got := logOf(t, exported(t, s, table.CSV, answerIDs)), ""
+			for row := range log.Len() {
+				got += fmt.Sprint(log.Answer(row).Skills)
+			}
+			if got != want {
+				t.Errorf("with ids %t: %s, want %s", answerIDs, got, want)
+			}
+		}
+		expectImport(t, s, exported(t, s, table.CSV, false), Imported{})
+	})
 }

@@ -169,5 +169,5 @@ func (postgres) wipe(context.Context, *Store) error     { return nil }
 func (postgres) inspect(context.Context, *sql.DB) error { return nil }
 
 func (p postgres) backup(_ context.Context, _ *sql.DB, path string) error {
-	return fmt.Errorf("PostgreSQL has its own tool, which is safe while servers run: pg_dump --format=custom --table='cldkt_*' --file=%s %s", path, p)
+	return fmt.Errorf("PostgreSQL has its own tool, which is safe while servers run: pg_dump --format=custom --table='*.cldkt_*' --file=%s %s", path, p)
 }

@@ -41,14 +41,18 @@ create index cldkt_answers_by_tie on cldkt_answers (tie_key) where tie_key is no
 
 -- Hashes that recognise what was deleted. until is a time for a whole learner's, and otherwise 0.
 create table cldkt_deletions (mark bytea primary key, until bigint not null) CLUSTERED;
+
+-- The skills that items had in training, by a hash of the item, each written as an answer is.
+create table cldkt_items (item bytea primary key, body bytea not null) CLUSTERED;
 `
 
 // The names in cldkt_settings.
 const (
-	formatSetting   = "format"
-	fillerSetting   = "filler"
-	timeUnitSetting = "time unit"
-	importedSetting = "imported " // and a log's checksum
+	formatSetting        = "format"
+	fillerSetting        = "filler"
+	timeUnitSetting      = "time unit"
+	itemsAsSkillsSetting = "items as skills"
+	importedSetting      = "imported " // and a log's checksum
 )
 
 var (

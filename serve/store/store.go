@@ -149,10 +149,6 @@ func (s *Store) Writable() error {
 	return s.set(fillerSetting, filler)
 }
 
-// SetTimeUnit records the unit in which clients write times that count from a start of their own, so
-// that an export can write them alike.
-func (s *Store) SetTimeUnit(unit string) error { return s.set(timeUnitSetting, []byte(unit)) }
-
 func (s *Store) set(name string, value []byte) error {
 	return s.transact(nil, func(w *session) error { return w.exec(putSetting, row{[]byte(name), value}) })
 }
