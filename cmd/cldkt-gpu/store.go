@@ -89,7 +89,7 @@ func exportStore(c *cli.Context, answers *store.Store) error {
 	if path == "" || path == "-" {
 		_, err = untilInterrupted(c.Context, func() (any, error) { return nil, export(c.App.Writer) })
 	} else {
-		err = atomicfile.Stream(path, export)
+		err = atomicfile.StreamPrivate(path, export)
 	}
 	if err == nil {
 		fmt.Fprintln(c.App.ErrWriter, "exported", census)

@@ -34,6 +34,11 @@ func Stream(path string, content func(io.Writer) error) error {
 	return stream(path, content, fs.ModePerm)
 }
 
+// StreamPrivate is to Stream what WritePrivate is to Write.
+func StreamPrivate(path string, content func(io.Writer) error) error {
+	return stream(path, content, 0o600)
+}
+
 // stream gives the file no permission beyond those allowed.
 func stream(path string, content func(io.Writer) error, allowed fs.FileMode) error {
 	err := write(path, content, allowed)

@@ -29,11 +29,16 @@ var (
 	countStrays = &statement{text: `select (select count(*) from cldkt_answers) - (select coalesce(sum(answers), 0) from cldkt_learners)`}
 )
 
+// scanner reads whole tables, for as long as that takes.
+func (s *Store) scanner(ctx context.Context) *session {
+	return &session{engine: s.engine, on: s.db, until: ctx}
+}
+
 // heads lists every learner, by name.
-func (s *Store) heads() (all []head, census Census, err error) {
+func (s *session) heads() (all []head, census Census, err error) {
 	var h head
 	var k []byte
-	err = s.reader.query(getHeads, nil, append([]any{&k}, h.columns()...), func() error {
+	err = s.query(getHeads, nil, append([]any{&k}, h.columns()...), func() error {
 		if copy(h.key[:], k); len(k) != len(h.key) || h.name != nil && keyOf(string(h.name)) != h.key {
 			return damaged("a learner's id does not match its hash")
 		}
@@ -45,7 +50,7 @@ func (s *Store) heads() (all []head, census Census, err error) {
 	})
 	var strays int64
 	if err == nil {
-		err = s.reader.query(countStrays, nil, []any{&strays}, nil)
+		err = s.query(countStrays, nil, []any{&strays}, nil)
 	}
 	if err == nil && strays != 0 {
 		err = damaged("the number of answers is %+d from what its learners should have", strays)
@@ -59,12 +64,12 @@ func inBatches(heads []head) [][]head {
 }
 
 // sound reads learners as they are now, and names any who is damaged.
-func (s *Store) sound(heads []head) ([]*history, error) {
+func (s *session) sound(heads []head) ([]*history, error) {
 	keys := make([]key, len(heads))
 	for i, h := range heads {
 		keys[i] = h.key
 	}
-	histories, err := s.reader.readWhole(keys)
+	histories, err := s.readWhole(keys)
 	for i := 0; i < len(histories) && err == nil; i++ {
 		h := histories[i]
 		if v, whole := h.version(); !whole || v.moment != h.latest || v.number > h.writes {
@@ -79,13 +84,14 @@ func (s *Store) Check(ctx context.Context) (Census, error) {
 	if err := s.engine.inspect(ctx, s.db); err != nil {
 		return Census{}, cmp.Or(ctx.Err(), err)
 	}
-	heads, census, err := s.heads()
+	scanner := s.scanner(ctx)
+	heads, census, err := scanner.heads()
 	for _, batch := range inBatches(heads) {
 		if err = cmp.Or(err, ctx.Err()); err == nil {
-			_, err = s.sound(batch)
+			_, err = scanner.sound(batch)
 		}
 	}
-	return census, err
+	return census, cmp.Or(ctx.Err(), err)
 }
 
 // Backup writes a copy of the store as of one moment, which can be served as it is.

@@ -16,6 +16,9 @@ type Course struct {
 	Skills        map[string][]string
 }
 
+// dates is stored for no TimeUnit.
+const dates = "dates"
+
 var (
 	putItem = &statement{"bytea bytea", `insert into cldkt_items GIVEN
 		on conflict (item) do update set body = excluded.body where cldkt_items.body <> excluded.body`}
@@ -34,16 +37,16 @@ func (s *Store) Remember(c Course) error {
 	// Replicas that start together take turns by the zero key.
 	return s.transact([]key{{}}, func(w *session) error {
 		return w.inTurn(step{putItem, items}, step{putSetting, []row{
-			{[]byte(timeUnitSetting), []byte(c.TimeUnit)}, {[]byte(itemsAsSkillsSetting), strconv.AppendBool(nil, c.ItemsAsSkills)}}})
+			{[]byte(timeUnitSetting), []byte(cmp.Or(c.TimeUnit, dates))}, {[]byte(itemsAsSkillsSetting), strconv.AppendBool(nil, c.ItemsAsSkills)}}})
 	})
 }
 
-func (s *Store) course() (Course, error) {
-	unit, unitErr := s.reader.setting(timeUnitSetting)
-	asSkills, asSkillsErr := s.reader.setting(itemsAsSkillsSetting)
+func (s *session) course() (Course, error) {
+	unit, unitErr := s.setting(timeUnitSetting)
+	asSkills, asSkillsErr := s.setting(itemsAsSkillsSetting)
 	c := Course{string(unit), string(asSkills) == "true", map[string][]string{}}
 	var body []byte
-	return c, cmp.Or(unitErr, asSkillsErr, s.reader.query(getItems, nil, []any{&body}, func() error {
+	return c, cmp.Or(unitErr, asSkillsErr, s.query(getItems, nil, []any{&body}, func() error {
 		r, err := decode(0, 0, body)
 		c.Skills[asInLogs.ID(r.Item)] = r.Skills
 		return err

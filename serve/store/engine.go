@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
@@ -29,6 +30,8 @@ type engine interface {
 	// begin starts a transaction that has these learners to itself.
 	begin(w *session, learners []key) error
 	commit(w *session) error
+	// rollBack undoes a transaction, or reports that its connection is to be closed instead.
+	rollBack(w *session) (done bool)
 	// wipe removes what is left of deleted rows.
 	wipe(ctx context.Context, s *Store) error
 	// inspect checks the database's own structure.
@@ -61,6 +64,8 @@ type session struct {
 	on     interface {
 		PrepareContext(context.Context, string) (*sql.Stmt, error)
 	}
+	// until, if there is one, replaces the deadline of each statement.
+	until    context.Context
 	prepared sync.Map
 }
 
@@ -89,6 +94,7 @@ func (s *session) run(st *statement, rows []row, once func(context.Context, *sql
 	}
 	ctx, cancel := s.engine.deadline()
 	defer cancel()
+	ctx = cmp.Or(s.until, ctx)
 	prepared, err := s.prepare(ctx, st)
 	for i := 0; i < len(rows) && err == nil; i++ {
 		err = once(ctx, prepared, rows[i])

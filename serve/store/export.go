@@ -18,16 +18,17 @@ import (
 // Export writes every answer as a log. Each learner's history is as of one moment. With answer ids
 // it gives the answers as they were sent, and without, with the skills that the model took for them.
 func (s *Store) Export(ctx context.Context, w io.Writer, format table.Format, answerIDs bool) (Census, error) {
-	heads, census, err := s.heads()
+	scanner := s.scanner(ctx)
+	heads, census, err := scanner.heads()
 	if err != nil {
-		return census, err
+		return census, cmp.Or(ctx.Err(), err)
 	}
 	e := exporter{encoding: format.Encoding, answerIDs: answerIDs}
-	if e.course, err = s.course(); err == nil {
-		e.times, err = s.timeColumn(e.course.TimeUnit)
+	if e.course, err = scanner.course(); err == nil {
+		e.times, err = scanner.timeColumn(e.course.TimeUnit)
 	}
 	if err != nil {
-		return census, err
+		return census, cmp.Or(ctx.Err(), err)
 	}
 	columns := []table.Column{{Name: "user_id"}, {Name: "item_id"}, {Name: "skill_ids"}, e.times.Column, {Name: "correct", Type: table.Int}}
 	if answerIDs {
@@ -37,7 +38,7 @@ func (s *Store) Export(ctx context.Context, w io.Writer, format table.Format, an
 	defer fail(nil)
 	runs := inBatches(heads)
 	err = table.Table{Columns: columns, Blocks: len(runs), Fill: func(block int, rows table.Rows) {
-		histories, err := s.sound(runs[block])
+		histories, err := scanner.sound(runs[block])
 		for i := 0; i < len(histories) && err == nil; i++ {
 			err = e.write(rows, histories[i])
 		}
@@ -117,9 +118,9 @@ type timeColumn struct {
 var getFirstTime = &statement{text: `select min(moment) from cldkt_answers where moment <> 0`}
 
 // timeColumn writes dates as dates, and other times as the numbers that clients send.
-func (s *Store) timeColumn(unit string) (timeColumn, error) {
+func (s *session) timeColumn(unit string) (timeColumn, error) {
 	var first sql.NullInt64
-	err := s.reader.query(getFirstTime, nil, []any{&first}, nil)
+	err := s.query(getFirstTime, nil, []any{&first}, nil)
 	column := timeColumn{table.Column{Name: "timestamp", Type: table.Time}, func(rows table.Rows, t time.Time) {
 		if t.UnixMilli() != 0 {
 			rows.Time(t)
@@ -127,7 +128,7 @@ func (s *Store) timeColumn(unit string) (timeColumn, error) {
 			rows.Empty()
 		}
 	}}
-	if relative := first.Int64 > 0 && data.IsRelative(time.UnixMilli(first.Int64)); relative && unit == "ms" {
+	if relative := unit != dates && first.Int64 > 0 && data.IsRelative(time.UnixMilli(first.Int64)); relative && unit == "ms" {
 		column = timeColumn{table.Column{Name: "timestamp_ms", Type: table.Int}, func(rows table.Rows, t time.Time) { rows.Int(t.UnixMilli()) }}
 	} else if relative {
 		column = timeColumn{table.Column{Name: "timestamp_s", Type: table.Float}, func(rows table.Rows, t time.Time) { rows.Float(float64(t.UnixMilli()) / 1e3) }}

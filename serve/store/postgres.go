@@ -164,6 +164,9 @@ func (postgres) begin(w *session, learners []key) error {
 
 func (postgres) commit(w *session) error { return w.exec(commit) }
 
+// rollBack keeps no connection that has failed: after a failover, it may be to a server that only reads.
+func (postgres) rollBack(*session) bool { return false }
+
 // The files are the database server's: it vacuums and checks them.
 func (postgres) wipe(context.Context, *Store) error     { return nil }
 func (postgres) inspect(context.Context, *sql.DB) error { return nil }

@@ -57,7 +57,6 @@ const (
 
 var (
 	commit     = &statement{text: "commit"}
-	rollback   = &statement{text: "rollback"}
 	getSetting = &statement{"bytea", `with g (name) as (GIVEN) select value from g join cldkt_settings s on s.name = g.name`}
 	putSetting = &statement{"bytea bytea", `insert into cldkt_settings GIVEN on conflict (name) do update set value = excluded.value`}
 )

@@ -214,6 +214,14 @@ func (f *sqliteFile) commit(w *session) error {
 	return err
 }
 
+var rollback = &statement{text: "rollback"}
+
+// rollBack keeps the connection, since on a full disk another might not open.
+func (*sqliteFile) rollBack(w *session) bool {
+	_ = w.exec(rollback) // fails where SQLite has done it already
+	return true
+}
+
 func (f *sqliteFile) inspect(ctx context.Context, db *sql.DB) error {
 	return f.explain(verify(ctx, db, "integrity_check"))
 }

@@ -100,8 +100,8 @@ func (s *Store) transact(learners []key, change func(*session) error) error {
 	if err == nil {
 		err = s.engine.commit(s.writer)
 	}
-	if err != nil {
-		_ = s.writer.exec(rollback) // fails only where the transaction, or the connection, has ended already
+	if err != nil && !s.engine.rollBack(s.writer) {
+		s.dropWriter()
 	}
 	return err
 }

@@ -270,3 +270,10 @@ func TestNoErrorShowsAPassword(t *testing.T) {
 		t.Error(text)
 	}
 }
+
+func TestWritesGoOnOnceTheDatabaseTakesThemAgain(t *testing.T) {
+	s := mustOpen(t, storetest.Shared(t).Fresh(t))
+	check(t, s.transact(nil, func(w *session) error { return w.exec(&statement{text: "set default_transaction_read_only = on"}) }))
+	expectError(t, s.Writable(), "read-only")
+	check(t, s.Writable())
+}
