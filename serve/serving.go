@@ -33,10 +33,9 @@ func (s *Server) use(m *live.Model) error {
 }
 
 func courseOf(trained *model.Model) store.Course {
-	c := store.Course{ItemsAsSkills: trained.Data.ItemsAsSkills, Skills: map[string][]string{}}
-	if trained.Data.RelativeTimes {
-		c.TimeUnit = trained.Data.Spelling.TimeUnit
-	}
+	log := trained.Data
+	c := store.Course{Dated: log.HasTime && !log.RelativeTimes, TimeUnit: log.Spelling.TimeUnit, ItemsAsSkills: log.ItemsAsSkills,
+		Skills: map[string][]string{}, SkillNames: log.SkillNames}
 	for _, item := range trained.Items.Names {
 		if skills := trained.SkillsOf(live.Question{Item: item}); len(skills) > 0 && !c.ItemsAsSkills {
 			c.Skills[item] = skills

@@ -25,12 +25,15 @@ func (s *Store) Export(ctx context.Context, w io.Writer, format table.Format, an
 	}
 	e := exporter{encoding: format.Encoding, answerIDs: answerIDs}
 	if e.course, err = scanner.course(); err == nil {
-		e.times, err = scanner.timeColumn(e.course.TimeUnit)
+		e.times, err = scanner.timeColumn(e.course)
 	}
 	if err != nil {
 		return census, cmp.Or(ctx.Err(), err)
 	}
-	columns := []table.Column{{Name: "user_id"}, {Name: "item_id"}, {Name: "skill_ids"}, e.times.Column, {Name: "correct", Type: table.Int}}
+	columns := []table.Column{{Name: "user_id"}, {Name: "item_id"}, {Name: "skill_id"}, e.times.Column, {Name: "correct", Type: table.Int}}
+	if len(e.course.SkillNames) > 0 {
+		columns = append(columns, table.Column{Name: "skill_name"})
+	}
 	if answerIDs {
 		columns = append(columns, table.Column{Name: "answer_id"})
 	}
@@ -75,7 +78,11 @@ func (e exporter) write(rows table.Rows, h *history) error {
 		textOrEmpty(rows, cells[0])
 		textOrEmpty(rows, cells[1])
 		e.times.add(rows, r.Time)
-		if rows.Int(int64(r.Outcome())); e.answerIDs {
+		rows.Int(int64(r.Outcome()))
+		if len(e.course.SkillNames) > 0 {
+			textOrEmpty(rows, e.course.nameOf(r))
+		}
+		if e.answerIDs {
 			textOrEmpty(rows, cells[2])
 		}
 	}
@@ -118,7 +125,7 @@ type timeColumn struct {
 var getFirstTime = &statement{text: `select min(moment) from cldkt_answers where moment <> 0`}
 
 // timeColumn writes dates as dates, and other times as the numbers that clients send.
-func (s *session) timeColumn(unit string) (timeColumn, error) {
+func (s *session) timeColumn(c Course) (timeColumn, error) {
 	var first sql.NullInt64
 	err := s.query(getFirstTime, nil, []any{&first}, nil)
 	column := timeColumn{table.Column{Name: "timestamp", Type: table.Time}, func(rows table.Rows, t time.Time) {
@@ -128,7 +135,7 @@ func (s *session) timeColumn(unit string) (timeColumn, error) {
 			rows.Empty()
 		}
 	}}
-	if relative := unit != dates && first.Int64 > 0 && data.IsRelative(time.UnixMilli(first.Int64)); relative && unit == "ms" {
+	if relative := !c.Dated && first.Int64 > 0 && data.IsRelative(time.UnixMilli(first.Int64)); relative && c.TimeUnit == "ms" {
 		column = timeColumn{table.Column{Name: "timestamp_ms", Type: table.Int}, func(rows table.Rows, t time.Time) { rows.Int(t.UnixMilli()) }}
 	} else if relative {
 		column = timeColumn{table.Column{Name: "timestamp_s", Type: table.Float}, func(rows table.Rows, t time.Time) { rows.Float(float64(t.UnixMilli()) / 1e3) }}

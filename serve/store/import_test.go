@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -155,14 +156,16 @@ func TestAnExportRefusesAnIDThatItsFormatWouldChange(t *testing.T) {
 }
 
 func TestAnExportIsALogOfTheKindThatWasImported(t *testing.T) {
-	for _, text := range []string{untimed + "a,x,s,1\na,x,s,1\n", "user_id,item_id,correct\na,x,1\n", sim.Header + "a,x,s,0,1\na,x,s,4500.5,1\n", sim.Header + "a,x,s,1600000000,1\n",
+	for _, text := range []string{untimed + "a,x,s,1\na,x,s,1\n", "user_id,item_id,correct\na,x,1\n", "user_id,skill_id,skill_name,correct\na,1,Area,1\n",
+		sim.Header + "a,x,s,0,1\na,x,s,4500.5,1\n", sim.Header + "a,x,s,1600000000,1\n",
 		strings.Replace(sim.Header, "timestamp", "timestamp_ms", 1) + "a,x,s,0,1\na,x,s,1500,1\n"} {
 		s, log := mustOpen(t, t.TempDir()+"/store"), logOf(t, text)
 		_, err := s.Import(t.Context(), log)
 		check(t, err)
-		check(t, s.Remember(Course{TimeUnit: log.Summary.Spelling.TimeUnit, ItemsAsSkills: log.Summary.ItemsAsSkills}))
+		check(t, s.Remember(Course{TimeUnit: log.Summary.Spelling.TimeUnit, ItemsAsSkills: log.Summary.ItemsAsSkills, SkillNames: log.Summary.SkillNames}))
 		was, is := log.Summary, logOf(t, exported(t, s, table.CSV, false)).Summary
-		if is.Checksum != was.Checksum || is.ItemsAsSkills != was.ItemsAsSkills || is.RelativeTimes != was.RelativeTimes || was.RelativeTimes && is.Spelling.TimeUnit != was.Spelling.TimeUnit {
+		if is.Checksum != was.Checksum || !maps.Equal(is.SkillNames, was.SkillNames) ||
+			is.ItemsAsSkills != was.ItemsAsSkills || is.RelativeTimes != was.RelativeTimes || was.RelativeTimes && is.Spelling.TimeUnit != was.Spelling.TimeUnit {
 			t.Errorf("%s became\n%s", text, exported(t, s, table.CSV, false))
 		}
 	}

@@ -48,11 +48,10 @@ create table cldkt_items (item bytea primary key, body bytea not null) CLUSTERED
 
 // The names in cldkt_settings.
 const (
-	formatSetting        = "format"
-	fillerSetting        = "filler"
-	timeUnitSetting      = "time unit"
-	itemsAsSkillsSetting = "items as skills"
-	importedSetting      = "imported " // and a log's checksum
+	formatSetting   = "format"
+	fillerSetting   = "filler"
+	courseSetting   = "course"
+	importedSetting = "imported " // and a log's checksum
 )
 
 var (
