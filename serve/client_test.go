@@ -59,6 +59,14 @@ func (l *lines) String() string {
 
 func TestMain(m *testing.M) { storetest.Main(m) }
 
+// lesserIfShort keeps a test quick under the race detector.
+func lesserIfShort(usual, short int) int {
+	if testing.Short() {
+		return min(usual, short)
+	}
+	return usual
+}
+
 var trainedOnce sync.Map
 
 // defaultModel must not be changed.

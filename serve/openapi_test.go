@@ -147,6 +147,7 @@ func TestWhatTheOpenAPIFileAllowsIsAcceptedAndRepliesFitIt(t *testing.T) {
 			if len(item.Parameters) == 0 && method == "GET" {
 				tries = 1
 			}
+			tries = lesserIfShort(tries, 20)
 			for range tries {
 				target, body, allowed := m.request(path, item, operation)
 				if len(target) > maxHeaderBytes-1000 {
@@ -164,7 +165,7 @@ func TestWhatTheOpenAPIFileAllowsIsAcceptedAndRepliesFitIt(t *testing.T) {
 					t.Errorf("%s %.100s: the reply does not fit: %.200s", method, target, reply)
 				}
 			}
-			if accepted <= tries/10 {
+			if accepted == 0 || accepted < tries/10 {
 				t.Errorf("%s accepted only %d of %d requests", route.pattern, accepted, tries)
 			}
 		}

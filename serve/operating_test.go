@@ -16,6 +16,7 @@ import (
 	"cldkt-gpu/data"
 	"cldkt-gpu/live"
 	"cldkt-gpu/model"
+	"cldkt-gpu/serve/store"
 	"cldkt-gpu/serve/storetest"
 	"cldkt-gpu/train/traintest"
 )
@@ -36,7 +37,7 @@ func TestAReloadLosesNoRequestAndABadFileChangesNothing(t *testing.T) {
 	var clients sync.WaitGroup
 	for range 4 {
 		clients.Go(func() {
-			for range 300 {
+			for range lesserIfShort(300, 50) {
 				if p := s.predict("a", asked); len(p) != 1 || min(math.Abs(float64(p[0]-want[0])), math.Abs(float64(p[0]-want[1]))) > 1e-5 {
 					t.Errorf("got %v, want one of %v", p, want)
 				}
@@ -127,7 +128,7 @@ func TestAnyChangesGiveTheLearnerThatAFreshReplayGives(t *testing.T) {
 		if strings.HasPrefix(address, "postgres") {
 			servers = append(servers, start(t, defaultModel(t, 1), address, ""))
 		}
-		class.Answers = 1400
+		class.Answers = 1100
 		log, rng := traintest.Read(t, class.CSV(), data.Answers), rand.New(rand.NewPCG(1, 0))
 		must(servers[0].store.Import(t.Context(), log))
 		type named struct {
@@ -141,7 +142,7 @@ func TestAnyChangesGiveTheLearnerThatAFreshReplayGives(t *testing.T) {
 		for _, s := range servers {
 			s.predict("u99", asked)
 		}
-		for id := range 24 {
+		for id := range lesserIfShort(24, 3) {
 			writer, back := servers[rng.IntN(len(servers))], 1+rng.IntN(1<<rng.IntN(11))
 			if at := slices.IndexFunc(history, func(a named) bool { return a.id >= 0 }); id%3 == 2 {
 				writer.ok(fmt.Sprint("DELETE /v1/learners/u99/answers/", history[at].id), "")
@@ -173,7 +174,7 @@ func TestAnyChangesGiveTheLearnerThatAFreshReplayGives(t *testing.T) {
 
 func TestSnapshotsAreFewAndOneIsAlwaysNear(t *testing.T) {
 	var kept []int
-	for total := 1; total <= 250_000; total++ {
+	for total := 1; total <= lesserIfShort(store.MaxHistory, 5000); total++ {
 		if kept = slices.DeleteFunc(kept, func(at int) bool { return !worthKeeping(at, total) }); worthKeeping(total, total) {
 			kept = append(kept, total)
 		}

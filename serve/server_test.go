@@ -26,7 +26,9 @@ const answersOfA, predictForA = "POST /v1/learners/a/answers", "POST /v1/learner
 
 func TestTheServerAgreesWithPredictAndARetrainedModelTakesOver(t *testing.T) {
 	storetest.OnBoth(t, func(t *testing.T, address func() string) {
-		log, path := traintest.Read(t, traintest.Stranger.CSV(), data.Answers), address()
+		class := traintest.Stranger
+		class.Answers = lesserIfShort(class.Answers, 60)
+		log, path := traintest.Read(t, class.CSV(), data.Answers), address()
 		first, second, last := defaultModel(t, 1), defaultModel(t, 2), log.Len()-1
 		s := start(t, first, path, "")
 		var got []float32
@@ -45,7 +47,7 @@ func TestTheServerAgreesWithPredictAndARetrainedModelTakesOver(t *testing.T) {
 
 func TestAnswersInAnyOrderWithRetriesGiveTheSameLearner(t *testing.T) {
 	onBoth(t, func(t *testing.T, s *running) {
-		log := traintest.Read(t, sim.Class{Learners: 1, Answers: 100, Skills: 8, Items: 40, Untidy: true}.CSV(), data.Answers)
+		log := traintest.Read(t, sim.Class{Learners: 1, Answers: lesserIfShort(100, 30), Skills: 8, Items: 40, Untidy: true}.CSV(), data.Answers)
 		for row := range log.Time {
 			log.Time[row] += int64(row) * 1000 // ties go by arrival
 		}

@@ -90,6 +90,9 @@ func litteredPages(t *testing.T, s *Store) (count int) {
 
 // The answers are of many sizes and come in no order, so that SQLite moves them between pages.
 func TestErasureLeavesNoByteInSQLitesFiles(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it writes many pages")
+	}
 	const learners = 30
 	folder, rng := t.TempDir(), rand.New(rand.NewPCG(1, 0))
 	s, name := mustOpen(t, folder+"/store"), func(n int) string { return fmt.Sprintf("<pupil %d>", n) }

@@ -134,9 +134,9 @@ func TestAnExportImportsElsewhereWithoutLoss(t *testing.T) {
 			check(t, err)
 			file := exported(t, from, encoding, true)
 			expectImport(t, to, file, Imported{Added: census.Answers})
-			for _, e := range entries {
-				if got, want := plain(historyOf(t, to, e.Learner)), plain(historyOf(t, from, e.Learner)); !reflect.DeepEqual(got, want) {
-					t.Fatalf("encoding %d, learner %q:\n got %v\nwant %v", encoding, e.Learner, got, want)
+			for _, learner := range append(ids, further, "=1+1", "\xe9", " ") {
+				if got, want := plain(historyOf(t, to, learner)), plain(historyOf(t, from, learner)); !reflect.DeepEqual(got, want) {
+					t.Fatalf("encoding %d, learner %q:\n got %v\nwant %v", encoding, learner, got, want)
 				}
 			}
 			expectItems(t, to, "old", "xxy")
