@@ -47,11 +47,15 @@ func readDataFor(c *cli.Context, m *model.Model, paths []string, keepUnanswered 
 		return nil, err
 	}
 	options.Trained, options.KeepUnanswered = &m.Data, keepUnanswered
+	options.MapRows = c.Bool("rows") || c.IsSet("origins")
 	log, err := readData(paths, options)
 	if err != nil {
 		return nil, err
 	}
-	return log, checkKnown(c, m, log)
+	if err := checkKnown(c, m, log); err != nil {
+		return nil, err
+	}
+	return log, writeOrigins(c, log)
 }
 
 // nearlyAll is the share of answers that a model must know nothing of for their log to be refused.
@@ -96,9 +100,9 @@ func checkKnown(c *cli.Context, m *model.Model, log *data.Log) error {
 	return nil
 }
 
-// describeLog says what was read.
-func describeLog(c *cli.Context, _ *model.Model, log *data.Log) {
-	fmt.Fprintln(c.App.ErrWriter, "data:", log.Summary.Short())
+// describeLog says what was read. The Python package makes a warning of each line that starts with "note:".
+func describeLog(c *cli.Context, log *data.Log) {
+	fmt.Fprintln(c.App.ErrWriter, "data:", strings.ReplaceAll(log.Summary.Short(), "\n", "\nnote: "))
 }
 
 // refuseToReplaceInput guards the DIR and DATA of a command from its output.

@@ -25,7 +25,7 @@ func evalCommand() *cli.Command {
 			&cli.IntFlag{Name: "fold", Usage: "measure only the test learners of fold `K`", DefaultText: "every learner"},
 			&cli.StringFlag{Name: "predictions", Usage: "also write every probability to this `FILE`", TakesFile: true},
 			&cli.BoolFlag{Name: "mastery", Usage: "also measure mastery, as a forecast of the next answer on each skill"},
-			includeFittedFlag(), jsonFlag(),
+			includeFittedFlag(), originsFlag(), jsonFlag(),
 		}, deviceFlags(), dataFlags()),
 		Action: runEval,
 	}
@@ -45,7 +45,7 @@ func runEval(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	describeLog(c, m, log)
+	describeLog(c, log)
 	selected, err := selectAnswers(c, m, log)
 	if err != nil {
 		return err
@@ -71,7 +71,9 @@ func runEval(c *cli.Context) error {
 		printBehaviour(c.App.Writer, behaviour, log.Protocol)
 		return nil
 	}
-	fmt.Fprint(c.App.ErrWriter, describeFitted(c, selected))
+	if line := describeFitted(c, selected); line != "" {
+		fmt.Fprint(c.App.ErrWriter, "note: ", line)
+	}
 	result := evalResult{m.Config.Model, log.Protocol, &selected.Fitted, c.Bool("include-fitted"), m.Training.Interrupted, behaviour, assessed}
 	if selected.Unsure {
 		result.Fitted = nil

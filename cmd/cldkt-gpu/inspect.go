@@ -31,6 +31,7 @@ func inspect(c *cli.Context) error {
 		return err
 	}
 	if c.Bool("json") {
+		describeLog(c, log)
 		return printJSON(c, log.Summary)
 	}
 	_, err = fmt.Fprintln(c.App.Writer, log.Summary.Long())

@@ -24,7 +24,7 @@ func standingFlags() []cli.Flag {
 	return slices.Concat([]cli.Flag{
 		&cli.StringFlag{Name: "at", Usage: "at this `TIME`, or now, from the answers up to then", DefaultText: "each learner's last answer"},
 		&cli.StringFlag{Name: "learner", Usage: "only the learner with this `ID`"},
-		targetFlag(), threadsFlag(),
+		targetFlag(), originsFlag(), threadsFlag(),
 	}, tableFlags(), dataFlags())
 }
 
@@ -111,7 +111,7 @@ func prepareMastery(c *cli.Context) (none table.Table, _ error) {
 			return none, fmt.Errorf("the log has no learner %q", id)
 		}
 	}
-	describeLog(c, trained, log)
+	describeLog(c, log)
 	return table.Table{Columns: t.columns(), Blocks: count, Fill: func(i int, rows table.Rows) { t.addLearner(rows, first+i) }}, nil
 }
 

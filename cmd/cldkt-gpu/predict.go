@@ -19,8 +19,12 @@ func predictCommand() *cli.Command {
 		ArgsUsage: "DIR [DATA...]",
 		Description: "Each row is predicted from the learner's earlier answers. A row with an empty outcome is a question not yet asked.\n\n" + examples(
 			"cldkt-gpu predict run log.csv --out p.csv", "one row for each answer, in the log's order",
-			"cldkt-gpu predict run log.csv --out p.parquet", "the same, as Parquet"),
-		Flags:  slices.Concat(tableFlags(), deviceFlags(), dataFlags()),
+			"cldkt-gpu predict run log.csv --out p.parquet", "the same, as Parquet",
+			"cldkt-gpu predict run log.csv --rows", "one row for each row of the file, to put beside it"),
+		Flags: slices.Concat([]cli.Flag{
+			&cli.BoolFlag{Name: "rows", Usage: "write the number and probability of every input row, merged and left-out ones too"},
+			originsFlag(),
+		}, tableFlags(), deviceFlags(), dataFlags()),
 		Action: tableAction(preparePredict),
 	}
 }
@@ -34,10 +38,13 @@ func preparePredict(c *cli.Context) (none table.Table, _ error) {
 	if err != nil {
 		return none, err
 	}
-	describeLog(c, m, log)
+	describeLog(c, log)
 	scores, err := live.Score(m, choice.Backends[0], log)
 	if err != nil {
 		return none, err
+	}
+	if c.Bool("rows") {
+		return rowTable(log, scores), nil
 	}
 	inInputOrder := make([]model.Prediction, log.Len())
 	for learner := range log.Learners {
@@ -48,8 +55,24 @@ func preparePredict(c *cli.Context) (none table.Table, _ error) {
 	return predictionTable(log, inInputOrder), nil
 }
 
+const rowsPerBlock = 4096
+
+// rowTable gives each input row the score of the answer that it became or was merged into.
+func rowTable(log *data.Log, scores []float32) table.Table {
+	blocks := slices.Collect(slices.Chunk(log.RowAnswer, rowsPerBlock))
+	header := columns{}.with("row", table.Int).with("p", table.Probability)
+	return table.Table{Columns: header, Blocks: len(blocks), Fill: func(block int, rows table.Rows) {
+		for i, answer := range blocks[block] {
+			if rows.Int(int64(block*rowsPerBlock + i + 1)); answer == data.None {
+				rows.Empty()
+			} else {
+				rows.Probability(scores[answer])
+			}
+		}
+	}}
+}
+
 func predictionTable(log *data.Log, predictions []model.Prediction) table.Table {
-	const rowsPerBlock = 4096
 	blocks, named := slices.Collect(slices.Chunk(predictions, rowsPerBlock)), len(log.Summary.SkillNames) > 0
 	ids, names := joinSkillSets(log, func(id string) string { return id }), joinSkillSets(log, log.Summary.SkillName)
 	times := timesOf(log)

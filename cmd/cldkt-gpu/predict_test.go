@@ -75,6 +75,27 @@ func TestPredictKeepsTheInputsOrderAndIDs(t *testing.T) {
 	}
 }
 
+func TestEveryInputRowIsTraced(t *testing.T) {
+	inTrainedFolder(t)
+	const log = ",q1,s0,1600000000,1\nb,q3,s0,1600000900,1\n,,,,\n a ,q2,s0,1600000000,0\nb,q3,s1,1600000900,1\nb,q1,s0,1600000000,0\n"
+	if err := os.WriteFile("log.csv", []byte(sim.Header+log), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	_, p := splitColumn(t, stdoutOf(t, "predict", "run", "log.csv"), "p")
+	text := stdoutOf(t, "predict", "run", "log.csv", "--rows", "--origins", "origins.json")
+	lines, got := splitColumn(t, text, "p")
+	if strings.Join(lines, " ") != "row 1 2 3 4 5 6" || !slices.Equal(got, []float32{p[0], p[1], p[0], p[2]}) ||
+		!strings.Contains(text, "\n1,\n") || !strings.Contains(text, "\n3,\n") {
+		t.Errorf("the answers have %v, and the rows\n%s", p, text)
+	}
+	var o origins
+	content, _ := os.ReadFile("origins.json")
+	if err := json.Unmarshal(content, &o); err != nil || o.Rows != 6 || o.Columns["user"] != "user_id" || fmt.Sprint(o.LearnerRows) != "map[a:4 b:2]" {
+		t.Errorf("got %s (%v)", content, err)
+	}
+	expectRefusal(t, "is an input", "mastery", "run", "log.csv", "--origins", "log.csv")
+}
+
 func TestEvalWritesWhatPredictDoes(t *testing.T) {
 	inTrainedFolder(t)
 	result := stdoutOf(t, "eval", "run", "course.csv", "--predictions", "p.csv", "--include-fitted", "--mastery", "--json")

@@ -105,7 +105,7 @@ func importLog(c *cli.Context, m *live.Model, answers *store.Store) error {
 	if err := cmp.Or(m.Check(log), checkKnown(c, m.Trained(), log)); err != nil {
 		return err
 	}
-	describeLog(c, m.Trained(), log)
+	describeLog(c, log)
 	imported, err := answers.Import(c.Context, log)
 	if err != nil {
 		return err

@@ -54,7 +54,7 @@ func readSplits(c *cli.Context, all bool, seed uint64) (*study.Data, error) {
 	if !c.Args().Present() {
 		fmt.Fprintln(c.App.ErrWriter, "data:", data.DemoName)
 	}
-	fmt.Fprintln(c.App.ErrWriter, "data:", d.Log.Summary.Short())
+	describeLog(c, d.Log)
 	return d, nil
 }
 
