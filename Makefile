@@ -3,7 +3,7 @@
 .DEFAULT_GOAL := build
 .PHONY: build cpu install test test-race test-arm64 lint lint-gpu check-generated clean
 
--include gpu/gpu.mk bench/bench.mk bench/reproduce/reproduce.mk cmd/cldkt-gpu/dist.mk
+-include gpu/gpu.mk bench/bench.mk bench/reproduce/reproduce.mk cmd/cldkt-gpu/dist.mk python/python.mk
 
 PREFIX ?= /usr/local
 LINT := golangci-lint run --allow-parallel-runners

@@ -1,4 +1,4 @@
-# Release archives with checksums, made on Linux amd64; docs/install.md describes them.
+# Release archives and Python wheels with checksums, made on Linux amd64; docs/install.md describes them.
 
 VERSION := $(shell sed -n 's/^const version = "\(.*\)"/\1/p' cmd/cldkt-gpu/version.go)
 DIST_TARGETS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
@@ -11,9 +11,10 @@ SYSROOT_CC = $(CC) $(if $(SYSROOT),--sysroot=$(SYSROOT) -B$(SYSROOT)/usr/lib64 -
 .PHONY: dist
 
 dist:
+	@$(PYTHON) -c 'import hatchling' || { echo "the wheels need a PYTHON that has hatchling" >&2; exit 1; }
 	rm -rf dist build/dist && mkdir dist
 	$(MAKE) --no-print-directory $(DIST_TARGETS:%=archive-%)
-	cd dist && sha256sum cldkt-gpu-* >SHA256SUMS
+	cd dist && sha256sum cldkt* >SHA256SUMS
 
 stage = build/dist/cldkt-gpu-$(VERSION)-$*
 target_env = CGO_ENABLED=0 GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*))
@@ -31,3 +32,4 @@ archive-%:
 		find "$$folder" -maxdepth 1 -type f -iregex '.*/\(licen[cs]e\|copying\|notice\)[^/]*' -exec cat {} +; done >$(stage)/LICENSES-libraries.txt
 	cd build/dist && $(if $(filter windows-%,$*),zip -qr ../../dist/$(notdir $(stage)).zip,\
 		tar --owner=0 --group=0 -czf ../../dist/$(notdir $(stage)).tar.gz) $(notdir $(stage))
+	cd python && CLDKT_DIST_STAGE="$(CURDIR)/$(stage)" CLDKT_DIST_TARGET=$* $(PYTHON) -m hatchling build -t wheel -d ../dist
