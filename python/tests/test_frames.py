@@ -14,9 +14,9 @@ def test_predictions_follow_their_rows(model, df, seed):
     want = model.predict(df)
     assert want.nunique() > len(df) / 2
     again = df.sample(50, random_state=seed)
-    nameless = df.sample(50, random_state=seed).assign(user_id=None).set_axis(range(-50, 0))
-    blank = pd.DataFrame(index=[-99])
-    mixed = pd.concat([df, again, nameless, blank]).sample(frac=1, random_state=seed)
+    nameless = df.sample(50, random_state=seed).drop(columns="user_id").set_axis(range(-50, 0))
+    blank = -99
+    mixed = pd.concat([df.reindex([*df.index, blank]), again, nameless]).sample(frac=1, random_state=seed)
     assert_series_equal(model.predict(mixed), want.reindex(mixed.index), atol=1e-6)
 
 
@@ -66,6 +66,13 @@ def test_ids_keep_their_types_and_values(df, kind):
     assert model.evaluate(df).skills["skill_id"].dtype == df["skill_id"].dtype
 
 
+@pytest.mark.parametrize("dtype", ["Int64", "category"])
+def test_an_empty_cell_changes_no_other_id(model, df, dtype):
+    df = df.reset_index(drop=True)
+    df["item_id"] = (df["item_id"] + 2**60 + 1).astype(dtype).where(df.index > 0)
+    assert_series_equal(model.predictions(df)["item_id"], df["item_id"], check_exact=True)
+
+
 def test_skills_that_the_frame_lacks_are_not_lost(model, df):
     one = df[df["skill_id"] == 1].astype({"skill_id": "category"})
     assert set(model.mastery(one, all_skills=True)["skill_id"]) == set(range(1, 11))
@@ -74,12 +81,12 @@ def test_skills_that_the_frame_lacks_are_not_lost(model, df):
 
 def test_times_keep_their_zones(model, df):
     zoned = df.assign(timestamp=df["timestamp"].dt.tz_localize("UTC").dt.tz_convert("Australia/Sydney"))
-    for frame in df, zoned:
-        assert model.predictions(frame)["timestamp"].tolist() == frame["timestamp"].tolist()
+    for frame in df, zoned, zoned.astype({"timestamp": object}):
+        assert list(map(str, model.predictions(frame)["timestamp"])) == list(map(str, frame["timestamp"]))
     at = zoned["timestamp"].sort_values().iloc[len(df) // 2]
     mastery = model.mastery(zoned, at=at, target=0.5)
     assert mastery["answers"].sum() == (zoned["timestamp"] <= at).sum()
-    assert mastery["due_at"].dt.tz == at.tz
+    assert str(mastery["due_at"].dt.tz) == "Australia/Sydney"
 
 
 def test_durations_keep_their_unit(model, demo):

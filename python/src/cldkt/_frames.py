@@ -81,10 +81,13 @@ class Origins:
 
 def _ids_like(ids: "pd.Series[Any]", source: "pd.Series[Any]") -> "pd.Series[Any]":
     """Return ids in the source's type, or as the text that they are if that type cannot hold them all."""
+    if ids.hasnans:
+        filled = _ids_like(ids.dropna(), source)
+        return (filled.convert_dtypes() if filled.dtype.kind in "iu" else filled).reindex(ids.index)
     if isinstance(source.dtype, pd.CategoricalDtype):
         known = source.cat.categories
         values = _ids_like(ids, known.to_series())
-        categories = known.union(pd.Index(values.dropna().unique()), sort=False)
+        categories = known.union(pd.Index(values.unique()), sort=False)
         return values.astype(pd.CategoricalDtype(categories, source.cat.ordered))
     kind = _to_arrow(source).type
     in_lists = hasattr(kind, "value_type")
@@ -93,12 +96,13 @@ def _ids_like(ids: "pd.Series[Any]", source: "pd.Series[Any]") -> "pd.Series[Any
         values = text.cast(kind.value_type if in_lists else kind)
         if pa.types.is_integer(values.type) and not values.cast(pa.string()).equals(text):
             return ids  # 007 is not 7
-        exact: pd.Series[Any] = pd.Series(values.to_pandas(integer_object_nulls=True).array, ids.index)
+        exact: pd.Series[Any] = pd.Series(values.to_pandas().array, ids.index)
         return exact if in_lists else exact.astype(source.dtype)
     return ids
 
 
 def _times_like(times: "pd.Series[Any]", source: "pd.Series[Any]") -> "pd.Series[Any]":
+    source = source.infer_objects()
     if times.dtype.kind == source.dtype.kind == "M":
         times = times.dt.tz_convert(source.dt.tz)
     elif source.dtype.kind == "m" and times.dtype.kind == "f":
