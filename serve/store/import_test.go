@@ -190,3 +190,8 @@ func TestAnExportGivesItemsTheSkillsThatAnyModelKnew(t *testing.T) {
 		expectImport(t, s, exported(t, s, table.CSV, false), Imported{})
 	})
 }
+
+func TestTheOptionChosenInASSISTmentsIsNoAnswerID(t *testing.T) {
+	const log = "order_id,assistment_id,problem_id,user_id,skill_id,correct,answer_id\n1,5,x,a,s,0,77\n2,5,x,a,s,0,77\n"
+	expectImport(t, mustOpen(t, t.TempDir()+"/store"), log, Imported{Added: 2})
+}
