@@ -86,10 +86,7 @@ func (k *lstm) forward() {
 
 // cellStep activates the gates' sums z in place, and takes n LSTMs from the cell before to h and c.
 func (s *site) cellStep(n, d int, h, c, squashed, before, z simd.Mat) {
-	candidate := z.At(0, 3*d)
-	s.Sigmoid(n, 3*d, z, z)
-	s.Tanh(n, d, candidate, candidate)
-	s.Cell(n, d, h, c, squashed, before, z, z.At(0, d), z.At(0, 2*d), candidate)
+	s.Cell(n, d, h, c, squashed, before, z, z.At(0, d), z.At(0, 2*d), z.At(0, 3*d))
 }
 
 func (k *lstm) backward() {

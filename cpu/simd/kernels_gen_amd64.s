@@ -2,13 +2,13 @@
 
 #include "textflag.h"
 
-// func copyAVX2(words [10]int)
+// func copyAVX2(words [6]int)
 // Requires: AVX
-TEXT ·copyAVX2(SB), NOSPLIT, $8-80
+TEXT ·copyAVX2(SB), NOSPLIT, $8-48
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ y_Data_base+16(FP), SI
-	MOVQ x_Data_base+48(FP), DI
+	MOVQ yData+16(FP), SI
+	MOVQ xData+24(FP), DI
 
 row:
 	MOVQ cols+8(FP), BX
@@ -54,23 +54,23 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+32(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ x_Stride+72(FP), BP
+	MOVQ xStride+40(FP), BP
 	LEAQ (DI)(BP*4), DI
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func addAVX2(words [14]int)
+// func addAVX2(words [8]int)
 // Requires: AVX
-TEXT ·addAVX2(SB), NOSPLIT, $8-112
+TEXT ·addAVX2(SB), NOSPLIT, $8-64
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ y_Data_base+16(FP), SI
-	MOVQ a_Data_base+48(FP), DI
-	MOVQ b_Data_base+80(FP), R8
+	MOVQ yData+16(FP), SI
+	MOVQ aData+24(FP), DI
+	MOVQ bData+32(FP), R8
 
 row:
 	MOVQ cols+8(FP), BX
@@ -122,25 +122,25 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+40(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ a_Stride+72(FP), BP
+	MOVQ aStride+48(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ b_Stride+104(FP), BP
+	MOVQ bStride+56(FP), BP
 	LEAQ (R8)(BP*4), R8
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func mulAVX2(words [14]int)
+// func mulAVX2(words [8]int)
 // Requires: AVX
-TEXT ·mulAVX2(SB), NOSPLIT, $8-112
+TEXT ·mulAVX2(SB), NOSPLIT, $8-64
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ y_Data_base+16(FP), SI
-	MOVQ a_Data_base+48(FP), DI
-	MOVQ b_Data_base+80(FP), R8
+	MOVQ yData+16(FP), SI
+	MOVQ aData+24(FP), DI
+	MOVQ bData+32(FP), R8
 
 row:
 	MOVQ cols+8(FP), BX
@@ -192,25 +192,25 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+40(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ a_Stride+72(FP), BP
+	MOVQ aStride+48(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ b_Stride+104(FP), BP
+	MOVQ bStride+56(FP), BP
 	LEAQ (R8)(BP*4), R8
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func mulAddAVX2(words [14]int)
+// func mulAddAVX2(words [8]int)
 // Requires: AVX, FMA3
-TEXT ·mulAddAVX2(SB), NOSPLIT, $8-112
+TEXT ·mulAddAVX2(SB), NOSPLIT, $8-64
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ y_Data_base+16(FP), SI
-	MOVQ a_Data_base+48(FP), DI
-	MOVQ b_Data_base+80(FP), R8
+	MOVQ yData+16(FP), SI
+	MOVQ aData+24(FP), DI
+	MOVQ bData+32(FP), R8
 
 row:
 	MOVQ cols+8(FP), BX
@@ -265,25 +265,25 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+40(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ a_Stride+72(FP), BP
+	MOVQ aStride+48(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ b_Stride+104(FP), BP
+	MOVQ bStride+56(FP), BP
 	LEAQ (R8)(BP*4), R8
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func scaleAVX2(words [14]int)
+// func scaleAVX2(words [8]int)
 // Requires: AVX
-TEXT ·scaleAVX2(SB), NOSPLIT, $8-112
+TEXT ·scaleAVX2(SB), NOSPLIT, $8-64
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ y_Data_base+16(FP), SI
-	MOVQ x_Data_base+48(FP), DI
-	MOVQ s_Data_base+80(FP), R8
+	MOVQ yData+16(FP), SI
+	MOVQ xData+24(FP), DI
+	MOVQ sData+32(FP), R8
 
 row:
 	MOVQ         cols+8(FP), BX
@@ -333,25 +333,25 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+40(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ x_Stride+72(FP), BP
+	MOVQ xStride+48(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ s_Stride+104(FP), BP
+	MOVQ sStride+56(FP), BP
 	LEAQ (R8)(BP*4), R8
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func scaleAddAVX2(words [14]int)
+// func scaleAddAVX2(words [8]int)
 // Requires: AVX, FMA3
-TEXT ·scaleAddAVX2(SB), NOSPLIT, $8-112
+TEXT ·scaleAddAVX2(SB), NOSPLIT, $8-64
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ y_Data_base+16(FP), SI
-	MOVQ x_Data_base+48(FP), DI
-	MOVQ s_Data_base+80(FP), R8
+	MOVQ yData+16(FP), SI
+	MOVQ xData+24(FP), DI
+	MOVQ sData+32(FP), R8
 
 row:
 	MOVQ         cols+8(FP), BX
@@ -404,25 +404,25 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+40(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ x_Stride+72(FP), BP
+	MOVQ xStride+48(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ s_Stride+104(FP), BP
+	MOVQ sStride+56(FP), BP
 	LEAQ (R8)(BP*4), R8
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func dotAddAVX2(words [14]int)
+// func dotAddAVX2(words [8]int)
 // Requires: AVX
-TEXT ·dotAddAVX2(SB), NOSPLIT, $8-112
+TEXT ·dotAddAVX2(SB), NOSPLIT, $8-64
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ s_Data_base+16(FP), SI
-	MOVQ a_Data_base+48(FP), DI
-	MOVQ b_Data_base+80(FP), R8
+	MOVQ sData+16(FP), SI
+	MOVQ aData+24(FP), DI
+	MOVQ bData+32(FP), R8
 
 row:
 	MOVQ   cols+8(FP), BX
@@ -493,24 +493,24 @@ loop1:
 
 skip1:
 next:
-	MOVQ s_Stride+40(FP), BP
+	MOVQ sStride+40(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ a_Stride+72(FP), BP
+	MOVQ aStride+48(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ b_Stride+104(FP), BP
+	MOVQ bStride+56(FP), BP
 	LEAQ (R8)(BP*4), R8
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func drainAVX2(words [10]int)
+// func drainAVX2(words [6]int)
 // Requires: AVX
-TEXT ·drainAVX2(SB), NOSPLIT, $8-80
+TEXT ·drainAVX2(SB), NOSPLIT, $8-48
 	MOVQ         rows+0(FP), AX
 	LEAQ         ·constants+0(SB), DX
-	MOVQ         y_Data_base+16(FP), SI
-	MOVQ         x_Data_base+48(FP), DI
+	MOVQ         yData+16(FP), SI
+	MOVQ         xData+24(FP), DI
 	VBROADCASTSS (DX), Y0
 
 row:
@@ -566,22 +566,22 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+32(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ x_Stride+72(FP), BP
+	MOVQ xStride+40(FP), BP
 	LEAQ (DI)(BP*4), DI
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func tanhAVX2(words [10]int)
+// func tanhAVX2(words [6]int)
 // Requires: AVX, FMA3
-TEXT ·tanhAVX2(SB), NOSPLIT, $8-80
+TEXT ·tanhAVX2(SB), NOSPLIT, $8-48
 	MOVQ         rows+0(FP), AX
 	LEAQ         ·constants+0(SB), DX
-	MOVQ         y_Data_base+16(FP), SI
-	MOVQ         x_Data_base+48(FP), DI
+	MOVQ         yData+16(FP), SI
+	MOVQ         xData+24(FP), DI
 	VBROADCASTSS 4(DX), Y0
 	VBROADCASTSS 8(DX), Y1
 	VBROADCASTSS 12(DX), Y2
@@ -680,22 +680,22 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+32(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ x_Stride+72(FP), BP
+	MOVQ xStride+40(FP), BP
 	LEAQ (DI)(BP*4), DI
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func sigmoidAVX2(words [10]int)
+// func sigmoidAVX2(words [6]int)
 // Requires: AVX, FMA3
-TEXT ·sigmoidAVX2(SB), NOSPLIT, $8-80
+TEXT ·sigmoidAVX2(SB), NOSPLIT, $8-48
 	MOVQ         rows+0(FP), AX
 	LEAQ         ·constants+0(SB), DX
-	MOVQ         y_Data_base+16(FP), SI
-	MOVQ         x_Data_base+48(FP), DI
+	MOVQ         yData+16(FP), SI
+	MOVQ         xData+24(FP), DI
 	VBROADCASTSS 48(DX), Y0
 	VBROADCASTSS 52(DX), Y1
 	VBROADCASTSS 56(DX), Y2
@@ -798,25 +798,24 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+32(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ x_Stride+72(FP), BP
+	MOVQ xStride+40(FP), BP
 	LEAQ (DI)(BP*4), DI
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func expAVX2(words [10]int)
+// func expAVX2(words [6]int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·expAVX2(SB), NOSPLIT, $8-80
+TEXT ·expAVX2(SB), NOSPLIT, $8-48
 	MOVQ         rows+0(FP), AX
 	LEAQ         ·constants+0(SB), DX
-	MOVQ         y_Data_base+16(FP), SI
-	MOVQ         x_Data_base+48(FP), DI
+	MOVQ         yData+16(FP), SI
+	MOVQ         xData+24(FP), DI
 	VBROADCASTSS 92(DX), Y0
 	VBROADCASTSS 96(DX), Y1
-	VBROADCASTSS 100(DX), Y2
 	VBROADCASTSS 100(DX), Y2
 	VBROADCASTSS 104(DX), Y3
 	VBROADCASTSS 108(DX), Y4
@@ -825,7 +824,6 @@ TEXT ·expAVX2(SB), NOSPLIT, $8-80
 	VBROADCASTSS 120(DX), Y7
 	VBROADCASTSS 124(DX), Y8
 	VBROADCASTSS 88(DX), Y9
-	VBROADCASTSS 44(DX), Y10
 	VBROADCASTSS 44(DX), Y10
 
 row:
@@ -917,22 +915,22 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+32(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ x_Stride+72(FP), BP
+	MOVQ xStride+40(FP), BP
 	LEAQ (DI)(BP*4), DI
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func reLUAVX2(words [10]int)
+// func reLUAVX2(words [6]int)
 // Requires: AVX
-TEXT ·reLUAVX2(SB), NOSPLIT, $8-80
+TEXT ·reLUAVX2(SB), NOSPLIT, $8-48
 	MOVQ         rows+0(FP), AX
 	LEAQ         ·constants+0(SB), DX
-	MOVQ         y_Data_base+16(FP), SI
-	MOVQ         x_Data_base+48(FP), DI
+	MOVQ         yData+16(FP), SI
+	MOVQ         xData+24(FP), DI
 	VBROADCASTSS (DX), Y0
 
 row:
@@ -982,23 +980,23 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+32(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ x_Stride+72(FP), BP
+	MOVQ xStride+40(FP), BP
 	LEAQ (DI)(BP*4), DI
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func addReLUAVX2(words [14]int)
+// func addReLUAVX2(words [8]int)
 // Requires: AVX
-TEXT ·addReLUAVX2(SB), NOSPLIT, $8-112
+TEXT ·addReLUAVX2(SB), NOSPLIT, $8-64
 	MOVQ         rows+0(FP), AX
 	LEAQ         ·constants+0(SB), DX
-	MOVQ         y_Data_base+16(FP), SI
-	MOVQ         a_Data_base+48(FP), DI
-	MOVQ         b_Data_base+80(FP), R8
+	MOVQ         yData+16(FP), SI
+	MOVQ         aData+24(FP), DI
+	MOVQ         bData+32(FP), R8
 	VBROADCASTSS (DX), Y0
 
 row:
@@ -1054,25 +1052,25 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+40(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ a_Stride+72(FP), BP
+	MOVQ aStride+48(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ b_Stride+104(FP), BP
+	MOVQ bStride+56(FP), BP
 	LEAQ (R8)(BP*4), R8
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func tanhBackAVX2(words [14]int)
+// func tanhBackAVX2(words [8]int)
 // Requires: AVX
-TEXT ·tanhBackAVX2(SB), NOSPLIT, $8-112
+TEXT ·tanhBackAVX2(SB), NOSPLIT, $8-64
 	MOVQ         rows+0(FP), AX
 	LEAQ         ·constants+0(SB), DX
-	MOVQ         dx_Data_base+16(FP), SI
-	MOVQ         dy_Data_base+48(FP), DI
-	MOVQ         y_Data_base+80(FP), R8
+	MOVQ         dxData+16(FP), SI
+	MOVQ         dyData+24(FP), DI
+	MOVQ         yData+32(FP), R8
 	VBROADCASTSS 44(DX), Y0
 
 row:
@@ -1131,25 +1129,25 @@ loop1:
 
 skip1:
 next:
-	MOVQ dx_Stride+40(FP), BP
+	MOVQ dxStride+40(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ dy_Stride+72(FP), BP
+	MOVQ dyStride+48(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ y_Stride+104(FP), BP
+	MOVQ yStride+56(FP), BP
 	LEAQ (R8)(BP*4), R8
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func sigmoidBackAVX2(words [14]int)
+// func sigmoidBackAVX2(words [8]int)
 // Requires: AVX
-TEXT ·sigmoidBackAVX2(SB), NOSPLIT, $8-112
+TEXT ·sigmoidBackAVX2(SB), NOSPLIT, $8-64
 	MOVQ         rows+0(FP), AX
 	LEAQ         ·constants+0(SB), DX
-	MOVQ         dx_Data_base+16(FP), SI
-	MOVQ         dy_Data_base+48(FP), DI
-	MOVQ         y_Data_base+80(FP), R8
+	MOVQ         dxData+16(FP), SI
+	MOVQ         dyData+24(FP), DI
+	MOVQ         yData+32(FP), R8
 	VBROADCASTSS 44(DX), Y0
 
 row:
@@ -1208,25 +1206,25 @@ loop1:
 
 skip1:
 next:
-	MOVQ dx_Stride+40(FP), BP
+	MOVQ dxStride+40(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ dy_Stride+72(FP), BP
+	MOVQ dyStride+48(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ y_Stride+104(FP), BP
+	MOVQ yStride+56(FP), BP
 	LEAQ (R8)(BP*4), R8
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func reLUBackAVX2(words [14]int)
+// func reLUBackAVX2(words [8]int)
 // Requires: AVX
-TEXT ·reLUBackAVX2(SB), NOSPLIT, $8-112
+TEXT ·reLUBackAVX2(SB), NOSPLIT, $8-64
 	MOVQ         rows+0(FP), AX
 	LEAQ         ·constants+0(SB), DX
-	MOVQ         dx_Data_base+16(FP), SI
-	MOVQ         dy_Data_base+48(FP), DI
-	MOVQ         y_Data_base+80(FP), R8
+	MOVQ         dxData+16(FP), SI
+	MOVQ         dyData+24(FP), DI
+	MOVQ         yData+32(FP), R8
 	VBROADCASTSS 128(DX), Y0
 	VBROADCASTSS 44(DX), Y1
 
@@ -1286,28 +1284,28 @@ loop1:
 
 skip1:
 next:
-	MOVQ dx_Stride+40(FP), BP
+	MOVQ dxStride+40(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ dy_Stride+72(FP), BP
+	MOVQ dyStride+48(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ y_Stride+104(FP), BP
+	MOVQ yStride+56(FP), BP
 	LEAQ (R8)(BP*4), R8
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func writeAVX2(words [26]int)
+// func writeAVX2(words [14]int)
 // Requires: AVX, FMA3
-TEXT ·writeAVX2(SB), NOSPLIT, $8-208
+TEXT ·writeAVX2(SB), NOSPLIT, $8-112
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ y_Data_base+16(FP), SI
-	MOVQ read_Data_base+48(FP), DI
-	MOVQ m_Data_base+80(FP), R8
-	MOVQ w_Data_base+112(FP), R9
-	MOVQ e_Data_base+144(FP), R10
-	MOVQ a_Data_base+176(FP), R11
+	MOVQ yData+16(FP), SI
+	MOVQ readData+24(FP), DI
+	MOVQ mData+32(FP), R8
+	MOVQ wData+40(FP), R9
+	MOVQ eData+48(FP), R10
+	MOVQ aData+56(FP), R11
 
 row:
 	MOVQ         cols+8(FP), BX
@@ -1378,37 +1376,37 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+64(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ read_Stride+72(FP), BP
+	MOVQ readStride+72(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ m_Stride+104(FP), BP
+	MOVQ mStride+80(FP), BP
 	LEAQ (R8)(BP*4), R8
-	MOVQ w_Stride+136(FP), BP
+	MOVQ wStride+88(FP), BP
 	LEAQ (R9)(BP*4), R9
-	MOVQ e_Stride+168(FP), BP
+	MOVQ eStride+96(FP), BP
 	LEAQ (R10)(BP*4), R10
-	MOVQ a_Stride+200(FP), BP
+	MOVQ aStride+104(FP), BP
 	LEAQ (R11)(BP*4), R11
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func writeBackAVX2(words [38]int)
+// func writeBackAVX2(words [20]int)
 // Requires: AVX, FMA3
-TEXT ·writeBackAVX2(SB), NOSPLIT, $8-304
+TEXT ·writeBackAVX2(SB), NOSPLIT, $8-160
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ dy_Data_base+16(FP), SI
-	MOVQ dread_Data_base+48(FP), DI
-	MOVQ m_Data_base+80(FP), R8
-	MOVQ w_Data_base+112(FP), R9
-	MOVQ e_Data_base+144(FP), R10
-	MOVQ a_Data_base+176(FP), R11
-	MOVQ dw_Data_base+208(FP), R12
-	MOVQ de_Data_base+240(FP), R13
-	MOVQ da_Data_base+272(FP), R14
+	MOVQ dyData+16(FP), SI
+	MOVQ dreadData+24(FP), DI
+	MOVQ mData+32(FP), R8
+	MOVQ wData+40(FP), R9
+	MOVQ eData+48(FP), R10
+	MOVQ aData+56(FP), R11
+	MOVQ dwData+64(FP), R12
+	MOVQ deData+72(FP), R13
+	MOVQ daData+80(FP), R14
 
 row:
 	MOVQ         cols+8(FP), BX
@@ -1534,40 +1532,40 @@ loop1:
 
 skip1:
 next:
-	MOVQ dy_Stride+40(FP), BP
+	MOVQ dyStride+88(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ dread_Stride+72(FP), BP
+	MOVQ dreadStride+96(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ m_Stride+104(FP), BP
+	MOVQ mStride+104(FP), BP
 	LEAQ (R8)(BP*4), R8
-	MOVQ w_Stride+136(FP), BP
+	MOVQ wStride+112(FP), BP
 	LEAQ (R9)(BP*4), R9
-	MOVQ e_Stride+168(FP), BP
+	MOVQ eStride+120(FP), BP
 	LEAQ (R10)(BP*4), R10
-	MOVQ a_Stride+200(FP), BP
+	MOVQ aStride+128(FP), BP
 	LEAQ (R11)(BP*4), R11
-	MOVQ dw_Stride+232(FP), BP
+	MOVQ dwStride+136(FP), BP
 	LEAQ (R12)(BP*4), R12
-	MOVQ de_Stride+264(FP), BP
+	MOVQ deStride+144(FP), BP
 	LEAQ (R13)(BP*4), R13
-	MOVQ da_Stride+296(FP), BP
+	MOVQ daStride+152(FP), BP
 	LEAQ (R14)(BP*4), R14
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func weightedWriteAVX2(words [26]int)
+// func weightedWriteAVX2(words [14]int)
 // Requires: AVX, FMA3
-TEXT ·weightedWriteAVX2(SB), NOSPLIT, $8-208
+TEXT ·weightedWriteAVX2(SB), NOSPLIT, $8-112
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ y_Data_base+16(FP), SI
-	MOVQ read_Data_base+48(FP), DI
-	MOVQ m_Data_base+80(FP), R8
-	MOVQ w_Data_base+112(FP), R9
-	MOVQ e_Data_base+144(FP), R10
-	MOVQ a_Data_base+176(FP), R11
+	MOVQ yData+16(FP), SI
+	MOVQ readData+24(FP), DI
+	MOVQ mData+32(FP), R8
+	MOVQ wData+40(FP), R9
+	MOVQ eData+48(FP), R10
+	MOVQ aData+56(FP), R11
 
 row:
 	MOVQ         cols+8(FP), BX
@@ -1641,37 +1639,37 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+64(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ read_Stride+72(FP), BP
+	MOVQ readStride+72(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ m_Stride+104(FP), BP
+	MOVQ mStride+80(FP), BP
 	LEAQ (R8)(BP*4), R8
-	MOVQ w_Stride+136(FP), BP
+	MOVQ wStride+88(FP), BP
 	LEAQ (R9)(BP*4), R9
-	MOVQ e_Stride+168(FP), BP
+	MOVQ eStride+96(FP), BP
 	LEAQ (R10)(BP*4), R10
-	MOVQ a_Stride+200(FP), BP
+	MOVQ aStride+104(FP), BP
 	LEAQ (R11)(BP*4), R11
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func weightedWriteBackAVX2(words [38]int)
+// func weightedWriteBackAVX2(words [20]int)
 // Requires: AVX, FMA3
-TEXT ·weightedWriteBackAVX2(SB), NOSPLIT, $8-304
+TEXT ·weightedWriteBackAVX2(SB), NOSPLIT, $8-160
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ dy_Data_base+16(FP), SI
-	MOVQ dread_Data_base+48(FP), DI
-	MOVQ m_Data_base+80(FP), R8
-	MOVQ w_Data_base+112(FP), R9
-	MOVQ e_Data_base+144(FP), R10
-	MOVQ a_Data_base+176(FP), R11
-	MOVQ dw_Data_base+208(FP), R12
-	MOVQ de_Data_base+240(FP), R13
-	MOVQ da_Data_base+272(FP), R14
+	MOVQ dyData+16(FP), SI
+	MOVQ dreadData+24(FP), DI
+	MOVQ mData+32(FP), R8
+	MOVQ wData+40(FP), R9
+	MOVQ eData+48(FP), R10
+	MOVQ aData+56(FP), R11
+	MOVQ dwData+64(FP), R12
+	MOVQ deData+72(FP), R13
+	MOVQ daData+80(FP), R14
 
 row:
 	MOVQ         cols+8(FP), BX
@@ -1809,53 +1807,42 @@ loop1:
 
 skip1:
 next:
-	MOVQ dy_Stride+40(FP), BP
+	MOVQ dyStride+88(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ dread_Stride+72(FP), BP
+	MOVQ dreadStride+96(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ m_Stride+104(FP), BP
+	MOVQ mStride+104(FP), BP
 	LEAQ (R8)(BP*4), R8
-	MOVQ w_Stride+136(FP), BP
+	MOVQ wStride+112(FP), BP
 	LEAQ (R9)(BP*4), R9
-	MOVQ e_Stride+168(FP), BP
+	MOVQ eStride+120(FP), BP
 	LEAQ (R10)(BP*4), R10
-	MOVQ a_Stride+200(FP), BP
+	MOVQ aStride+128(FP), BP
 	LEAQ (R11)(BP*4), R11
-	MOVQ dw_Stride+232(FP), BP
+	MOVQ dwStride+136(FP), BP
 	LEAQ (R12)(BP*4), R12
-	MOVQ de_Stride+264(FP), BP
+	MOVQ deStride+144(FP), BP
 	LEAQ (R13)(BP*4), R13
-	MOVQ da_Stride+296(FP), BP
+	MOVQ daStride+152(FP), BP
 	LEAQ (R14)(BP*4), R14
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func cellAVX2(words [34]int)
+// func cellAVX2(words [18]int)
 // Requires: AVX, FMA3
-TEXT ·cellAVX2(SB), NOSPLIT, $8-272
-	MOVQ         rows+0(FP), AX
-	LEAQ         ·constants+0(SB), DX
-	MOVQ         h_Data_base+16(FP), SI
-	MOVQ         c_Data_base+48(FP), DI
-	MOVQ         squashed_Data_base+80(FP), R8
-	MOVQ         before_Data_base+112(FP), R9
-	MOVQ         in_Data_base+144(FP), R10
-	MOVQ         forget_Data_base+176(FP), R11
-	MOVQ         out_Data_base+208(FP), R12
-	MOVQ         candidate_Data_base+240(FP), R13
-	VBROADCASTSS 4(DX), Y0
-	VBROADCASTSS 8(DX), Y1
-	VBROADCASTSS 12(DX), Y2
-	VBROADCASTSS 16(DX), Y3
-	VBROADCASTSS 20(DX), Y4
-	VBROADCASTSS 24(DX), Y5
-	VBROADCASTSS 28(DX), Y6
-	VBROADCASTSS 32(DX), Y7
-	VBROADCASTSS 36(DX), Y8
-	VBROADCASTSS 40(DX), Y9
-	VBROADCASTSS 44(DX), Y10
+TEXT ·cellAVX2(SB), NOSPLIT, $8-144
+	MOVQ rows+0(FP), AX
+	LEAQ ·constants+0(SB), DX
+	MOVQ hData+16(FP), SI
+	MOVQ cData+24(FP), DI
+	MOVQ squashedData+32(FP), R8
+	MOVQ beforeData+40(FP), R9
+	MOVQ inData+48(FP), R10
+	MOVQ forgetData+56(FP), R11
+	MOVQ outData+64(FP), R12
+	MOVQ candidateData+72(FP), R13
 
 row:
 	MOVQ cols+8(FP), BX
@@ -1864,150 +1851,479 @@ row:
 	JLT  skip8
 
 loop8:
-	VMOVUPS     (R11)(CX*1), Y11
-	VMOVUPS     (R9)(CX*1), Y12
-	VMOVUPS     (R10)(CX*1), Y13
-	VMOVUPS     (R13)(CX*1), Y14
-	VMULPS      Y14, Y13, Y14
-	VFMADD231PS Y11, Y12, Y14
-	VMOVUPS     Y14, (DI)(CX*1)
-	VMAXPS      Y14, Y0, Y14
-	VMINPS      Y14, Y1, Y14
-	VMULPS      Y14, Y14, Y12
-	VMOVAPS     Y3, Y11
-	VFMADD231PS Y2, Y12, Y11
-	VFMADD213PS Y4, Y12, Y11
-	VFMADD213PS Y5, Y12, Y11
-	VFMADD213PS Y6, Y12, Y11
-	VMULPS      Y14, Y11, Y14
-	VMOVAPS     Y8, Y11
-	VFMADD231PS Y7, Y12, Y11
-	VFMADD213PS Y9, Y12, Y11
-	VFMADD213PS Y10, Y11, Y12
-	VDIVPS      Y12, Y14, Y12
-	VMOVUPS     Y12, (R8)(CX*1)
-	VMOVUPS     (R12)(CX*1), Y14
-	VMULPS      Y14, Y12, Y14
-	VMOVUPS     Y14, (SI)(CX*1)
-	ADDQ        $+32, CX
-	ADDQ        $-8, BX
-	CMPQ        BX, $+8
-	JGE         loop8
-	CMPQ        BX, $+1
-	JLT         next
+	VMOVUPS      (R10)(CX*1), Y0
+	VBROADCASTSS 48(DX), Y1
+	VMAXPS       Y0, Y1, Y1
+	VBROADCASTSS 52(DX), Y0
+	VMINPS       Y1, Y0, Y0
+	VMULPS       Y0, Y0, Y1
+	VBROADCASTSS 56(DX), Y2
+	VBROADCASTSS 60(DX), Y3
+	VFMADD231PS  Y2, Y1, Y3
+	VBROADCASTSS 64(DX), Y2
+	VFMADD231PS  Y3, Y1, Y2
+	VBROADCASTSS 68(DX), Y3
+	VFMADD231PS  Y2, Y1, Y3
+	VBROADCASTSS 72(DX), Y2
+	VFMADD231PS  Y3, Y1, Y2
+	VMULPS       Y0, Y2, Y0
+	VBROADCASTSS 76(DX), Y2
+	VBROADCASTSS 80(DX), Y3
+	VFMADD231PS  Y2, Y1, Y3
+	VBROADCASTSS 84(DX), Y2
+	VFMADD231PS  Y3, Y1, Y2
+	VBROADCASTSS 44(DX), Y3
+	VFMADD231PS  Y2, Y1, Y3
+	VDIVPS       Y3, Y0, Y3
+	VBROADCASTSS 88(DX), Y0
+	VADDPS       Y0, Y3, Y0
+	VMOVUPS      Y0, (R10)(CX*1)
+	VMOVUPS      (R11)(CX*1), Y3
+	VBROADCASTSS 48(DX), Y1
+	VMAXPS       Y3, Y1, Y1
+	VBROADCASTSS 52(DX), Y3
+	VMINPS       Y1, Y3, Y3
+	VMULPS       Y3, Y3, Y1
+	VBROADCASTSS 56(DX), Y2
+	VBROADCASTSS 60(DX), Y4
+	VFMADD231PS  Y2, Y1, Y4
+	VBROADCASTSS 64(DX), Y2
+	VFMADD231PS  Y4, Y1, Y2
+	VBROADCASTSS 68(DX), Y4
+	VFMADD231PS  Y2, Y1, Y4
+	VBROADCASTSS 72(DX), Y2
+	VFMADD231PS  Y4, Y1, Y2
+	VMULPS       Y3, Y2, Y3
+	VBROADCASTSS 76(DX), Y2
+	VBROADCASTSS 80(DX), Y4
+	VFMADD231PS  Y2, Y1, Y4
+	VBROADCASTSS 84(DX), Y2
+	VFMADD231PS  Y4, Y1, Y2
+	VBROADCASTSS 44(DX), Y4
+	VFMADD231PS  Y2, Y1, Y4
+	VDIVPS       Y4, Y3, Y4
+	VBROADCASTSS 88(DX), Y3
+	VADDPS       Y3, Y4, Y3
+	VMOVUPS      Y3, (R11)(CX*1)
+	VMOVUPS      (R12)(CX*1), Y4
+	VBROADCASTSS 48(DX), Y1
+	VMAXPS       Y4, Y1, Y1
+	VBROADCASTSS 52(DX), Y4
+	VMINPS       Y1, Y4, Y4
+	VMULPS       Y4, Y4, Y1
+	VBROADCASTSS 56(DX), Y2
+	VBROADCASTSS 60(DX), Y5
+	VFMADD231PS  Y2, Y1, Y5
+	VBROADCASTSS 64(DX), Y2
+	VFMADD231PS  Y5, Y1, Y2
+	VBROADCASTSS 68(DX), Y5
+	VFMADD231PS  Y2, Y1, Y5
+	VBROADCASTSS 72(DX), Y2
+	VFMADD231PS  Y5, Y1, Y2
+	VMULPS       Y4, Y2, Y4
+	VBROADCASTSS 76(DX), Y2
+	VBROADCASTSS 80(DX), Y5
+	VFMADD231PS  Y2, Y1, Y5
+	VBROADCASTSS 84(DX), Y2
+	VFMADD231PS  Y5, Y1, Y2
+	VBROADCASTSS 44(DX), Y5
+	VFMADD231PS  Y2, Y1, Y5
+	VDIVPS       Y5, Y4, Y5
+	VBROADCASTSS 88(DX), Y4
+	VADDPS       Y4, Y5, Y4
+	VMOVUPS      Y4, (R12)(CX*1)
+	VMOVUPS      (R13)(CX*1), Y5
+	VBROADCASTSS 4(DX), Y1
+	VMAXPS       Y5, Y1, Y1
+	VBROADCASTSS 8(DX), Y5
+	VMINPS       Y1, Y5, Y5
+	VMULPS       Y5, Y5, Y1
+	VBROADCASTSS 12(DX), Y2
+	VBROADCASTSS 16(DX), Y6
+	VFMADD231PS  Y2, Y1, Y6
+	VBROADCASTSS 20(DX), Y2
+	VFMADD231PS  Y6, Y1, Y2
+	VBROADCASTSS 24(DX), Y6
+	VFMADD231PS  Y2, Y1, Y6
+	VBROADCASTSS 28(DX), Y2
+	VFMADD231PS  Y6, Y1, Y2
+	VMULPS       Y5, Y2, Y5
+	VBROADCASTSS 32(DX), Y2
+	VBROADCASTSS 36(DX), Y6
+	VFMADD231PS  Y2, Y1, Y6
+	VBROADCASTSS 40(DX), Y2
+	VFMADD231PS  Y6, Y1, Y2
+	VBROADCASTSS 44(DX), Y6
+	VFMADD231PS  Y2, Y1, Y6
+	VDIVPS       Y6, Y5, Y6
+	VMOVUPS      Y6, (R13)(CX*1)
+	VMOVUPS      (R9)(CX*1), Y5
+	VMULPS       Y6, Y0, Y6
+	VFMADD231PS  Y3, Y5, Y6
+	VMOVUPS      Y6, (DI)(CX*1)
+	VBROADCASTSS 4(DX), Y5
+	VMAXPS       Y6, Y5, Y5
+	VBROADCASTSS 8(DX), Y6
+	VMINPS       Y5, Y6, Y6
+	VMULPS       Y6, Y6, Y5
+	VBROADCASTSS 12(DX), Y3
+	VBROADCASTSS 16(DX), Y0
+	VFMADD231PS  Y3, Y5, Y0
+	VBROADCASTSS 20(DX), Y3
+	VFMADD231PS  Y0, Y5, Y3
+	VBROADCASTSS 24(DX), Y0
+	VFMADD231PS  Y3, Y5, Y0
+	VBROADCASTSS 28(DX), Y3
+	VFMADD231PS  Y0, Y5, Y3
+	VMULPS       Y6, Y3, Y6
+	VBROADCASTSS 32(DX), Y3
+	VBROADCASTSS 36(DX), Y0
+	VFMADD231PS  Y3, Y5, Y0
+	VBROADCASTSS 40(DX), Y3
+	VFMADD231PS  Y0, Y5, Y3
+	VBROADCASTSS 44(DX), Y0
+	VFMADD231PS  Y3, Y5, Y0
+	VDIVPS       Y0, Y6, Y0
+	VMOVUPS      Y0, (R8)(CX*1)
+	VMULPS       Y4, Y0, Y4
+	VMOVUPS      Y4, (SI)(CX*1)
+	ADDQ         $+32, CX
+	ADDQ         $-8, BX
+	CMPQ         BX, $+8
+	JGE          loop8
+	CMPQ         BX, $+1
+	JLT          next
 
 skip8:
 	CMPQ BX, $+4
 	JLT  skip4
 
 loop4:
-	VMOVUPS     (R11)(CX*1), X11
-	VMOVUPS     (R9)(CX*1), X12
-	VMOVUPS     (R10)(CX*1), X13
-	VMOVUPS     (R13)(CX*1), X14
-	VMULPS      X14, X13, X14
-	VFMADD231PS X11, X12, X14
-	VMOVUPS     X14, (DI)(CX*1)
-	VMAXPS      X14, X0, X14
-	VMINPS      X14, X1, X14
-	VMULPS      X14, X14, X12
-	VMOVAPS     X3, X11
-	VFMADD231PS X2, X12, X11
-	VFMADD213PS X4, X12, X11
-	VFMADD213PS X5, X12, X11
-	VFMADD213PS X6, X12, X11
-	VMULPS      X14, X11, X14
-	VMOVAPS     X8, X11
-	VFMADD231PS X7, X12, X11
-	VFMADD213PS X9, X12, X11
-	VFMADD213PS X10, X11, X12
-	VDIVPS      X12, X14, X12
-	VMOVUPS     X12, (R8)(CX*1)
-	VMOVUPS     (R12)(CX*1), X14
-	VMULPS      X14, X12, X14
-	VMOVUPS     X14, (SI)(CX*1)
-	ADDQ        $+16, CX
-	ADDQ        $-4, BX
-	CMPQ        BX, $+4
-	JGE         loop4
-	CMPQ        BX, $+1
-	JLT         next
+	VMOVUPS      (R10)(CX*1), X0
+	VBROADCASTSS 48(DX), X1
+	VMAXPS       X0, X1, X1
+	VBROADCASTSS 52(DX), X0
+	VMINPS       X1, X0, X0
+	VMULPS       X0, X0, X1
+	VBROADCASTSS 56(DX), X2
+	VBROADCASTSS 60(DX), X3
+	VFMADD231PS  X2, X1, X3
+	VBROADCASTSS 64(DX), X2
+	VFMADD231PS  X3, X1, X2
+	VBROADCASTSS 68(DX), X3
+	VFMADD231PS  X2, X1, X3
+	VBROADCASTSS 72(DX), X2
+	VFMADD231PS  X3, X1, X2
+	VMULPS       X0, X2, X0
+	VBROADCASTSS 76(DX), X2
+	VBROADCASTSS 80(DX), X3
+	VFMADD231PS  X2, X1, X3
+	VBROADCASTSS 84(DX), X2
+	VFMADD231PS  X3, X1, X2
+	VBROADCASTSS 44(DX), X3
+	VFMADD231PS  X2, X1, X3
+	VDIVPS       X3, X0, X3
+	VBROADCASTSS 88(DX), X0
+	VADDPS       X0, X3, X0
+	VMOVUPS      X0, (R10)(CX*1)
+	VMOVUPS      (R11)(CX*1), X3
+	VBROADCASTSS 48(DX), X1
+	VMAXPS       X3, X1, X1
+	VBROADCASTSS 52(DX), X3
+	VMINPS       X1, X3, X3
+	VMULPS       X3, X3, X1
+	VBROADCASTSS 56(DX), X2
+	VBROADCASTSS 60(DX), X4
+	VFMADD231PS  X2, X1, X4
+	VBROADCASTSS 64(DX), X2
+	VFMADD231PS  X4, X1, X2
+	VBROADCASTSS 68(DX), X4
+	VFMADD231PS  X2, X1, X4
+	VBROADCASTSS 72(DX), X2
+	VFMADD231PS  X4, X1, X2
+	VMULPS       X3, X2, X3
+	VBROADCASTSS 76(DX), X2
+	VBROADCASTSS 80(DX), X4
+	VFMADD231PS  X2, X1, X4
+	VBROADCASTSS 84(DX), X2
+	VFMADD231PS  X4, X1, X2
+	VBROADCASTSS 44(DX), X4
+	VFMADD231PS  X2, X1, X4
+	VDIVPS       X4, X3, X4
+	VBROADCASTSS 88(DX), X3
+	VADDPS       X3, X4, X3
+	VMOVUPS      X3, (R11)(CX*1)
+	VMOVUPS      (R12)(CX*1), X4
+	VBROADCASTSS 48(DX), X1
+	VMAXPS       X4, X1, X1
+	VBROADCASTSS 52(DX), X4
+	VMINPS       X1, X4, X4
+	VMULPS       X4, X4, X1
+	VBROADCASTSS 56(DX), X2
+	VBROADCASTSS 60(DX), X5
+	VFMADD231PS  X2, X1, X5
+	VBROADCASTSS 64(DX), X2
+	VFMADD231PS  X5, X1, X2
+	VBROADCASTSS 68(DX), X5
+	VFMADD231PS  X2, X1, X5
+	VBROADCASTSS 72(DX), X2
+	VFMADD231PS  X5, X1, X2
+	VMULPS       X4, X2, X4
+	VBROADCASTSS 76(DX), X2
+	VBROADCASTSS 80(DX), X5
+	VFMADD231PS  X2, X1, X5
+	VBROADCASTSS 84(DX), X2
+	VFMADD231PS  X5, X1, X2
+	VBROADCASTSS 44(DX), X5
+	VFMADD231PS  X2, X1, X5
+	VDIVPS       X5, X4, X5
+	VBROADCASTSS 88(DX), X4
+	VADDPS       X4, X5, X4
+	VMOVUPS      X4, (R12)(CX*1)
+	VMOVUPS      (R13)(CX*1), X5
+	VBROADCASTSS 4(DX), X1
+	VMAXPS       X5, X1, X1
+	VBROADCASTSS 8(DX), X5
+	VMINPS       X1, X5, X5
+	VMULPS       X5, X5, X1
+	VBROADCASTSS 12(DX), X2
+	VBROADCASTSS 16(DX), X6
+	VFMADD231PS  X2, X1, X6
+	VBROADCASTSS 20(DX), X2
+	VFMADD231PS  X6, X1, X2
+	VBROADCASTSS 24(DX), X6
+	VFMADD231PS  X2, X1, X6
+	VBROADCASTSS 28(DX), X2
+	VFMADD231PS  X6, X1, X2
+	VMULPS       X5, X2, X5
+	VBROADCASTSS 32(DX), X2
+	VBROADCASTSS 36(DX), X6
+	VFMADD231PS  X2, X1, X6
+	VBROADCASTSS 40(DX), X2
+	VFMADD231PS  X6, X1, X2
+	VBROADCASTSS 44(DX), X6
+	VFMADD231PS  X2, X1, X6
+	VDIVPS       X6, X5, X6
+	VMOVUPS      X6, (R13)(CX*1)
+	VMOVUPS      (R9)(CX*1), X5
+	VMULPS       X6, X0, X6
+	VFMADD231PS  X3, X5, X6
+	VMOVUPS      X6, (DI)(CX*1)
+	VBROADCASTSS 4(DX), X5
+	VMAXPS       X6, X5, X5
+	VBROADCASTSS 8(DX), X6
+	VMINPS       X5, X6, X6
+	VMULPS       X6, X6, X5
+	VBROADCASTSS 12(DX), X3
+	VBROADCASTSS 16(DX), X0
+	VFMADD231PS  X3, X5, X0
+	VBROADCASTSS 20(DX), X3
+	VFMADD231PS  X0, X5, X3
+	VBROADCASTSS 24(DX), X0
+	VFMADD231PS  X3, X5, X0
+	VBROADCASTSS 28(DX), X3
+	VFMADD231PS  X0, X5, X3
+	VMULPS       X6, X3, X6
+	VBROADCASTSS 32(DX), X3
+	VBROADCASTSS 36(DX), X0
+	VFMADD231PS  X3, X5, X0
+	VBROADCASTSS 40(DX), X3
+	VFMADD231PS  X0, X5, X3
+	VBROADCASTSS 44(DX), X0
+	VFMADD231PS  X3, X5, X0
+	VDIVPS       X0, X6, X0
+	VMOVUPS      X0, (R8)(CX*1)
+	VMULPS       X4, X0, X4
+	VMOVUPS      X4, (SI)(CX*1)
+	ADDQ         $+16, CX
+	ADDQ         $-4, BX
+	CMPQ         BX, $+4
+	JGE          loop4
+	CMPQ         BX, $+1
+	JLT          next
 
 skip4:
 	CMPQ BX, $+1
 	JLT  skip1
 
 loop1:
-	VMOVSS      (R11)(CX*1), X11
-	VMOVSS      (R9)(CX*1), X12
-	VMOVSS      (R10)(CX*1), X13
-	VMOVSS      (R13)(CX*1), X14
-	VMULPS      X14, X13, X14
-	VFMADD231PS X11, X12, X14
-	VMOVSS      X14, (DI)(CX*1)
-	VMAXPS      X14, X0, X14
-	VMINPS      X14, X1, X14
-	VMULPS      X14, X14, X12
-	VMOVAPS     X3, X11
-	VFMADD231PS X2, X12, X11
-	VFMADD213PS X4, X12, X11
-	VFMADD213PS X5, X12, X11
-	VFMADD213PS X6, X12, X11
-	VMULPS      X14, X11, X14
-	VMOVAPS     X8, X11
-	VFMADD231PS X7, X12, X11
-	VFMADD213PS X9, X12, X11
-	VFMADD213PS X10, X11, X12
-	VDIVPS      X12, X14, X12
-	VMOVSS      X12, (R8)(CX*1)
-	VMOVSS      (R12)(CX*1), X14
-	VMULPS      X14, X12, X14
-	VMOVSS      X14, (SI)(CX*1)
-	ADDQ        $+4, CX
-	ADDQ        $-1, BX
-	CMPQ        BX, $+1
-	JGE         loop1
+	VMOVSS       (R10)(CX*1), X0
+	VBROADCASTSS 48(DX), X1
+	VMAXPS       X0, X1, X1
+	VBROADCASTSS 52(DX), X0
+	VMINPS       X1, X0, X0
+	VMULPS       X0, X0, X1
+	VBROADCASTSS 56(DX), X2
+	VBROADCASTSS 60(DX), X3
+	VFMADD231PS  X2, X1, X3
+	VBROADCASTSS 64(DX), X2
+	VFMADD231PS  X3, X1, X2
+	VBROADCASTSS 68(DX), X3
+	VFMADD231PS  X2, X1, X3
+	VBROADCASTSS 72(DX), X2
+	VFMADD231PS  X3, X1, X2
+	VMULPS       X0, X2, X0
+	VBROADCASTSS 76(DX), X2
+	VBROADCASTSS 80(DX), X3
+	VFMADD231PS  X2, X1, X3
+	VBROADCASTSS 84(DX), X2
+	VFMADD231PS  X3, X1, X2
+	VBROADCASTSS 44(DX), X3
+	VFMADD231PS  X2, X1, X3
+	VDIVPS       X3, X0, X3
+	VBROADCASTSS 88(DX), X0
+	VADDPS       X0, X3, X0
+	VMOVSS       X0, (R10)(CX*1)
+	VMOVSS       (R11)(CX*1), X3
+	VBROADCASTSS 48(DX), X1
+	VMAXPS       X3, X1, X1
+	VBROADCASTSS 52(DX), X3
+	VMINPS       X1, X3, X3
+	VMULPS       X3, X3, X1
+	VBROADCASTSS 56(DX), X2
+	VBROADCASTSS 60(DX), X4
+	VFMADD231PS  X2, X1, X4
+	VBROADCASTSS 64(DX), X2
+	VFMADD231PS  X4, X1, X2
+	VBROADCASTSS 68(DX), X4
+	VFMADD231PS  X2, X1, X4
+	VBROADCASTSS 72(DX), X2
+	VFMADD231PS  X4, X1, X2
+	VMULPS       X3, X2, X3
+	VBROADCASTSS 76(DX), X2
+	VBROADCASTSS 80(DX), X4
+	VFMADD231PS  X2, X1, X4
+	VBROADCASTSS 84(DX), X2
+	VFMADD231PS  X4, X1, X2
+	VBROADCASTSS 44(DX), X4
+	VFMADD231PS  X2, X1, X4
+	VDIVPS       X4, X3, X4
+	VBROADCASTSS 88(DX), X3
+	VADDPS       X3, X4, X3
+	VMOVSS       X3, (R11)(CX*1)
+	VMOVSS       (R12)(CX*1), X4
+	VBROADCASTSS 48(DX), X1
+	VMAXPS       X4, X1, X1
+	VBROADCASTSS 52(DX), X4
+	VMINPS       X1, X4, X4
+	VMULPS       X4, X4, X1
+	VBROADCASTSS 56(DX), X2
+	VBROADCASTSS 60(DX), X5
+	VFMADD231PS  X2, X1, X5
+	VBROADCASTSS 64(DX), X2
+	VFMADD231PS  X5, X1, X2
+	VBROADCASTSS 68(DX), X5
+	VFMADD231PS  X2, X1, X5
+	VBROADCASTSS 72(DX), X2
+	VFMADD231PS  X5, X1, X2
+	VMULPS       X4, X2, X4
+	VBROADCASTSS 76(DX), X2
+	VBROADCASTSS 80(DX), X5
+	VFMADD231PS  X2, X1, X5
+	VBROADCASTSS 84(DX), X2
+	VFMADD231PS  X5, X1, X2
+	VBROADCASTSS 44(DX), X5
+	VFMADD231PS  X2, X1, X5
+	VDIVPS       X5, X4, X5
+	VBROADCASTSS 88(DX), X4
+	VADDPS       X4, X5, X4
+	VMOVSS       X4, (R12)(CX*1)
+	VMOVSS       (R13)(CX*1), X5
+	VBROADCASTSS 4(DX), X1
+	VMAXPS       X5, X1, X1
+	VBROADCASTSS 8(DX), X5
+	VMINPS       X1, X5, X5
+	VMULPS       X5, X5, X1
+	VBROADCASTSS 12(DX), X2
+	VBROADCASTSS 16(DX), X6
+	VFMADD231PS  X2, X1, X6
+	VBROADCASTSS 20(DX), X2
+	VFMADD231PS  X6, X1, X2
+	VBROADCASTSS 24(DX), X6
+	VFMADD231PS  X2, X1, X6
+	VBROADCASTSS 28(DX), X2
+	VFMADD231PS  X6, X1, X2
+	VMULPS       X5, X2, X5
+	VBROADCASTSS 32(DX), X2
+	VBROADCASTSS 36(DX), X6
+	VFMADD231PS  X2, X1, X6
+	VBROADCASTSS 40(DX), X2
+	VFMADD231PS  X6, X1, X2
+	VBROADCASTSS 44(DX), X6
+	VFMADD231PS  X2, X1, X6
+	VDIVPS       X6, X5, X6
+	VMOVSS       X6, (R13)(CX*1)
+	VMOVSS       (R9)(CX*1), X5
+	VMULPS       X6, X0, X6
+	VFMADD231PS  X3, X5, X6
+	VMOVSS       X6, (DI)(CX*1)
+	VBROADCASTSS 4(DX), X5
+	VMAXPS       X6, X5, X5
+	VBROADCASTSS 8(DX), X6
+	VMINPS       X5, X6, X6
+	VMULPS       X6, X6, X5
+	VBROADCASTSS 12(DX), X3
+	VBROADCASTSS 16(DX), X0
+	VFMADD231PS  X3, X5, X0
+	VBROADCASTSS 20(DX), X3
+	VFMADD231PS  X0, X5, X3
+	VBROADCASTSS 24(DX), X0
+	VFMADD231PS  X3, X5, X0
+	VBROADCASTSS 28(DX), X3
+	VFMADD231PS  X0, X5, X3
+	VMULPS       X6, X3, X6
+	VBROADCASTSS 32(DX), X3
+	VBROADCASTSS 36(DX), X0
+	VFMADD231PS  X3, X5, X0
+	VBROADCASTSS 40(DX), X3
+	VFMADD231PS  X0, X5, X3
+	VBROADCASTSS 44(DX), X0
+	VFMADD231PS  X3, X5, X0
+	VDIVPS       X0, X6, X0
+	VMOVSS       X0, (R8)(CX*1)
+	VMULPS       X4, X0, X4
+	VMOVSS       X4, (SI)(CX*1)
+	ADDQ         $+4, CX
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop1
 
 skip1:
 next:
-	MOVQ h_Stride+40(FP), BP
+	MOVQ hStride+80(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ c_Stride+72(FP), BP
+	MOVQ cStride+88(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ squashed_Stride+104(FP), BP
+	MOVQ squashedStride+96(FP), BP
 	LEAQ (R8)(BP*4), R8
-	MOVQ before_Stride+136(FP), BP
+	MOVQ beforeStride+104(FP), BP
 	LEAQ (R9)(BP*4), R9
-	MOVQ in_Stride+168(FP), BP
+	MOVQ inStride+112(FP), BP
 	LEAQ (R10)(BP*4), R10
-	MOVQ forget_Stride+200(FP), BP
+	MOVQ forgetStride+120(FP), BP
 	LEAQ (R11)(BP*4), R11
-	MOVQ out_Stride+232(FP), BP
+	MOVQ outStride+128(FP), BP
 	LEAQ (R12)(BP*4), R12
-	MOVQ candidate_Stride+264(FP), BP
+	MOVQ candidateStride+136(FP), BP
 	LEAQ (R13)(BP*4), R13
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func cellBackAVX2(words [34]int)
+// func cellBackAVX2(words [18]int)
 // Requires: AVX
-TEXT ·cellBackAVX2(SB), NOSPLIT, $8-272
+TEXT ·cellBackAVX2(SB), NOSPLIT, $8-144
 	MOVQ         rows+0(FP), AX
 	LEAQ         ·constants+0(SB), DX
-	MOVQ         dh_Data_base+16(FP), SI
-	MOVQ         dc_Data_base+48(FP), DI
-	MOVQ         squashed_Data_base+80(FP), R8
-	MOVQ         before_Data_base+112(FP), R9
-	MOVQ         in_Data_base+144(FP), R10
-	MOVQ         forget_Data_base+176(FP), R11
-	MOVQ         out_Data_base+208(FP), R12
-	MOVQ         candidate_Data_base+240(FP), R13
-	VBROADCASTSS 44(DX), Y0
-	VBROADCASTSS 44(DX), Y0
-	VBROADCASTSS 44(DX), Y0
-	VBROADCASTSS 44(DX), Y0
+	MOVQ         dhData+16(FP), SI
+	MOVQ         dcData+24(FP), DI
+	MOVQ         squashedData+32(FP), R8
+	MOVQ         beforeData+40(FP), R9
+	MOVQ         inData+48(FP), R10
+	MOVQ         forgetData+56(FP), R11
+	MOVQ         outData+64(FP), R12
+	MOVQ         candidateData+72(FP), R13
 	VBROADCASTSS 44(DX), Y0
 
 row:
@@ -2153,35 +2469,35 @@ loop1:
 
 skip1:
 next:
-	MOVQ dh_Stride+40(FP), BP
+	MOVQ dhStride+80(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ dc_Stride+72(FP), BP
+	MOVQ dcStride+88(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ squashed_Stride+104(FP), BP
+	MOVQ squashedStride+96(FP), BP
 	LEAQ (R8)(BP*4), R8
-	MOVQ before_Stride+136(FP), BP
+	MOVQ beforeStride+104(FP), BP
 	LEAQ (R9)(BP*4), R9
-	MOVQ in_Stride+168(FP), BP
+	MOVQ inStride+112(FP), BP
 	LEAQ (R10)(BP*4), R10
-	MOVQ forget_Stride+200(FP), BP
+	MOVQ forgetStride+120(FP), BP
 	LEAQ (R11)(BP*4), R11
-	MOVQ out_Stride+232(FP), BP
+	MOVQ outStride+128(FP), BP
 	LEAQ (R12)(BP*4), R12
-	MOVQ candidate_Stride+264(FP), BP
+	MOVQ candidateStride+136(FP), BP
 	LEAQ (R13)(BP*4), R13
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func divAVX2(words [14]int)
+// func divAVX2(words [8]int)
 // Requires: AVX
-TEXT ·divAVX2(SB), NOSPLIT, $8-112
+TEXT ·divAVX2(SB), NOSPLIT, $8-64
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ y_Data_base+16(FP), SI
-	MOVQ a_Data_base+48(FP), DI
-	MOVQ b_Data_base+80(FP), R8
+	MOVQ yData+16(FP), SI
+	MOVQ aData+24(FP), DI
+	MOVQ bData+32(FP), R8
 
 row:
 	MOVQ cols+8(FP), BX
@@ -2233,25 +2549,25 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+40(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ a_Stride+72(FP), BP
+	MOVQ aStride+48(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ b_Stride+104(FP), BP
+	MOVQ bStride+56(FP), BP
 	LEAQ (R8)(BP*4), R8
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func visibleMaxAVX2(words [14]int)
+// func visibleMaxAVX2(words [8]int)
 // Requires: AVX, FMA3
-TEXT ·visibleMaxAVX2(SB), NOSPLIT, $8-112
+TEXT ·visibleMaxAVX2(SB), NOSPLIT, $8-64
 	MOVQ         rows+0(FP), AX
 	LEAQ         ·constants+0(SB), DX
-	MOVQ         top_Data_base+16(FP), SI
-	MOVQ         x_Data_base+48(FP), DI
-	MOVQ         visible_Data_base+80(FP), R8
+	MOVQ         topData+16(FP), SI
+	MOVQ         xData+24(FP), DI
+	MOVQ         visibleData+32(FP), R8
 	VBROADCASTSS 44(DX), Y0
 	VBROADCASTSS 132(DX), Y1
 
@@ -2317,30 +2633,29 @@ loop1:
 
 skip1:
 next:
-	MOVQ top_Stride+40(FP), BP
+	MOVQ topStride+40(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ x_Stride+72(FP), BP
+	MOVQ xStride+48(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ visible_Stride+104(FP), BP
+	MOVQ visibleStride+56(FP), BP
 	LEAQ (R8)(BP*4), R8
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func visibleExpAVX2(words [22]int)
+// func visibleExpAVX2(words [12]int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·visibleExpAVX2(SB), NOSPLIT, $8-176
+TEXT ·visibleExpAVX2(SB), NOSPLIT, $8-96
 	MOVQ         rows+0(FP), AX
 	LEAQ         ·constants+0(SB), DX
-	MOVQ         y_Data_base+16(FP), SI
-	MOVQ         total_Data_base+48(FP), DI
-	MOVQ         x_Data_base+80(FP), R8
-	MOVQ         top_Data_base+112(FP), R9
-	MOVQ         visible_Data_base+144(FP), R10
+	MOVQ         yData+16(FP), SI
+	MOVQ         totalData+24(FP), DI
+	MOVQ         xData+32(FP), R8
+	MOVQ         topData+40(FP), R9
+	MOVQ         visibleData+48(FP), R10
 	VBROADCASTSS 92(DX), Y0
 	VBROADCASTSS 96(DX), Y1
-	VBROADCASTSS 100(DX), Y2
 	VBROADCASTSS 100(DX), Y2
 	VBROADCASTSS 104(DX), Y3
 	VBROADCASTSS 108(DX), Y4
@@ -2349,7 +2664,6 @@ TEXT ·visibleExpAVX2(SB), NOSPLIT, $8-176
 	VBROADCASTSS 120(DX), Y7
 	VBROADCASTSS 124(DX), Y8
 	VBROADCASTSS 88(DX), Y9
-	VBROADCASTSS 44(DX), Y10
 	VBROADCASTSS 44(DX), Y10
 
 row:
@@ -2465,30 +2779,30 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+56(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ total_Stride+72(FP), BP
+	MOVQ totalStride+64(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ x_Stride+104(FP), BP
+	MOVQ xStride+72(FP), BP
 	LEAQ (R8)(BP*4), R8
-	MOVQ top_Stride+136(FP), BP
+	MOVQ topStride+80(FP), BP
 	LEAQ (R9)(BP*4), R9
-	MOVQ visible_Stride+168(FP), BP
+	MOVQ visibleStride+88(FP), BP
 	LEAQ (R10)(BP*4), R10
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func softmaxBackAVX2(words [18]int)
+// func softmaxBackAVX2(words [10]int)
 // Requires: AVX, FMA3
-TEXT ·softmaxBackAVX2(SB), NOSPLIT, $8-144
+TEXT ·softmaxBackAVX2(SB), NOSPLIT, $8-80
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ dx_Data_base+16(FP), SI
-	MOVQ y_Data_base+48(FP), DI
-	MOVQ dy_Data_base+80(FP), R8
-	MOVQ mean_Data_base+112(FP), R9
+	MOVQ dxData+16(FP), SI
+	MOVQ yData+24(FP), DI
+	MOVQ dyData+32(FP), R8
+	MOVQ meanData+40(FP), R9
 
 row:
 	MOVQ cols+8(FP), BX
@@ -2549,36 +2863,35 @@ loop1:
 
 skip1:
 next:
-	MOVQ dx_Stride+40(FP), BP
+	MOVQ dxStride+48(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ y_Stride+72(FP), BP
+	MOVQ yStride+56(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ dy_Stride+104(FP), BP
+	MOVQ dyStride+64(FP), BP
 	LEAQ (R8)(BP*4), R8
-	MOVQ mean_Stride+136(FP), BP
+	MOVQ meanStride+72(FP), BP
 	LEAQ (R9)(BP*4), R9
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func fadeAVX2(words [34]int)
+// func fadeAVX2(words [18]int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·fadeAVX2(SB), NOSPLIT, $8-272
+TEXT ·fadeAVX2(SB), NOSPLIT, $8-144
 	MOVQ         rows+0(FP), AX
 	LEAQ         ·constants+0(SB), DX
-	MOVQ         y_Data_base+16(FP), SI
-	MOVQ         kept_Data_base+48(FP), DI
-	MOVQ         exponent_Data_base+80(FP), R8
-	MOVQ         later_Data_base+112(FP), R9
-	MOVQ         x_Data_base+144(FP), R10
-	MOVQ         share_Data_base+176(FP), R11
-	MOVQ         gap_Data_base+208(FP), R12
-	MOVQ         slope_Data_base+240(FP), R13
+	MOVQ         yData+16(FP), SI
+	MOVQ         keptData+24(FP), DI
+	MOVQ         exponentData+32(FP), R8
+	MOVQ         laterData+40(FP), R9
+	MOVQ         xData+48(FP), R10
+	MOVQ         shareData+56(FP), R11
+	MOVQ         gapData+64(FP), R12
+	MOVQ         slopeData+72(FP), R13
 	VBROADCASTSS (DX), Y1
 	VBROADCASTSS 92(DX), Y2
 	VBROADCASTSS 96(DX), Y3
-	VBROADCASTSS 100(DX), Y4
 	VBROADCASTSS 100(DX), Y4
 	VBROADCASTSS 104(DX), Y5
 	VBROADCASTSS 108(DX), Y6
@@ -2587,7 +2900,6 @@ TEXT ·fadeAVX2(SB), NOSPLIT, $8-272
 	VBROADCASTSS 120(DX), Y9
 	VBROADCASTSS 124(DX), Y10
 	VBROADCASTSS 88(DX), Y11
-	VBROADCASTSS 44(DX), Y12
 	VBROADCASTSS 44(DX), Y12
 
 row:
@@ -2713,41 +3025,41 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+80(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ kept_Stride+72(FP), BP
+	MOVQ keptStride+88(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ exponent_Stride+104(FP), BP
+	MOVQ exponentStride+96(FP), BP
 	LEAQ (R8)(BP*4), R8
-	MOVQ later_Stride+136(FP), BP
+	MOVQ laterStride+104(FP), BP
 	LEAQ (R9)(BP*4), R9
-	MOVQ x_Stride+168(FP), BP
+	MOVQ xStride+112(FP), BP
 	LEAQ (R10)(BP*4), R10
-	MOVQ share_Stride+200(FP), BP
+	MOVQ shareStride+120(FP), BP
 	LEAQ (R11)(BP*4), R11
-	MOVQ gap_Stride+232(FP), BP
+	MOVQ gapStride+128(FP), BP
 	LEAQ (R12)(BP*4), R12
-	MOVQ slope_Stride+264(FP), BP
+	MOVQ slopeStride+136(FP), BP
 	LEAQ (R13)(BP*4), R13
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func fadeBackAVX2(words [38]int)
+// func fadeBackAVX2(words [20]int)
 // Requires: AVX, FMA3
-TEXT ·fadeBackAVX2(SB), NOSPLIT, $8-304
+TEXT ·fadeBackAVX2(SB), NOSPLIT, $8-160
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ dy_Data_base+16(FP), SI
-	MOVQ dshare_Data_base+48(FP), DI
-	MOVQ dlater_Data_base+80(FP), R8
-	MOVQ dlog_Data_base+112(FP), R9
-	MOVQ y_Data_base+144(FP), R10
-	MOVQ kept_Data_base+176(FP), R11
-	MOVQ exponent_Data_base+208(FP), R12
-	MOVQ gap_Data_base+240(FP), R13
-	MOVQ slope_Data_base+272(FP), R14
+	MOVQ dyData+16(FP), SI
+	MOVQ dshareData+24(FP), DI
+	MOVQ dlaterData+32(FP), R8
+	MOVQ dlogData+40(FP), R9
+	MOVQ yData+48(FP), R10
+	MOVQ keptData+56(FP), R11
+	MOVQ exponentData+64(FP), R12
+	MOVQ gapData+72(FP), R13
+	MOVQ slopeData+80(FP), R14
 
 row:
 	MOVQ         cols+8(FP), BX
@@ -2836,38 +3148,38 @@ loop1:
 
 skip1:
 next:
-	MOVQ dy_Stride+40(FP), BP
+	MOVQ dyStride+88(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ dshare_Stride+72(FP), BP
+	MOVQ dshareStride+96(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ dlater_Stride+104(FP), BP
+	MOVQ dlaterStride+104(FP), BP
 	LEAQ (R8)(BP*4), R8
-	MOVQ dlog_Stride+136(FP), BP
+	MOVQ dlogStride+112(FP), BP
 	LEAQ (R9)(BP*4), R9
-	MOVQ y_Stride+168(FP), BP
+	MOVQ yStride+120(FP), BP
 	LEAQ (R10)(BP*4), R10
-	MOVQ kept_Stride+200(FP), BP
+	MOVQ keptStride+128(FP), BP
 	LEAQ (R11)(BP*4), R11
-	MOVQ exponent_Stride+232(FP), BP
+	MOVQ exponentStride+136(FP), BP
 	LEAQ (R12)(BP*4), R12
-	MOVQ gap_Stride+264(FP), BP
+	MOVQ gapStride+144(FP), BP
 	LEAQ (R13)(BP*4), R13
-	MOVQ slope_Stride+296(FP), BP
+	MOVQ slopeStride+152(FP), BP
 	LEAQ (R14)(BP*4), R14
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func centreAVX2(words [18]int)
+// func centreAVX2(words [10]int)
 // Requires: AVX
-TEXT ·centreAVX2(SB), NOSPLIT, $8-144
+TEXT ·centreAVX2(SB), NOSPLIT, $8-80
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ y_Data_base+16(FP), SI
-	MOVQ squares_Data_base+48(FP), DI
-	MOVQ x_Data_base+80(FP), R8
-	MOVQ mean_Data_base+112(FP), R9
+	MOVQ yData+16(FP), SI
+	MOVQ squaresData+24(FP), DI
+	MOVQ xData+32(FP), R8
+	MOVQ meanData+40(FP), R9
 
 row:
 	MOVQ         cols+8(FP), BX
@@ -2942,29 +3254,29 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+48(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ squares_Stride+72(FP), BP
+	MOVQ squaresStride+56(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ x_Stride+104(FP), BP
+	MOVQ xStride+64(FP), BP
 	LEAQ (R8)(BP*4), R8
-	MOVQ mean_Stride+136(FP), BP
+	MOVQ meanStride+72(FP), BP
 	LEAQ (R9)(BP*4), R9
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func normaliseAVX2(words [22]int)
+// func normaliseAVX2(words [12]int)
 // Requires: AVX, FMA3
-TEXT ·normaliseAVX2(SB), NOSPLIT, $8-176
+TEXT ·normaliseAVX2(SB), NOSPLIT, $8-96
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ y_Data_base+16(FP), SI
-	MOVQ x_Data_base+48(FP), DI
-	MOVQ scale_Data_base+80(FP), R8
-	MOVQ gain_Data_base+112(FP), R9
-	MOVQ bias_Data_base+144(FP), R10
+	MOVQ yData+16(FP), SI
+	MOVQ xData+24(FP), DI
+	MOVQ scaleData+32(FP), R8
+	MOVQ gainData+40(FP), R9
+	MOVQ biasData+48(FP), R10
 
 row:
 	MOVQ         cols+8(FP), BX
@@ -3026,32 +3338,32 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+56(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ x_Stride+72(FP), BP
+	MOVQ xStride+64(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ scale_Stride+104(FP), BP
+	MOVQ scaleStride+72(FP), BP
 	LEAQ (R8)(BP*4), R8
-	MOVQ gain_Stride+136(FP), BP
+	MOVQ gainStride+80(FP), BP
 	LEAQ (R9)(BP*4), R9
-	MOVQ bias_Stride+168(FP), BP
+	MOVQ biasStride+88(FP), BP
 	LEAQ (R10)(BP*4), R10
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func normaliseBackAVX2(words [26]int)
+// func normaliseBackAVX2(words [14]int)
 // Requires: AVX, FMA3
-TEXT ·normaliseBackAVX2(SB), NOSPLIT, $8-208
+TEXT ·normaliseBackAVX2(SB), NOSPLIT, $8-112
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ dx_Data_base+16(FP), SI
-	MOVQ dy_Data_base+48(FP), DI
-	MOVQ x_Data_base+80(FP), R8
-	MOVQ mean_Data_base+112(FP), R9
-	MOVQ along_Data_base+144(FP), R10
-	MOVQ scale_Data_base+176(FP), R11
+	MOVQ dxData+16(FP), SI
+	MOVQ dyData+24(FP), DI
+	MOVQ xData+32(FP), R8
+	MOVQ meanData+40(FP), R9
+	MOVQ alongData+48(FP), R10
+	MOVQ scaleData+56(FP), R11
 
 row:
 	MOVQ         cols+8(FP), BX
@@ -3115,35 +3427,35 @@ loop1:
 
 skip1:
 next:
-	MOVQ dx_Stride+40(FP), BP
+	MOVQ dxStride+64(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ dy_Stride+72(FP), BP
+	MOVQ dyStride+72(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ x_Stride+104(FP), BP
+	MOVQ xStride+80(FP), BP
 	LEAQ (R8)(BP*4), R8
-	MOVQ mean_Stride+136(FP), BP
+	MOVQ meanStride+88(FP), BP
 	LEAQ (R9)(BP*4), R9
-	MOVQ along_Stride+168(FP), BP
+	MOVQ alongStride+96(FP), BP
 	LEAQ (R10)(BP*4), R10
-	MOVQ scale_Stride+200(FP), BP
+	MOVQ scaleStride+104(FP), BP
 	LEAQ (R11)(BP*4), R11
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func adamAVX2(words [30]int)
+// func adamAVX2(words [16]int)
 // Requires: AVX, FMA3
-TEXT ·adamAVX2(SB), NOSPLIT, $8-240
+TEXT ·adamAVX2(SB), NOSPLIT, $8-128
 	MOVQ         rows+0(FP), AX
 	LEAQ         ·constants+0(SB), DX
-	MOVQ         w_Data_base+16(FP), SI
-	MOVQ         m_Data_base+48(FP), DI
-	MOVQ         v_Data_base+80(FP), R8
-	MOVQ         g_Data_base+112(FP), R9
-	MOVQ         rate_Data_base+144(FP), R10
-	MOVQ         keep_Data_base+176(FP), R11
-	MOVQ         c2_Data_base+208(FP), R12
+	MOVQ         wData+16(FP), SI
+	MOVQ         mData+24(FP), DI
+	MOVQ         vData+32(FP), R8
+	MOVQ         gData+40(FP), R9
+	MOVQ         rateData+48(FP), R10
+	MOVQ         keepData+56(FP), R11
+	MOVQ         c2Data+64(FP), R12
 	VBROADCASTSS 136(DX), Y0
 	VBROADCASTSS 140(DX), Y1
 	VBROADCASTSS 144(DX), Y2
@@ -3252,19 +3564,19 @@ loop1:
 
 skip1:
 next:
-	MOVQ w_Stride+40(FP), BP
+	MOVQ wStride+72(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ m_Stride+72(FP), BP
+	MOVQ mStride+80(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ v_Stride+104(FP), BP
+	MOVQ vStride+88(FP), BP
 	LEAQ (R8)(BP*4), R8
-	MOVQ g_Stride+136(FP), BP
+	MOVQ gStride+96(FP), BP
 	LEAQ (R9)(BP*4), R9
-	MOVQ rate_Stride+168(FP), BP
+	MOVQ rateStride+104(FP), BP
 	LEAQ (R10)(BP*4), R10
-	MOVQ keep_Stride+200(FP), BP
+	MOVQ keepStride+112(FP), BP
 	LEAQ (R11)(BP*4), R11
-	MOVQ c2_Stride+232(FP), BP
+	MOVQ c2Stride+120(FP), BP
 	LEAQ (R12)(BP*4), R12
 	DECQ AX
 	JNE  row
@@ -5966,13 +6278,13 @@ step:
 	VZEROUPPER
 	RET
 
-// func copyAVX512(words [10]int)
+// func copyAVX512(words [6]int)
 // Requires: AVX, AVX512F
-TEXT ·copyAVX512(SB), NOSPLIT, $8-80
+TEXT ·copyAVX512(SB), NOSPLIT, $8-48
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ y_Data_base+16(FP), SI
-	MOVQ x_Data_base+48(FP), DI
+	MOVQ yData+16(FP), SI
+	MOVQ xData+24(FP), DI
 
 row:
 	MOVQ cols+8(FP), BX
@@ -6032,23 +6344,23 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+32(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ x_Stride+72(FP), BP
+	MOVQ xStride+40(FP), BP
 	LEAQ (DI)(BP*4), DI
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func addAVX512(words [14]int)
+// func addAVX512(words [8]int)
 // Requires: AVX, AVX512F
-TEXT ·addAVX512(SB), NOSPLIT, $8-112
+TEXT ·addAVX512(SB), NOSPLIT, $8-64
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ y_Data_base+16(FP), SI
-	MOVQ a_Data_base+48(FP), DI
-	MOVQ b_Data_base+80(FP), R8
+	MOVQ yData+16(FP), SI
+	MOVQ aData+24(FP), DI
+	MOVQ bData+32(FP), R8
 
 row:
 	MOVQ cols+8(FP), BX
@@ -6116,25 +6428,25 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+40(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ a_Stride+72(FP), BP
+	MOVQ aStride+48(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ b_Stride+104(FP), BP
+	MOVQ bStride+56(FP), BP
 	LEAQ (R8)(BP*4), R8
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func mulAVX512(words [14]int)
+// func mulAVX512(words [8]int)
 // Requires: AVX, AVX512F
-TEXT ·mulAVX512(SB), NOSPLIT, $8-112
+TEXT ·mulAVX512(SB), NOSPLIT, $8-64
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ y_Data_base+16(FP), SI
-	MOVQ a_Data_base+48(FP), DI
-	MOVQ b_Data_base+80(FP), R8
+	MOVQ yData+16(FP), SI
+	MOVQ aData+24(FP), DI
+	MOVQ bData+32(FP), R8
 
 row:
 	MOVQ cols+8(FP), BX
@@ -6202,25 +6514,25 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+40(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ a_Stride+72(FP), BP
+	MOVQ aStride+48(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ b_Stride+104(FP), BP
+	MOVQ bStride+56(FP), BP
 	LEAQ (R8)(BP*4), R8
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func mulAddAVX512(words [14]int)
+// func mulAddAVX512(words [8]int)
 // Requires: AVX, AVX512F, FMA3
-TEXT ·mulAddAVX512(SB), NOSPLIT, $8-112
+TEXT ·mulAddAVX512(SB), NOSPLIT, $8-64
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ y_Data_base+16(FP), SI
-	MOVQ a_Data_base+48(FP), DI
-	MOVQ b_Data_base+80(FP), R8
+	MOVQ yData+16(FP), SI
+	MOVQ aData+24(FP), DI
+	MOVQ bData+32(FP), R8
 
 row:
 	MOVQ cols+8(FP), BX
@@ -6292,25 +6604,25 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+40(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ a_Stride+72(FP), BP
+	MOVQ aStride+48(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ b_Stride+104(FP), BP
+	MOVQ bStride+56(FP), BP
 	LEAQ (R8)(BP*4), R8
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func scaleAVX512(words [14]int)
+// func scaleAVX512(words [8]int)
 // Requires: AVX, AVX512F
-TEXT ·scaleAVX512(SB), NOSPLIT, $8-112
+TEXT ·scaleAVX512(SB), NOSPLIT, $8-64
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ y_Data_base+16(FP), SI
-	MOVQ x_Data_base+48(FP), DI
-	MOVQ s_Data_base+80(FP), R8
+	MOVQ yData+16(FP), SI
+	MOVQ xData+24(FP), DI
+	MOVQ sData+32(FP), R8
 
 row:
 	MOVQ         cols+8(FP), BX
@@ -6375,25 +6687,25 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+40(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ x_Stride+72(FP), BP
+	MOVQ xStride+48(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ s_Stride+104(FP), BP
+	MOVQ sStride+56(FP), BP
 	LEAQ (R8)(BP*4), R8
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func scaleAddAVX512(words [14]int)
+// func scaleAddAVX512(words [8]int)
 // Requires: AVX, AVX512F, FMA3
-TEXT ·scaleAddAVX512(SB), NOSPLIT, $8-112
+TEXT ·scaleAddAVX512(SB), NOSPLIT, $8-64
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ y_Data_base+16(FP), SI
-	MOVQ x_Data_base+48(FP), DI
-	MOVQ s_Data_base+80(FP), R8
+	MOVQ yData+16(FP), SI
+	MOVQ xData+24(FP), DI
+	MOVQ sData+32(FP), R8
 
 row:
 	MOVQ         cols+8(FP), BX
@@ -6462,25 +6774,25 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+40(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ x_Stride+72(FP), BP
+	MOVQ xStride+48(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ s_Stride+104(FP), BP
+	MOVQ sStride+56(FP), BP
 	LEAQ (R8)(BP*4), R8
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func dotAddAVX512(words [14]int)
-// Requires: AVX, AVX512F
-TEXT ·dotAddAVX512(SB), NOSPLIT, $8-112
+// func dotAddAVX512(words [8]int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·dotAddAVX512(SB), NOSPLIT, $8-64
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ s_Data_base+16(FP), SI
-	MOVQ a_Data_base+48(FP), DI
-	MOVQ b_Data_base+80(FP), R8
+	MOVQ sData+16(FP), SI
+	MOVQ aData+24(FP), DI
+	MOVQ bData+32(FP), R8
 
 row:
 	MOVQ   cols+8(FP), BX
@@ -6500,7 +6812,7 @@ loop16:
 	JGE           loop16
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
+	VEXTRACTF32X4 $0x01, Y0, X1
 	VADDPS        X1, X0, X0
 	VMOVHLPS      X0, X0, X1
 	VADDPS        X1, X0, X0
@@ -6517,24 +6829,24 @@ skip16:
 	VXORPS X0, X0, X0
 
 loop8:
-	VMOVUPS      (DI)(CX*1), Y1
-	VMOVUPS      (R8)(CX*1), Y2
-	VMULPS       Y2, Y1, Y2
-	VADDPS       Y2, Y0, Y0
-	ADDQ         $+32, CX
-	ADDQ         $-8, BX
-	CMPQ         BX, $+8
-	JGE          loop8
-	VEXTRACTF128 $0x01, Y0, X1
-	VADDPS       X1, X0, X0
-	VMOVHLPS     X0, X0, X1
-	VADDPS       X1, X0, X0
-	VMOVSHDUP    X0, X1
-	VADDPS       X1, X0, X0
-	VADDSS       (SI), X0, X0
-	VMOVSS       X0, (SI)
-	CMPQ         BX, $+1
-	JLT          next
+	VMOVUPS       (DI)(CX*1), Y1
+	VMOVUPS       (R8)(CX*1), Y2
+	VMULPS        Y2, Y1, Y2
+	VADDPS        Y2, Y0, Y0
+	ADDQ          $+32, CX
+	ADDQ          $-8, BX
+	CMPQ          BX, $+8
+	JGE           loop8
+	VEXTRACTF32X4 $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VMOVHLPS      X0, X0, X1
+	VADDPS        X1, X0, X0
+	VMOVSHDUP     X0, X1
+	VADDPS        X1, X0, X0
+	VADDSS        (SI), X0, X0
+	VMOVSS        X0, (SI)
+	CMPQ          BX, $+1
+	JLT           next
 
 skip8:
 	CMPQ   BX, $+4
@@ -6578,24 +6890,24 @@ loop1:
 
 skip1:
 next:
-	MOVQ s_Stride+40(FP), BP
+	MOVQ sStride+40(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ a_Stride+72(FP), BP
+	MOVQ aStride+48(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ b_Stride+104(FP), BP
+	MOVQ bStride+56(FP), BP
 	LEAQ (R8)(BP*4), R8
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func drainAVX512(words [10]int)
+// func drainAVX512(words [6]int)
 // Requires: AVX, AVX512F
-TEXT ·drainAVX512(SB), NOSPLIT, $8-80
+TEXT ·drainAVX512(SB), NOSPLIT, $8-48
 	MOVQ         rows+0(FP), AX
 	LEAQ         ·constants+0(SB), DX
-	MOVQ         y_Data_base+16(FP), SI
-	MOVQ         x_Data_base+48(FP), DI
+	MOVQ         yData+16(FP), SI
+	MOVQ         xData+24(FP), DI
 	VBROADCASTSS (DX), Z0
 
 row:
@@ -6668,22 +6980,22 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+32(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ x_Stride+72(FP), BP
+	MOVQ xStride+40(FP), BP
 	LEAQ (DI)(BP*4), DI
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func tanhAVX512(words [10]int)
+// func tanhAVX512(words [6]int)
 // Requires: AVX, AVX512F, FMA3
-TEXT ·tanhAVX512(SB), NOSPLIT, $8-80
+TEXT ·tanhAVX512(SB), NOSPLIT, $8-48
 	MOVQ         rows+0(FP), AX
 	LEAQ         ·constants+0(SB), DX
-	MOVQ         y_Data_base+16(FP), SI
-	MOVQ         x_Data_base+48(FP), DI
+	MOVQ         yData+16(FP), SI
+	MOVQ         xData+24(FP), DI
 	VBROADCASTSS 4(DX), Z0
 	VBROADCASTSS 8(DX), Z1
 	VBROADCASTSS 12(DX), Z2
@@ -6810,22 +7122,22 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+32(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ x_Stride+72(FP), BP
+	MOVQ xStride+40(FP), BP
 	LEAQ (DI)(BP*4), DI
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func sigmoidAVX512(words [10]int)
+// func sigmoidAVX512(words [6]int)
 // Requires: AVX, AVX512F, FMA3
-TEXT ·sigmoidAVX512(SB), NOSPLIT, $8-80
+TEXT ·sigmoidAVX512(SB), NOSPLIT, $8-48
 	MOVQ         rows+0(FP), AX
 	LEAQ         ·constants+0(SB), DX
-	MOVQ         y_Data_base+16(FP), SI
-	MOVQ         x_Data_base+48(FP), DI
+	MOVQ         yData+16(FP), SI
+	MOVQ         xData+24(FP), DI
 	VBROADCASTSS 48(DX), Z0
 	VBROADCASTSS 52(DX), Z1
 	VBROADCASTSS 56(DX), Z2
@@ -6957,25 +7269,24 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+32(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ x_Stride+72(FP), BP
+	MOVQ xStride+40(FP), BP
 	LEAQ (DI)(BP*4), DI
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func expAVX512(words [10]int)
+// func expAVX512(words [6]int)
 // Requires: AVX, AVX2, AVX512F, FMA3
-TEXT ·expAVX512(SB), NOSPLIT, $8-80
+TEXT ·expAVX512(SB), NOSPLIT, $8-48
 	MOVQ         rows+0(FP), AX
 	LEAQ         ·constants+0(SB), DX
-	MOVQ         y_Data_base+16(FP), SI
-	MOVQ         x_Data_base+48(FP), DI
+	MOVQ         yData+16(FP), SI
+	MOVQ         xData+24(FP), DI
 	VBROADCASTSS 92(DX), Z0
 	VBROADCASTSS 96(DX), Z1
-	VBROADCASTSS 100(DX), Z2
 	VBROADCASTSS 100(DX), Z2
 	VBROADCASTSS 104(DX), Z3
 	VBROADCASTSS 108(DX), Z4
@@ -6984,7 +7295,6 @@ TEXT ·expAVX512(SB), NOSPLIT, $8-80
 	VBROADCASTSS 120(DX), Z7
 	VBROADCASTSS 124(DX), Z8
 	VBROADCASTSS 88(DX), Z9
-	VBROADCASTSS 44(DX), Z10
 	VBROADCASTSS 44(DX), Z10
 
 row:
@@ -7105,22 +7415,22 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+32(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ x_Stride+72(FP), BP
+	MOVQ xStride+40(FP), BP
 	LEAQ (DI)(BP*4), DI
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func reLUAVX512(words [10]int)
+// func reLUAVX512(words [6]int)
 // Requires: AVX, AVX512F
-TEXT ·reLUAVX512(SB), NOSPLIT, $8-80
+TEXT ·reLUAVX512(SB), NOSPLIT, $8-48
 	MOVQ         rows+0(FP), AX
 	LEAQ         ·constants+0(SB), DX
-	MOVQ         y_Data_base+16(FP), SI
-	MOVQ         x_Data_base+48(FP), DI
+	MOVQ         yData+16(FP), SI
+	MOVQ         xData+24(FP), DI
 	VBROADCASTSS (DX), Z0
 
 row:
@@ -7185,23 +7495,23 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+32(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ x_Stride+72(FP), BP
+	MOVQ xStride+40(FP), BP
 	LEAQ (DI)(BP*4), DI
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func addReLUAVX512(words [14]int)
+// func addReLUAVX512(words [8]int)
 // Requires: AVX, AVX512F
-TEXT ·addReLUAVX512(SB), NOSPLIT, $8-112
+TEXT ·addReLUAVX512(SB), NOSPLIT, $8-64
 	MOVQ         rows+0(FP), AX
 	LEAQ         ·constants+0(SB), DX
-	MOVQ         y_Data_base+16(FP), SI
-	MOVQ         a_Data_base+48(FP), DI
-	MOVQ         b_Data_base+80(FP), R8
+	MOVQ         yData+16(FP), SI
+	MOVQ         aData+24(FP), DI
+	MOVQ         bData+32(FP), R8
 	VBROADCASTSS (DX), Z0
 
 row:
@@ -7274,25 +7584,25 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+40(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ a_Stride+72(FP), BP
+	MOVQ aStride+48(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ b_Stride+104(FP), BP
+	MOVQ bStride+56(FP), BP
 	LEAQ (R8)(BP*4), R8
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func tanhBackAVX512(words [14]int)
+// func tanhBackAVX512(words [8]int)
 // Requires: AVX, AVX512F
-TEXT ·tanhBackAVX512(SB), NOSPLIT, $8-112
+TEXT ·tanhBackAVX512(SB), NOSPLIT, $8-64
 	MOVQ         rows+0(FP), AX
 	LEAQ         ·constants+0(SB), DX
-	MOVQ         dx_Data_base+16(FP), SI
-	MOVQ         dy_Data_base+48(FP), DI
-	MOVQ         y_Data_base+80(FP), R8
+	MOVQ         dxData+16(FP), SI
+	MOVQ         dyData+24(FP), DI
+	MOVQ         yData+32(FP), R8
 	VBROADCASTSS 44(DX), Z0
 
 row:
@@ -7369,25 +7679,25 @@ loop1:
 
 skip1:
 next:
-	MOVQ dx_Stride+40(FP), BP
+	MOVQ dxStride+40(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ dy_Stride+72(FP), BP
+	MOVQ dyStride+48(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ y_Stride+104(FP), BP
+	MOVQ yStride+56(FP), BP
 	LEAQ (R8)(BP*4), R8
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func sigmoidBackAVX512(words [14]int)
+// func sigmoidBackAVX512(words [8]int)
 // Requires: AVX, AVX512F
-TEXT ·sigmoidBackAVX512(SB), NOSPLIT, $8-112
+TEXT ·sigmoidBackAVX512(SB), NOSPLIT, $8-64
 	MOVQ         rows+0(FP), AX
 	LEAQ         ·constants+0(SB), DX
-	MOVQ         dx_Data_base+16(FP), SI
-	MOVQ         dy_Data_base+48(FP), DI
-	MOVQ         y_Data_base+80(FP), R8
+	MOVQ         dxData+16(FP), SI
+	MOVQ         dyData+24(FP), DI
+	MOVQ         yData+32(FP), R8
 	VBROADCASTSS 44(DX), Z0
 
 row:
@@ -7464,25 +7774,25 @@ loop1:
 
 skip1:
 next:
-	MOVQ dx_Stride+40(FP), BP
+	MOVQ dxStride+40(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ dy_Stride+72(FP), BP
+	MOVQ dyStride+48(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ y_Stride+104(FP), BP
+	MOVQ yStride+56(FP), BP
 	LEAQ (R8)(BP*4), R8
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func reLUBackAVX512(words [14]int)
+// func reLUBackAVX512(words [8]int)
 // Requires: AVX, AVX512F
-TEXT ·reLUBackAVX512(SB), NOSPLIT, $8-112
+TEXT ·reLUBackAVX512(SB), NOSPLIT, $8-64
 	MOVQ         rows+0(FP), AX
 	LEAQ         ·constants+0(SB), DX
-	MOVQ         dx_Data_base+16(FP), SI
-	MOVQ         dy_Data_base+48(FP), DI
-	MOVQ         y_Data_base+80(FP), R8
+	MOVQ         dxData+16(FP), SI
+	MOVQ         dyData+24(FP), DI
+	MOVQ         yData+32(FP), R8
 	VBROADCASTSS 128(DX), Z0
 	VBROADCASTSS 44(DX), Z1
 
@@ -7560,28 +7870,28 @@ loop1:
 
 skip1:
 next:
-	MOVQ dx_Stride+40(FP), BP
+	MOVQ dxStride+40(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ dy_Stride+72(FP), BP
+	MOVQ dyStride+48(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ y_Stride+104(FP), BP
+	MOVQ yStride+56(FP), BP
 	LEAQ (R8)(BP*4), R8
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func writeAVX512(words [26]int)
+// func writeAVX512(words [14]int)
 // Requires: AVX, AVX512F, FMA3
-TEXT ·writeAVX512(SB), NOSPLIT, $8-208
+TEXT ·writeAVX512(SB), NOSPLIT, $8-112
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ y_Data_base+16(FP), SI
-	MOVQ read_Data_base+48(FP), DI
-	MOVQ m_Data_base+80(FP), R8
-	MOVQ w_Data_base+112(FP), R9
-	MOVQ e_Data_base+144(FP), R10
-	MOVQ a_Data_base+176(FP), R11
+	MOVQ yData+16(FP), SI
+	MOVQ readData+24(FP), DI
+	MOVQ mData+32(FP), R8
+	MOVQ wData+40(FP), R9
+	MOVQ eData+48(FP), R10
+	MOVQ aData+56(FP), R11
 
 row:
 	MOVQ         cols+8(FP), BX
@@ -7674,37 +7984,37 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+64(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ read_Stride+72(FP), BP
+	MOVQ readStride+72(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ m_Stride+104(FP), BP
+	MOVQ mStride+80(FP), BP
 	LEAQ (R8)(BP*4), R8
-	MOVQ w_Stride+136(FP), BP
+	MOVQ wStride+88(FP), BP
 	LEAQ (R9)(BP*4), R9
-	MOVQ e_Stride+168(FP), BP
+	MOVQ eStride+96(FP), BP
 	LEAQ (R10)(BP*4), R10
-	MOVQ a_Stride+200(FP), BP
+	MOVQ aStride+104(FP), BP
 	LEAQ (R11)(BP*4), R11
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func writeBackAVX512(words [38]int)
-// Requires: AVX, AVX512F, FMA3
-TEXT ·writeBackAVX512(SB), NOSPLIT, $8-304
+// func writeBackAVX512(words [20]int)
+// Requires: AVX, AVX512F, AVX512VL, FMA3
+TEXT ·writeBackAVX512(SB), NOSPLIT, $8-160
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ dy_Data_base+16(FP), SI
-	MOVQ dread_Data_base+48(FP), DI
-	MOVQ m_Data_base+80(FP), R8
-	MOVQ w_Data_base+112(FP), R9
-	MOVQ e_Data_base+144(FP), R10
-	MOVQ a_Data_base+176(FP), R11
-	MOVQ dw_Data_base+208(FP), R12
-	MOVQ de_Data_base+240(FP), R13
-	MOVQ da_Data_base+272(FP), R14
+	MOVQ dyData+16(FP), SI
+	MOVQ dreadData+24(FP), DI
+	MOVQ mData+32(FP), R8
+	MOVQ wData+40(FP), R9
+	MOVQ eData+48(FP), R10
+	MOVQ aData+56(FP), R11
+	MOVQ dwData+64(FP), R12
+	MOVQ deData+72(FP), R13
+	MOVQ daData+80(FP), R14
 
 row:
 	MOVQ         cols+8(FP), BX
@@ -7743,7 +8053,7 @@ loop16:
 	JGE           loop16
 	VEXTRACTF64X4 $0x01, Z1, Y2
 	VADDPS        Y2, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X2
+	VEXTRACTF32X4 $0x01, Y1, X2
 	VADDPS        X2, X1, X1
 	VMOVHLPS      X1, X1, X2
 	VADDPS        X2, X1, X1
@@ -7760,42 +8070,42 @@ skip16:
 	VXORPS X1, X1, X1
 
 loop8:
-	VMOVUPS      (R8)(CX*1), Y2
-	VMOVUPS      (R10)(CX*1), Y3
-	VMOVUPS      (SI)(CX*1), Y4
-	VMOVUPS      (DI)(CX*1), Y5
-	VMOVUPS      (R11)(CX*1), Y6
-	VMULPS       Y3, Y2, Y7
-	VSUBPS       Y7, Y6, Y7
-	VMULPS       Y2, Y5, Y6
-	VFMADD231PS  Y4, Y7, Y6
-	VADDPS       Y6, Y1, Y1
-	VMULPS       Y0, Y4, Y6
-	VMOVUPS      (R14)(CX*1), Y7
-	VADDPS       Y6, Y7, Y7
-	VMOVUPS      Y7, (R14)(CX*1)
-	VMOVUPS      (R13)(CX*1), Y7
-	VMULPS       Y2, Y6, Y2
-	VSUBPS       Y2, Y7, Y2
-	VMOVUPS      Y2, (R13)(CX*1)
-	VMULPS       Y3, Y6, Y3
-	VSUBPS       Y3, Y4, Y3
-	VFMADD231PS  Y0, Y5, Y3
-	VMOVUPS      Y3, (SI)(CX*1)
-	ADDQ         $+32, CX
-	ADDQ         $-8, BX
-	CMPQ         BX, $+8
-	JGE          loop8
-	VEXTRACTF128 $0x01, Y1, X2
-	VADDPS       X2, X1, X1
-	VMOVHLPS     X1, X1, X2
-	VADDPS       X2, X1, X1
-	VMOVSHDUP    X1, X2
-	VADDPS       X2, X1, X1
-	VADDSS       (R12), X1, X1
-	VMOVSS       X1, (R12)
-	CMPQ         BX, $+1
-	JLT          next
+	VMOVUPS       (R8)(CX*1), Y2
+	VMOVUPS       (R10)(CX*1), Y3
+	VMOVUPS       (SI)(CX*1), Y4
+	VMOVUPS       (DI)(CX*1), Y5
+	VMOVUPS       (R11)(CX*1), Y6
+	VMULPS        Y3, Y2, Y7
+	VSUBPS        Y7, Y6, Y7
+	VMULPS        Y2, Y5, Y6
+	VFMADD231PS   Y4, Y7, Y6
+	VADDPS        Y6, Y1, Y1
+	VMULPS        Y0, Y4, Y6
+	VMOVUPS       (R14)(CX*1), Y7
+	VADDPS        Y6, Y7, Y7
+	VMOVUPS       Y7, (R14)(CX*1)
+	VMOVUPS       (R13)(CX*1), Y7
+	VMULPS        Y2, Y6, Y2
+	VSUBPS        Y2, Y7, Y2
+	VMOVUPS       Y2, (R13)(CX*1)
+	VMULPS        Y3, Y6, Y3
+	VSUBPS        Y3, Y4, Y3
+	VFMADD231PS   Y0, Y5, Y3
+	VMOVUPS       Y3, (SI)(CX*1)
+	ADDQ          $+32, CX
+	ADDQ          $-8, BX
+	CMPQ          BX, $+8
+	JGE           loop8
+	VEXTRACTF32X4 $0x01, Y1, X2
+	VADDPS        X2, X1, X1
+	VMOVHLPS      X1, X1, X2
+	VADDPS        X2, X1, X1
+	VMOVSHDUP     X1, X2
+	VADDPS        X2, X1, X1
+	VADDSS        (R12), X1, X1
+	VMOVSS        X1, (R12)
+	CMPQ          BX, $+1
+	JLT           next
 
 skip8:
 	CMPQ   BX, $+4
@@ -7875,40 +8185,40 @@ loop1:
 
 skip1:
 next:
-	MOVQ dy_Stride+40(FP), BP
+	MOVQ dyStride+88(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ dread_Stride+72(FP), BP
+	MOVQ dreadStride+96(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ m_Stride+104(FP), BP
+	MOVQ mStride+104(FP), BP
 	LEAQ (R8)(BP*4), R8
-	MOVQ w_Stride+136(FP), BP
+	MOVQ wStride+112(FP), BP
 	LEAQ (R9)(BP*4), R9
-	MOVQ e_Stride+168(FP), BP
+	MOVQ eStride+120(FP), BP
 	LEAQ (R10)(BP*4), R10
-	MOVQ a_Stride+200(FP), BP
+	MOVQ aStride+128(FP), BP
 	LEAQ (R11)(BP*4), R11
-	MOVQ dw_Stride+232(FP), BP
+	MOVQ dwStride+136(FP), BP
 	LEAQ (R12)(BP*4), R12
-	MOVQ de_Stride+264(FP), BP
+	MOVQ deStride+144(FP), BP
 	LEAQ (R13)(BP*4), R13
-	MOVQ da_Stride+296(FP), BP
+	MOVQ daStride+152(FP), BP
 	LEAQ (R14)(BP*4), R14
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func weightedWriteAVX512(words [26]int)
+// func weightedWriteAVX512(words [14]int)
 // Requires: AVX, AVX512F, FMA3
-TEXT ·weightedWriteAVX512(SB), NOSPLIT, $8-208
+TEXT ·weightedWriteAVX512(SB), NOSPLIT, $8-112
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ y_Data_base+16(FP), SI
-	MOVQ read_Data_base+48(FP), DI
-	MOVQ m_Data_base+80(FP), R8
-	MOVQ w_Data_base+112(FP), R9
-	MOVQ e_Data_base+144(FP), R10
-	MOVQ a_Data_base+176(FP), R11
+	MOVQ yData+16(FP), SI
+	MOVQ readData+24(FP), DI
+	MOVQ mData+32(FP), R8
+	MOVQ wData+40(FP), R9
+	MOVQ eData+48(FP), R10
+	MOVQ aData+56(FP), R11
 
 row:
 	MOVQ         cols+8(FP), BX
@@ -8005,37 +8315,37 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+64(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ read_Stride+72(FP), BP
+	MOVQ readStride+72(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ m_Stride+104(FP), BP
+	MOVQ mStride+80(FP), BP
 	LEAQ (R8)(BP*4), R8
-	MOVQ w_Stride+136(FP), BP
+	MOVQ wStride+88(FP), BP
 	LEAQ (R9)(BP*4), R9
-	MOVQ e_Stride+168(FP), BP
+	MOVQ eStride+96(FP), BP
 	LEAQ (R10)(BP*4), R10
-	MOVQ a_Stride+200(FP), BP
+	MOVQ aStride+104(FP), BP
 	LEAQ (R11)(BP*4), R11
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func weightedWriteBackAVX512(words [38]int)
-// Requires: AVX, AVX512F, FMA3
-TEXT ·weightedWriteBackAVX512(SB), NOSPLIT, $8-304
+// func weightedWriteBackAVX512(words [20]int)
+// Requires: AVX, AVX512F, AVX512VL, FMA3
+TEXT ·weightedWriteBackAVX512(SB), NOSPLIT, $8-160
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ dy_Data_base+16(FP), SI
-	MOVQ dread_Data_base+48(FP), DI
-	MOVQ m_Data_base+80(FP), R8
-	MOVQ w_Data_base+112(FP), R9
-	MOVQ e_Data_base+144(FP), R10
-	MOVQ a_Data_base+176(FP), R11
-	MOVQ dw_Data_base+208(FP), R12
-	MOVQ de_Data_base+240(FP), R13
-	MOVQ da_Data_base+272(FP), R14
+	MOVQ dyData+16(FP), SI
+	MOVQ dreadData+24(FP), DI
+	MOVQ mData+32(FP), R8
+	MOVQ wData+40(FP), R9
+	MOVQ eData+48(FP), R10
+	MOVQ aData+56(FP), R11
+	MOVQ dwData+64(FP), R12
+	MOVQ deData+72(FP), R13
+	MOVQ daData+80(FP), R14
 
 row:
 	MOVQ         cols+8(FP), BX
@@ -8078,7 +8388,7 @@ loop16:
 	JGE           loop16
 	VEXTRACTF64X4 $0x01, Z1, Y2
 	VADDPS        Y2, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X2
+	VEXTRACTF32X4 $0x01, Y1, X2
 	VADDPS        X2, X1, X1
 	VMOVHLPS      X1, X1, X2
 	VADDPS        X2, X1, X1
@@ -8095,46 +8405,46 @@ skip16:
 	VXORPS X1, X1, X1
 
 loop8:
-	VMOVUPS      (R8)(CX*1), Y2
-	VMOVUPS      (R10)(CX*1), Y3
-	VMOVUPS      (SI)(CX*1), Y4
-	VMOVUPS      (DI)(CX*1), Y5
-	VMOVUPS      (R11)(CX*1), Y6
-	VMULPS       Y3, Y2, Y7
-	VSUBPS       Y7, Y6, Y7
-	VMULPS       Y2, Y5, Y6
-	VMOVAPS      Y2, Y8
-	VFMADD231PS  Y0, Y7, Y8
-	VFMADD231PS  Y4, Y8, Y6
-	VMULPS       Y0, Y4, Y4
-	VFMADD231PS  Y4, Y7, Y6
-	VADDPS       Y6, Y1, Y1
-	VMULPS       Y0, Y4, Y6
-	VMOVUPS      (R14)(CX*1), Y7
-	VADDPS       Y6, Y7, Y7
-	VMOVUPS      Y7, (R14)(CX*1)
-	VMOVUPS      (R13)(CX*1), Y7
-	VMULPS       Y2, Y6, Y2
-	VSUBPS       Y2, Y7, Y2
-	VMOVUPS      Y2, (R13)(CX*1)
-	VMULPS       Y3, Y6, Y3
-	VSUBPS       Y3, Y4, Y3
-	VFMADD231PS  Y0, Y5, Y3
-	VMOVUPS      Y3, (SI)(CX*1)
-	ADDQ         $+32, CX
-	ADDQ         $-8, BX
-	CMPQ         BX, $+8
-	JGE          loop8
-	VEXTRACTF128 $0x01, Y1, X2
-	VADDPS       X2, X1, X1
-	VMOVHLPS     X1, X1, X2
-	VADDPS       X2, X1, X1
-	VMOVSHDUP    X1, X2
-	VADDPS       X2, X1, X1
-	VADDSS       (R12), X1, X1
-	VMOVSS       X1, (R12)
-	CMPQ         BX, $+1
-	JLT          next
+	VMOVUPS       (R8)(CX*1), Y2
+	VMOVUPS       (R10)(CX*1), Y3
+	VMOVUPS       (SI)(CX*1), Y4
+	VMOVUPS       (DI)(CX*1), Y5
+	VMOVUPS       (R11)(CX*1), Y6
+	VMULPS        Y3, Y2, Y7
+	VSUBPS        Y7, Y6, Y7
+	VMULPS        Y2, Y5, Y6
+	VMOVAPS       Y2, Y8
+	VFMADD231PS   Y0, Y7, Y8
+	VFMADD231PS   Y4, Y8, Y6
+	VMULPS        Y0, Y4, Y4
+	VFMADD231PS   Y4, Y7, Y6
+	VADDPS        Y6, Y1, Y1
+	VMULPS        Y0, Y4, Y6
+	VMOVUPS       (R14)(CX*1), Y7
+	VADDPS        Y6, Y7, Y7
+	VMOVUPS       Y7, (R14)(CX*1)
+	VMOVUPS       (R13)(CX*1), Y7
+	VMULPS        Y2, Y6, Y2
+	VSUBPS        Y2, Y7, Y2
+	VMOVUPS       Y2, (R13)(CX*1)
+	VMULPS        Y3, Y6, Y3
+	VSUBPS        Y3, Y4, Y3
+	VFMADD231PS   Y0, Y5, Y3
+	VMOVUPS       Y3, (SI)(CX*1)
+	ADDQ          $+32, CX
+	ADDQ          $-8, BX
+	CMPQ          BX, $+8
+	JGE           loop8
+	VEXTRACTF32X4 $0x01, Y1, X2
+	VADDPS        X2, X1, X1
+	VMOVHLPS      X1, X1, X2
+	VADDPS        X2, X1, X1
+	VMOVSHDUP     X1, X2
+	VADDPS        X2, X1, X1
+	VADDSS        (R12), X1, X1
+	VMOVSS        X1, (R12)
+	CMPQ          BX, $+1
+	JLT           next
 
 skip8:
 	CMPQ   BX, $+4
@@ -8222,53 +8532,64 @@ loop1:
 
 skip1:
 next:
-	MOVQ dy_Stride+40(FP), BP
+	MOVQ dyStride+88(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ dread_Stride+72(FP), BP
+	MOVQ dreadStride+96(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ m_Stride+104(FP), BP
+	MOVQ mStride+104(FP), BP
 	LEAQ (R8)(BP*4), R8
-	MOVQ w_Stride+136(FP), BP
+	MOVQ wStride+112(FP), BP
 	LEAQ (R9)(BP*4), R9
-	MOVQ e_Stride+168(FP), BP
+	MOVQ eStride+120(FP), BP
 	LEAQ (R10)(BP*4), R10
-	MOVQ a_Stride+200(FP), BP
+	MOVQ aStride+128(FP), BP
 	LEAQ (R11)(BP*4), R11
-	MOVQ dw_Stride+232(FP), BP
+	MOVQ dwStride+136(FP), BP
 	LEAQ (R12)(BP*4), R12
-	MOVQ de_Stride+264(FP), BP
+	MOVQ deStride+144(FP), BP
 	LEAQ (R13)(BP*4), R13
-	MOVQ da_Stride+296(FP), BP
+	MOVQ daStride+152(FP), BP
 	LEAQ (R14)(BP*4), R14
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func cellAVX512(words [34]int)
+// func cellAVX512(words [18]int)
 // Requires: AVX, AVX512F, FMA3
-TEXT ·cellAVX512(SB), NOSPLIT, $8-272
+TEXT ·cellAVX512(SB), NOSPLIT, $8-144
 	MOVQ         rows+0(FP), AX
 	LEAQ         ·constants+0(SB), DX
-	MOVQ         h_Data_base+16(FP), SI
-	MOVQ         c_Data_base+48(FP), DI
-	MOVQ         squashed_Data_base+80(FP), R8
-	MOVQ         before_Data_base+112(FP), R9
-	MOVQ         in_Data_base+144(FP), R10
-	MOVQ         forget_Data_base+176(FP), R11
-	MOVQ         out_Data_base+208(FP), R12
-	MOVQ         candidate_Data_base+240(FP), R13
-	VBROADCASTSS 4(DX), Z0
-	VBROADCASTSS 8(DX), Z1
-	VBROADCASTSS 12(DX), Z2
-	VBROADCASTSS 16(DX), Z3
-	VBROADCASTSS 20(DX), Z4
-	VBROADCASTSS 24(DX), Z5
-	VBROADCASTSS 28(DX), Z6
-	VBROADCASTSS 32(DX), Z7
-	VBROADCASTSS 36(DX), Z8
-	VBROADCASTSS 40(DX), Z9
+	MOVQ         hData+16(FP), SI
+	MOVQ         cData+24(FP), DI
+	MOVQ         squashedData+32(FP), R8
+	MOVQ         beforeData+40(FP), R9
+	MOVQ         inData+48(FP), R10
+	MOVQ         forgetData+56(FP), R11
+	MOVQ         outData+64(FP), R12
+	MOVQ         candidateData+72(FP), R13
+	VBROADCASTSS 48(DX), Z0
+	VBROADCASTSS 52(DX), Z1
+	VBROADCASTSS 56(DX), Z2
+	VBROADCASTSS 60(DX), Z3
+	VBROADCASTSS 64(DX), Z4
+	VBROADCASTSS 68(DX), Z5
+	VBROADCASTSS 72(DX), Z6
+	VBROADCASTSS 76(DX), Z7
+	VBROADCASTSS 80(DX), Z8
+	VBROADCASTSS 84(DX), Z9
 	VBROADCASTSS 44(DX), Z10
+	VBROADCASTSS 88(DX), Z11
+	VBROADCASTSS 4(DX), Z12
+	VBROADCASTSS 8(DX), Z13
+	VBROADCASTSS 12(DX), Z14
+	VBROADCASTSS 16(DX), Z15
+	VBROADCASTSS 20(DX), Z16
+	VBROADCASTSS 24(DX), Z17
+	VBROADCASTSS 28(DX), Z18
+	VBROADCASTSS 32(DX), Z19
+	VBROADCASTSS 36(DX), Z20
+	VBROADCASTSS 40(DX), Z21
 
 row:
 	MOVQ cols+8(FP), BX
@@ -8277,31 +8598,94 @@ row:
 	JLT  skip16
 
 loop16:
-	VMOVUPS     (R11)(CX*1), Z11
-	VMOVUPS     (R9)(CX*1), Z12
-	VMOVUPS     (R10)(CX*1), Z13
-	VMOVUPS     (R13)(CX*1), Z14
-	VMULPS      Z14, Z13, Z14
-	VFMADD231PS Z11, Z12, Z14
-	VMOVUPS     Z14, (DI)(CX*1)
-	VMAXPS      Z14, Z0, Z14
-	VMINPS      Z14, Z1, Z14
-	VMULPS      Z14, Z14, Z12
-	VMOVAPS     Z3, Z11
-	VFMADD231PS Z2, Z12, Z11
-	VFMADD213PS Z4, Z12, Z11
-	VFMADD213PS Z5, Z12, Z11
-	VFMADD213PS Z6, Z12, Z11
-	VMULPS      Z14, Z11, Z14
-	VMOVAPS     Z8, Z11
-	VFMADD231PS Z7, Z12, Z11
-	VFMADD213PS Z9, Z12, Z11
-	VFMADD213PS Z10, Z11, Z12
-	VDIVPS      Z12, Z14, Z12
-	VMOVUPS     Z12, (R8)(CX*1)
-	VMOVUPS     (R12)(CX*1), Z14
-	VMULPS      Z14, Z12, Z14
-	VMOVUPS     Z14, (SI)(CX*1)
+	VMOVUPS     (R10)(CX*1), Z22
+	VMAXPS      Z22, Z0, Z22
+	VMINPS      Z22, Z1, Z22
+	VMULPS      Z22, Z22, Z23
+	VMOVAPS     Z3, Z24
+	VFMADD231PS Z2, Z23, Z24
+	VFMADD213PS Z4, Z23, Z24
+	VFMADD213PS Z5, Z23, Z24
+	VFMADD213PS Z6, Z23, Z24
+	VMULPS      Z22, Z24, Z22
+	VMOVAPS     Z8, Z24
+	VFMADD231PS Z7, Z23, Z24
+	VFMADD213PS Z9, Z23, Z24
+	VFMADD213PS Z10, Z24, Z23
+	VDIVPS      Z23, Z22, Z23
+	VADDPS      Z11, Z23, Z23
+	VMOVUPS     Z23, (R10)(CX*1)
+	VMOVUPS     (R11)(CX*1), Z22
+	VMAXPS      Z22, Z0, Z22
+	VMINPS      Z22, Z1, Z22
+	VMULPS      Z22, Z22, Z24
+	VMOVAPS     Z3, Z25
+	VFMADD231PS Z2, Z24, Z25
+	VFMADD213PS Z4, Z24, Z25
+	VFMADD213PS Z5, Z24, Z25
+	VFMADD213PS Z6, Z24, Z25
+	VMULPS      Z22, Z25, Z22
+	VMOVAPS     Z8, Z25
+	VFMADD231PS Z7, Z24, Z25
+	VFMADD213PS Z9, Z24, Z25
+	VFMADD213PS Z10, Z25, Z24
+	VDIVPS      Z24, Z22, Z24
+	VADDPS      Z11, Z24, Z24
+	VMOVUPS     Z24, (R11)(CX*1)
+	VMOVUPS     (R12)(CX*1), Z22
+	VMAXPS      Z22, Z0, Z22
+	VMINPS      Z22, Z1, Z22
+	VMULPS      Z22, Z22, Z25
+	VMOVAPS     Z3, Z26
+	VFMADD231PS Z2, Z25, Z26
+	VFMADD213PS Z4, Z25, Z26
+	VFMADD213PS Z5, Z25, Z26
+	VFMADD213PS Z6, Z25, Z26
+	VMULPS      Z22, Z26, Z22
+	VMOVAPS     Z8, Z26
+	VFMADD231PS Z7, Z25, Z26
+	VFMADD213PS Z9, Z25, Z26
+	VFMADD213PS Z10, Z26, Z25
+	VDIVPS      Z25, Z22, Z25
+	VADDPS      Z11, Z25, Z25
+	VMOVUPS     Z25, (R12)(CX*1)
+	VMOVUPS     (R13)(CX*1), Z22
+	VMAXPS      Z22, Z12, Z22
+	VMINPS      Z22, Z13, Z22
+	VMULPS      Z22, Z22, Z26
+	VMOVAPS     Z15, Z27
+	VFMADD231PS Z14, Z26, Z27
+	VFMADD213PS Z16, Z26, Z27
+	VFMADD213PS Z17, Z26, Z27
+	VFMADD213PS Z18, Z26, Z27
+	VMULPS      Z22, Z27, Z22
+	VMOVAPS     Z20, Z27
+	VFMADD231PS Z19, Z26, Z27
+	VFMADD213PS Z21, Z26, Z27
+	VFMADD213PS Z10, Z27, Z26
+	VDIVPS      Z26, Z22, Z26
+	VMOVUPS     Z26, (R13)(CX*1)
+	VMOVUPS     (R9)(CX*1), Z22
+	VMULPS      Z26, Z23, Z26
+	VFMADD231PS Z24, Z22, Z26
+	VMOVUPS     Z26, (DI)(CX*1)
+	VMAXPS      Z26, Z12, Z26
+	VMINPS      Z26, Z13, Z26
+	VMULPS      Z26, Z26, Z22
+	VMOVAPS     Z15, Z24
+	VFMADD231PS Z14, Z22, Z24
+	VFMADD213PS Z16, Z22, Z24
+	VFMADD213PS Z17, Z22, Z24
+	VFMADD213PS Z18, Z22, Z24
+	VMULPS      Z26, Z24, Z26
+	VMOVAPS     Z20, Z24
+	VFMADD231PS Z19, Z22, Z24
+	VFMADD213PS Z21, Z22, Z24
+	VFMADD213PS Z10, Z24, Z22
+	VDIVPS      Z22, Z26, Z22
+	VMOVUPS     Z22, (R8)(CX*1)
+	VMULPS      Z25, Z22, Z25
+	VMOVUPS     Z25, (SI)(CX*1)
 	ADDQ        $+64, CX
 	ADDQ        $-16, BX
 	CMPQ        BX, $+16
@@ -8314,31 +8698,94 @@ skip16:
 	JLT  skip8
 
 loop8:
-	VMOVUPS     (R11)(CX*1), Y11
-	VMOVUPS     (R9)(CX*1), Y12
-	VMOVUPS     (R10)(CX*1), Y13
-	VMOVUPS     (R13)(CX*1), Y14
-	VMULPS      Y14, Y13, Y14
-	VFMADD231PS Y11, Y12, Y14
-	VMOVUPS     Y14, (DI)(CX*1)
-	VMAXPS      Y14, Y0, Y14
-	VMINPS      Y14, Y1, Y14
-	VMULPS      Y14, Y14, Y12
-	VMOVAPS     Y3, Y11
-	VFMADD231PS Y2, Y12, Y11
-	VFMADD213PS Y4, Y12, Y11
-	VFMADD213PS Y5, Y12, Y11
-	VFMADD213PS Y6, Y12, Y11
-	VMULPS      Y14, Y11, Y14
-	VMOVAPS     Y8, Y11
-	VFMADD231PS Y7, Y12, Y11
-	VFMADD213PS Y9, Y12, Y11
-	VFMADD213PS Y10, Y11, Y12
-	VDIVPS      Y12, Y14, Y12
-	VMOVUPS     Y12, (R8)(CX*1)
-	VMOVUPS     (R12)(CX*1), Y14
-	VMULPS      Y14, Y12, Y14
-	VMOVUPS     Y14, (SI)(CX*1)
+	VMOVUPS     (R10)(CX*1), Y22
+	VMAXPS      Y22, Y0, Y22
+	VMINPS      Y22, Y1, Y22
+	VMULPS      Y22, Y22, Y23
+	VMOVAPS     Y3, Y24
+	VFMADD231PS Y2, Y23, Y24
+	VFMADD213PS Y4, Y23, Y24
+	VFMADD213PS Y5, Y23, Y24
+	VFMADD213PS Y6, Y23, Y24
+	VMULPS      Y22, Y24, Y22
+	VMOVAPS     Y8, Y24
+	VFMADD231PS Y7, Y23, Y24
+	VFMADD213PS Y9, Y23, Y24
+	VFMADD213PS Y10, Y24, Y23
+	VDIVPS      Y23, Y22, Y23
+	VADDPS      Y11, Y23, Y23
+	VMOVUPS     Y23, (R10)(CX*1)
+	VMOVUPS     (R11)(CX*1), Y22
+	VMAXPS      Y22, Y0, Y22
+	VMINPS      Y22, Y1, Y22
+	VMULPS      Y22, Y22, Y24
+	VMOVAPS     Y3, Y25
+	VFMADD231PS Y2, Y24, Y25
+	VFMADD213PS Y4, Y24, Y25
+	VFMADD213PS Y5, Y24, Y25
+	VFMADD213PS Y6, Y24, Y25
+	VMULPS      Y22, Y25, Y22
+	VMOVAPS     Y8, Y25
+	VFMADD231PS Y7, Y24, Y25
+	VFMADD213PS Y9, Y24, Y25
+	VFMADD213PS Y10, Y25, Y24
+	VDIVPS      Y24, Y22, Y24
+	VADDPS      Y11, Y24, Y24
+	VMOVUPS     Y24, (R11)(CX*1)
+	VMOVUPS     (R12)(CX*1), Y22
+	VMAXPS      Y22, Y0, Y22
+	VMINPS      Y22, Y1, Y22
+	VMULPS      Y22, Y22, Y25
+	VMOVAPS     Y3, Y26
+	VFMADD231PS Y2, Y25, Y26
+	VFMADD213PS Y4, Y25, Y26
+	VFMADD213PS Y5, Y25, Y26
+	VFMADD213PS Y6, Y25, Y26
+	VMULPS      Y22, Y26, Y22
+	VMOVAPS     Y8, Y26
+	VFMADD231PS Y7, Y25, Y26
+	VFMADD213PS Y9, Y25, Y26
+	VFMADD213PS Y10, Y26, Y25
+	VDIVPS      Y25, Y22, Y25
+	VADDPS      Y11, Y25, Y25
+	VMOVUPS     Y25, (R12)(CX*1)
+	VMOVUPS     (R13)(CX*1), Y22
+	VMAXPS      Y22, Y12, Y22
+	VMINPS      Y22, Y13, Y22
+	VMULPS      Y22, Y22, Y26
+	VMOVAPS     Y15, Y27
+	VFMADD231PS Y14, Y26, Y27
+	VFMADD213PS Y16, Y26, Y27
+	VFMADD213PS Y17, Y26, Y27
+	VFMADD213PS Y18, Y26, Y27
+	VMULPS      Y22, Y27, Y22
+	VMOVAPS     Y20, Y27
+	VFMADD231PS Y19, Y26, Y27
+	VFMADD213PS Y21, Y26, Y27
+	VFMADD213PS Y10, Y27, Y26
+	VDIVPS      Y26, Y22, Y26
+	VMOVUPS     Y26, (R13)(CX*1)
+	VMOVUPS     (R9)(CX*1), Y22
+	VMULPS      Y26, Y23, Y26
+	VFMADD231PS Y24, Y22, Y26
+	VMOVUPS     Y26, (DI)(CX*1)
+	VMAXPS      Y26, Y12, Y26
+	VMINPS      Y26, Y13, Y26
+	VMULPS      Y26, Y26, Y22
+	VMOVAPS     Y15, Y24
+	VFMADD231PS Y14, Y22, Y24
+	VFMADD213PS Y16, Y22, Y24
+	VFMADD213PS Y17, Y22, Y24
+	VFMADD213PS Y18, Y22, Y24
+	VMULPS      Y26, Y24, Y26
+	VMOVAPS     Y20, Y24
+	VFMADD231PS Y19, Y22, Y24
+	VFMADD213PS Y21, Y22, Y24
+	VFMADD213PS Y10, Y24, Y22
+	VDIVPS      Y22, Y26, Y22
+	VMOVUPS     Y22, (R8)(CX*1)
+	VMULPS      Y25, Y22, Y25
+	VMOVUPS     Y25, (SI)(CX*1)
 	ADDQ        $+32, CX
 	ADDQ        $-8, BX
 	CMPQ        BX, $+8
@@ -8351,31 +8798,94 @@ skip8:
 	JLT  skip4
 
 loop4:
-	VMOVUPS     (R11)(CX*1), X11
-	VMOVUPS     (R9)(CX*1), X12
-	VMOVUPS     (R10)(CX*1), X13
-	VMOVUPS     (R13)(CX*1), X14
-	VMULPS      X14, X13, X14
-	VFMADD231PS X11, X12, X14
-	VMOVUPS     X14, (DI)(CX*1)
-	VMAXPS      X14, X0, X14
-	VMINPS      X14, X1, X14
-	VMULPS      X14, X14, X12
-	VMOVAPS     X3, X11
-	VFMADD231PS X2, X12, X11
-	VFMADD213PS X4, X12, X11
-	VFMADD213PS X5, X12, X11
-	VFMADD213PS X6, X12, X11
-	VMULPS      X14, X11, X14
-	VMOVAPS     X8, X11
-	VFMADD231PS X7, X12, X11
-	VFMADD213PS X9, X12, X11
-	VFMADD213PS X10, X11, X12
-	VDIVPS      X12, X14, X12
-	VMOVUPS     X12, (R8)(CX*1)
-	VMOVUPS     (R12)(CX*1), X14
-	VMULPS      X14, X12, X14
-	VMOVUPS     X14, (SI)(CX*1)
+	VMOVUPS     (R10)(CX*1), X22
+	VMAXPS      X22, X0, X22
+	VMINPS      X22, X1, X22
+	VMULPS      X22, X22, X23
+	VMOVAPS     X3, X24
+	VFMADD231PS X2, X23, X24
+	VFMADD213PS X4, X23, X24
+	VFMADD213PS X5, X23, X24
+	VFMADD213PS X6, X23, X24
+	VMULPS      X22, X24, X22
+	VMOVAPS     X8, X24
+	VFMADD231PS X7, X23, X24
+	VFMADD213PS X9, X23, X24
+	VFMADD213PS X10, X24, X23
+	VDIVPS      X23, X22, X23
+	VADDPS      X11, X23, X23
+	VMOVUPS     X23, (R10)(CX*1)
+	VMOVUPS     (R11)(CX*1), X22
+	VMAXPS      X22, X0, X22
+	VMINPS      X22, X1, X22
+	VMULPS      X22, X22, X24
+	VMOVAPS     X3, X25
+	VFMADD231PS X2, X24, X25
+	VFMADD213PS X4, X24, X25
+	VFMADD213PS X5, X24, X25
+	VFMADD213PS X6, X24, X25
+	VMULPS      X22, X25, X22
+	VMOVAPS     X8, X25
+	VFMADD231PS X7, X24, X25
+	VFMADD213PS X9, X24, X25
+	VFMADD213PS X10, X25, X24
+	VDIVPS      X24, X22, X24
+	VADDPS      X11, X24, X24
+	VMOVUPS     X24, (R11)(CX*1)
+	VMOVUPS     (R12)(CX*1), X22
+	VMAXPS      X22, X0, X22
+	VMINPS      X22, X1, X22
+	VMULPS      X22, X22, X25
+	VMOVAPS     X3, X26
+	VFMADD231PS X2, X25, X26
+	VFMADD213PS X4, X25, X26
+	VFMADD213PS X5, X25, X26
+	VFMADD213PS X6, X25, X26
+	VMULPS      X22, X26, X22
+	VMOVAPS     X8, X26
+	VFMADD231PS X7, X25, X26
+	VFMADD213PS X9, X25, X26
+	VFMADD213PS X10, X26, X25
+	VDIVPS      X25, X22, X25
+	VADDPS      X11, X25, X25
+	VMOVUPS     X25, (R12)(CX*1)
+	VMOVUPS     (R13)(CX*1), X22
+	VMAXPS      X22, X12, X22
+	VMINPS      X22, X13, X22
+	VMULPS      X22, X22, X26
+	VMOVAPS     X15, X27
+	VFMADD231PS X14, X26, X27
+	VFMADD213PS X16, X26, X27
+	VFMADD213PS X17, X26, X27
+	VFMADD213PS X18, X26, X27
+	VMULPS      X22, X27, X22
+	VMOVAPS     X20, X27
+	VFMADD231PS X19, X26, X27
+	VFMADD213PS X21, X26, X27
+	VFMADD213PS X10, X27, X26
+	VDIVPS      X26, X22, X26
+	VMOVUPS     X26, (R13)(CX*1)
+	VMOVUPS     (R9)(CX*1), X22
+	VMULPS      X26, X23, X26
+	VFMADD231PS X24, X22, X26
+	VMOVUPS     X26, (DI)(CX*1)
+	VMAXPS      X26, X12, X26
+	VMINPS      X26, X13, X26
+	VMULPS      X26, X26, X22
+	VMOVAPS     X15, X24
+	VFMADD231PS X14, X22, X24
+	VFMADD213PS X16, X22, X24
+	VFMADD213PS X17, X22, X24
+	VFMADD213PS X18, X22, X24
+	VMULPS      X26, X24, X26
+	VMOVAPS     X20, X24
+	VFMADD231PS X19, X22, X24
+	VFMADD213PS X21, X22, X24
+	VFMADD213PS X10, X24, X22
+	VDIVPS      X22, X26, X22
+	VMOVUPS     X22, (R8)(CX*1)
+	VMULPS      X25, X22, X25
+	VMOVUPS     X25, (SI)(CX*1)
 	ADDQ        $+16, CX
 	ADDQ        $-4, BX
 	CMPQ        BX, $+4
@@ -8388,31 +8898,94 @@ skip4:
 	JLT  skip1
 
 loop1:
-	VMOVSS      (R11)(CX*1), X11
-	VMOVSS      (R9)(CX*1), X12
-	VMOVSS      (R10)(CX*1), X13
-	VMOVSS      (R13)(CX*1), X14
-	VMULPS      X14, X13, X14
-	VFMADD231PS X11, X12, X14
-	VMOVSS      X14, (DI)(CX*1)
-	VMAXPS      X14, X0, X14
-	VMINPS      X14, X1, X14
-	VMULPS      X14, X14, X12
-	VMOVAPS     X3, X11
-	VFMADD231PS X2, X12, X11
-	VFMADD213PS X4, X12, X11
-	VFMADD213PS X5, X12, X11
-	VFMADD213PS X6, X12, X11
-	VMULPS      X14, X11, X14
-	VMOVAPS     X8, X11
-	VFMADD231PS X7, X12, X11
-	VFMADD213PS X9, X12, X11
-	VFMADD213PS X10, X11, X12
-	VDIVPS      X12, X14, X12
-	VMOVSS      X12, (R8)(CX*1)
-	VMOVSS      (R12)(CX*1), X14
-	VMULPS      X14, X12, X14
-	VMOVSS      X14, (SI)(CX*1)
+	VMOVSS      (R10)(CX*1), X22
+	VMAXPS      X22, X0, X22
+	VMINPS      X22, X1, X22
+	VMULPS      X22, X22, X23
+	VMOVAPS     X3, X24
+	VFMADD231PS X2, X23, X24
+	VFMADD213PS X4, X23, X24
+	VFMADD213PS X5, X23, X24
+	VFMADD213PS X6, X23, X24
+	VMULPS      X22, X24, X22
+	VMOVAPS     X8, X24
+	VFMADD231PS X7, X23, X24
+	VFMADD213PS X9, X23, X24
+	VFMADD213PS X10, X24, X23
+	VDIVPS      X23, X22, X23
+	VADDPS      X11, X23, X23
+	VMOVSS      X23, (R10)(CX*1)
+	VMOVSS      (R11)(CX*1), X22
+	VMAXPS      X22, X0, X22
+	VMINPS      X22, X1, X22
+	VMULPS      X22, X22, X24
+	VMOVAPS     X3, X25
+	VFMADD231PS X2, X24, X25
+	VFMADD213PS X4, X24, X25
+	VFMADD213PS X5, X24, X25
+	VFMADD213PS X6, X24, X25
+	VMULPS      X22, X25, X22
+	VMOVAPS     X8, X25
+	VFMADD231PS X7, X24, X25
+	VFMADD213PS X9, X24, X25
+	VFMADD213PS X10, X25, X24
+	VDIVPS      X24, X22, X24
+	VADDPS      X11, X24, X24
+	VMOVSS      X24, (R11)(CX*1)
+	VMOVSS      (R12)(CX*1), X22
+	VMAXPS      X22, X0, X22
+	VMINPS      X22, X1, X22
+	VMULPS      X22, X22, X25
+	VMOVAPS     X3, X26
+	VFMADD231PS X2, X25, X26
+	VFMADD213PS X4, X25, X26
+	VFMADD213PS X5, X25, X26
+	VFMADD213PS X6, X25, X26
+	VMULPS      X22, X26, X22
+	VMOVAPS     X8, X26
+	VFMADD231PS X7, X25, X26
+	VFMADD213PS X9, X25, X26
+	VFMADD213PS X10, X26, X25
+	VDIVPS      X25, X22, X25
+	VADDPS      X11, X25, X25
+	VMOVSS      X25, (R12)(CX*1)
+	VMOVSS      (R13)(CX*1), X22
+	VMAXPS      X22, X12, X22
+	VMINPS      X22, X13, X22
+	VMULPS      X22, X22, X26
+	VMOVAPS     X15, X27
+	VFMADD231PS X14, X26, X27
+	VFMADD213PS X16, X26, X27
+	VFMADD213PS X17, X26, X27
+	VFMADD213PS X18, X26, X27
+	VMULPS      X22, X27, X22
+	VMOVAPS     X20, X27
+	VFMADD231PS X19, X26, X27
+	VFMADD213PS X21, X26, X27
+	VFMADD213PS X10, X27, X26
+	VDIVPS      X26, X22, X26
+	VMOVSS      X26, (R13)(CX*1)
+	VMOVSS      (R9)(CX*1), X22
+	VMULPS      X26, X23, X26
+	VFMADD231PS X24, X22, X26
+	VMOVSS      X26, (DI)(CX*1)
+	VMAXPS      X26, X12, X26
+	VMINPS      X26, X13, X26
+	VMULPS      X26, X26, X22
+	VMOVAPS     X15, X24
+	VFMADD231PS X14, X22, X24
+	VFMADD213PS X16, X22, X24
+	VFMADD213PS X17, X22, X24
+	VFMADD213PS X18, X22, X24
+	VMULPS      X26, X24, X26
+	VMOVAPS     X20, X24
+	VFMADD231PS X19, X22, X24
+	VFMADD213PS X21, X22, X24
+	VFMADD213PS X10, X24, X22
+	VDIVPS      X22, X26, X22
+	VMOVSS      X22, (R8)(CX*1)
+	VMULPS      X25, X22, X25
+	VMOVSS      X25, (SI)(CX*1)
 	ADDQ        $+4, CX
 	ADDQ        $-1, BX
 	CMPQ        BX, $+1
@@ -8420,44 +8993,40 @@ loop1:
 
 skip1:
 next:
-	MOVQ h_Stride+40(FP), BP
+	MOVQ hStride+80(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ c_Stride+72(FP), BP
+	MOVQ cStride+88(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ squashed_Stride+104(FP), BP
+	MOVQ squashedStride+96(FP), BP
 	LEAQ (R8)(BP*4), R8
-	MOVQ before_Stride+136(FP), BP
+	MOVQ beforeStride+104(FP), BP
 	LEAQ (R9)(BP*4), R9
-	MOVQ in_Stride+168(FP), BP
+	MOVQ inStride+112(FP), BP
 	LEAQ (R10)(BP*4), R10
-	MOVQ forget_Stride+200(FP), BP
+	MOVQ forgetStride+120(FP), BP
 	LEAQ (R11)(BP*4), R11
-	MOVQ out_Stride+232(FP), BP
+	MOVQ outStride+128(FP), BP
 	LEAQ (R12)(BP*4), R12
-	MOVQ candidate_Stride+264(FP), BP
+	MOVQ candidateStride+136(FP), BP
 	LEAQ (R13)(BP*4), R13
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func cellBackAVX512(words [34]int)
+// func cellBackAVX512(words [18]int)
 // Requires: AVX, AVX512F
-TEXT ·cellBackAVX512(SB), NOSPLIT, $8-272
+TEXT ·cellBackAVX512(SB), NOSPLIT, $8-144
 	MOVQ         rows+0(FP), AX
 	LEAQ         ·constants+0(SB), DX
-	MOVQ         dh_Data_base+16(FP), SI
-	MOVQ         dc_Data_base+48(FP), DI
-	MOVQ         squashed_Data_base+80(FP), R8
-	MOVQ         before_Data_base+112(FP), R9
-	MOVQ         in_Data_base+144(FP), R10
-	MOVQ         forget_Data_base+176(FP), R11
-	MOVQ         out_Data_base+208(FP), R12
-	MOVQ         candidate_Data_base+240(FP), R13
-	VBROADCASTSS 44(DX), Z0
-	VBROADCASTSS 44(DX), Z0
-	VBROADCASTSS 44(DX), Z0
-	VBROADCASTSS 44(DX), Z0
+	MOVQ         dhData+16(FP), SI
+	MOVQ         dcData+24(FP), DI
+	MOVQ         squashedData+32(FP), R8
+	MOVQ         beforeData+40(FP), R9
+	MOVQ         inData+48(FP), R10
+	MOVQ         forgetData+56(FP), R11
+	MOVQ         outData+64(FP), R12
+	MOVQ         candidateData+72(FP), R13
 	VBROADCASTSS 44(DX), Z0
 
 row:
@@ -8650,35 +9219,35 @@ loop1:
 
 skip1:
 next:
-	MOVQ dh_Stride+40(FP), BP
+	MOVQ dhStride+80(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ dc_Stride+72(FP), BP
+	MOVQ dcStride+88(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ squashed_Stride+104(FP), BP
+	MOVQ squashedStride+96(FP), BP
 	LEAQ (R8)(BP*4), R8
-	MOVQ before_Stride+136(FP), BP
+	MOVQ beforeStride+104(FP), BP
 	LEAQ (R9)(BP*4), R9
-	MOVQ in_Stride+168(FP), BP
+	MOVQ inStride+112(FP), BP
 	LEAQ (R10)(BP*4), R10
-	MOVQ forget_Stride+200(FP), BP
+	MOVQ forgetStride+120(FP), BP
 	LEAQ (R11)(BP*4), R11
-	MOVQ out_Stride+232(FP), BP
+	MOVQ outStride+128(FP), BP
 	LEAQ (R12)(BP*4), R12
-	MOVQ candidate_Stride+264(FP), BP
+	MOVQ candidateStride+136(FP), BP
 	LEAQ (R13)(BP*4), R13
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func divAVX512(words [14]int)
+// func divAVX512(words [8]int)
 // Requires: AVX, AVX512F
-TEXT ·divAVX512(SB), NOSPLIT, $8-112
+TEXT ·divAVX512(SB), NOSPLIT, $8-64
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ y_Data_base+16(FP), SI
-	MOVQ a_Data_base+48(FP), DI
-	MOVQ b_Data_base+80(FP), R8
+	MOVQ yData+16(FP), SI
+	MOVQ aData+24(FP), DI
+	MOVQ bData+32(FP), R8
 
 row:
 	MOVQ cols+8(FP), BX
@@ -8746,25 +9315,25 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+40(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ a_Stride+72(FP), BP
+	MOVQ aStride+48(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ b_Stride+104(FP), BP
+	MOVQ bStride+56(FP), BP
 	LEAQ (R8)(BP*4), R8
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func visibleMaxAVX512(words [14]int)
+// func visibleMaxAVX512(words [8]int)
 // Requires: AVX, AVX512F, FMA3
-TEXT ·visibleMaxAVX512(SB), NOSPLIT, $8-112
+TEXT ·visibleMaxAVX512(SB), NOSPLIT, $8-64
 	MOVQ         rows+0(FP), AX
 	LEAQ         ·constants+0(SB), DX
-	MOVQ         top_Data_base+16(FP), SI
-	MOVQ         x_Data_base+48(FP), DI
-	MOVQ         visible_Data_base+80(FP), R8
+	MOVQ         topData+16(FP), SI
+	MOVQ         xData+24(FP), DI
+	MOVQ         visibleData+32(FP), R8
 	VBROADCASTSS 44(DX), Z0
 	VBROADCASTSS 132(DX), Z1
 
@@ -8850,30 +9419,29 @@ loop1:
 
 skip1:
 next:
-	MOVQ top_Stride+40(FP), BP
+	MOVQ topStride+40(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ x_Stride+72(FP), BP
+	MOVQ xStride+48(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ visible_Stride+104(FP), BP
+	MOVQ visibleStride+56(FP), BP
 	LEAQ (R8)(BP*4), R8
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func visibleExpAVX512(words [22]int)
+// func visibleExpAVX512(words [12]int)
 // Requires: AVX, AVX2, AVX512F, FMA3
-TEXT ·visibleExpAVX512(SB), NOSPLIT, $8-176
+TEXT ·visibleExpAVX512(SB), NOSPLIT, $8-96
 	MOVQ         rows+0(FP), AX
 	LEAQ         ·constants+0(SB), DX
-	MOVQ         y_Data_base+16(FP), SI
-	MOVQ         total_Data_base+48(FP), DI
-	MOVQ         x_Data_base+80(FP), R8
-	MOVQ         top_Data_base+112(FP), R9
-	MOVQ         visible_Data_base+144(FP), R10
+	MOVQ         yData+16(FP), SI
+	MOVQ         totalData+24(FP), DI
+	MOVQ         xData+32(FP), R8
+	MOVQ         topData+40(FP), R9
+	MOVQ         visibleData+48(FP), R10
 	VBROADCASTSS 92(DX), Z0
 	VBROADCASTSS 96(DX), Z1
-	VBROADCASTSS 100(DX), Z2
 	VBROADCASTSS 100(DX), Z2
 	VBROADCASTSS 104(DX), Z3
 	VBROADCASTSS 108(DX), Z4
@@ -8882,7 +9450,6 @@ TEXT ·visibleExpAVX512(SB), NOSPLIT, $8-176
 	VBROADCASTSS 120(DX), Z7
 	VBROADCASTSS 124(DX), Z8
 	VBROADCASTSS 88(DX), Z9
-	VBROADCASTSS 44(DX), Z10
 	VBROADCASTSS 44(DX), Z10
 
 row:
@@ -9035,30 +9602,30 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+56(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ total_Stride+72(FP), BP
+	MOVQ totalStride+64(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ x_Stride+104(FP), BP
+	MOVQ xStride+72(FP), BP
 	LEAQ (R8)(BP*4), R8
-	MOVQ top_Stride+136(FP), BP
+	MOVQ topStride+80(FP), BP
 	LEAQ (R9)(BP*4), R9
-	MOVQ visible_Stride+168(FP), BP
+	MOVQ visibleStride+88(FP), BP
 	LEAQ (R10)(BP*4), R10
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func softmaxBackAVX512(words [18]int)
+// func softmaxBackAVX512(words [10]int)
 // Requires: AVX, AVX512F, FMA3
-TEXT ·softmaxBackAVX512(SB), NOSPLIT, $8-144
+TEXT ·softmaxBackAVX512(SB), NOSPLIT, $8-80
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ dx_Data_base+16(FP), SI
-	MOVQ y_Data_base+48(FP), DI
-	MOVQ dy_Data_base+80(FP), R8
-	MOVQ mean_Data_base+112(FP), R9
+	MOVQ dxData+16(FP), SI
+	MOVQ yData+24(FP), DI
+	MOVQ dyData+32(FP), R8
+	MOVQ meanData+40(FP), R9
 
 row:
 	MOVQ cols+8(FP), BX
@@ -9138,36 +9705,35 @@ loop1:
 
 skip1:
 next:
-	MOVQ dx_Stride+40(FP), BP
+	MOVQ dxStride+48(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ y_Stride+72(FP), BP
+	MOVQ yStride+56(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ dy_Stride+104(FP), BP
+	MOVQ dyStride+64(FP), BP
 	LEAQ (R8)(BP*4), R8
-	MOVQ mean_Stride+136(FP), BP
+	MOVQ meanStride+72(FP), BP
 	LEAQ (R9)(BP*4), R9
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func fadeAVX512(words [34]int)
+// func fadeAVX512(words [18]int)
 // Requires: AVX, AVX2, AVX512F, FMA3
-TEXT ·fadeAVX512(SB), NOSPLIT, $8-272
+TEXT ·fadeAVX512(SB), NOSPLIT, $8-144
 	MOVQ         rows+0(FP), AX
 	LEAQ         ·constants+0(SB), DX
-	MOVQ         y_Data_base+16(FP), SI
-	MOVQ         kept_Data_base+48(FP), DI
-	MOVQ         exponent_Data_base+80(FP), R8
-	MOVQ         later_Data_base+112(FP), R9
-	MOVQ         x_Data_base+144(FP), R10
-	MOVQ         share_Data_base+176(FP), R11
-	MOVQ         gap_Data_base+208(FP), R12
-	MOVQ         slope_Data_base+240(FP), R13
+	MOVQ         yData+16(FP), SI
+	MOVQ         keptData+24(FP), DI
+	MOVQ         exponentData+32(FP), R8
+	MOVQ         laterData+40(FP), R9
+	MOVQ         xData+48(FP), R10
+	MOVQ         shareData+56(FP), R11
+	MOVQ         gapData+64(FP), R12
+	MOVQ         slopeData+72(FP), R13
 	VBROADCASTSS (DX), Z1
 	VBROADCASTSS 92(DX), Z2
 	VBROADCASTSS 96(DX), Z3
-	VBROADCASTSS 100(DX), Z4
 	VBROADCASTSS 100(DX), Z4
 	VBROADCASTSS 104(DX), Z5
 	VBROADCASTSS 108(DX), Z6
@@ -9176,7 +9742,6 @@ TEXT ·fadeAVX512(SB), NOSPLIT, $8-272
 	VBROADCASTSS 120(DX), Z9
 	VBROADCASTSS 124(DX), Z10
 	VBROADCASTSS 88(DX), Z11
-	VBROADCASTSS 44(DX), Z12
 	VBROADCASTSS 44(DX), Z12
 
 row:
@@ -9342,41 +9907,41 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+80(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ kept_Stride+72(FP), BP
+	MOVQ keptStride+88(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ exponent_Stride+104(FP), BP
+	MOVQ exponentStride+96(FP), BP
 	LEAQ (R8)(BP*4), R8
-	MOVQ later_Stride+136(FP), BP
+	MOVQ laterStride+104(FP), BP
 	LEAQ (R9)(BP*4), R9
-	MOVQ x_Stride+168(FP), BP
+	MOVQ xStride+112(FP), BP
 	LEAQ (R10)(BP*4), R10
-	MOVQ share_Stride+200(FP), BP
+	MOVQ shareStride+120(FP), BP
 	LEAQ (R11)(BP*4), R11
-	MOVQ gap_Stride+232(FP), BP
+	MOVQ gapStride+128(FP), BP
 	LEAQ (R12)(BP*4), R12
-	MOVQ slope_Stride+264(FP), BP
+	MOVQ slopeStride+136(FP), BP
 	LEAQ (R13)(BP*4), R13
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func fadeBackAVX512(words [38]int)
+// func fadeBackAVX512(words [20]int)
 // Requires: AVX, AVX512F, FMA3
-TEXT ·fadeBackAVX512(SB), NOSPLIT, $8-304
+TEXT ·fadeBackAVX512(SB), NOSPLIT, $8-160
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ dy_Data_base+16(FP), SI
-	MOVQ dshare_Data_base+48(FP), DI
-	MOVQ dlater_Data_base+80(FP), R8
-	MOVQ dlog_Data_base+112(FP), R9
-	MOVQ y_Data_base+144(FP), R10
-	MOVQ kept_Data_base+176(FP), R11
-	MOVQ exponent_Data_base+208(FP), R12
-	MOVQ gap_Data_base+240(FP), R13
-	MOVQ slope_Data_base+272(FP), R14
+	MOVQ dyData+16(FP), SI
+	MOVQ dshareData+24(FP), DI
+	MOVQ dlaterData+32(FP), R8
+	MOVQ dlogData+40(FP), R9
+	MOVQ yData+48(FP), R10
+	MOVQ keptData+56(FP), R11
+	MOVQ exponentData+64(FP), R12
+	MOVQ gapData+72(FP), R13
+	MOVQ slopeData+80(FP), R14
 
 row:
 	MOVQ         cols+8(FP), BX
@@ -9493,38 +10058,38 @@ loop1:
 
 skip1:
 next:
-	MOVQ dy_Stride+40(FP), BP
+	MOVQ dyStride+88(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ dshare_Stride+72(FP), BP
+	MOVQ dshareStride+96(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ dlater_Stride+104(FP), BP
+	MOVQ dlaterStride+104(FP), BP
 	LEAQ (R8)(BP*4), R8
-	MOVQ dlog_Stride+136(FP), BP
+	MOVQ dlogStride+112(FP), BP
 	LEAQ (R9)(BP*4), R9
-	MOVQ y_Stride+168(FP), BP
+	MOVQ yStride+120(FP), BP
 	LEAQ (R10)(BP*4), R10
-	MOVQ kept_Stride+200(FP), BP
+	MOVQ keptStride+128(FP), BP
 	LEAQ (R11)(BP*4), R11
-	MOVQ exponent_Stride+232(FP), BP
+	MOVQ exponentStride+136(FP), BP
 	LEAQ (R12)(BP*4), R12
-	MOVQ gap_Stride+264(FP), BP
+	MOVQ gapStride+144(FP), BP
 	LEAQ (R13)(BP*4), R13
-	MOVQ slope_Stride+296(FP), BP
+	MOVQ slopeStride+152(FP), BP
 	LEAQ (R14)(BP*4), R14
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func centreAVX512(words [18]int)
-// Requires: AVX, AVX512F
-TEXT ·centreAVX512(SB), NOSPLIT, $8-144
+// func centreAVX512(words [10]int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·centreAVX512(SB), NOSPLIT, $8-80
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ y_Data_base+16(FP), SI
-	MOVQ squares_Data_base+48(FP), DI
-	MOVQ x_Data_base+80(FP), R8
-	MOVQ mean_Data_base+112(FP), R9
+	MOVQ yData+16(FP), SI
+	MOVQ squaresData+24(FP), DI
+	MOVQ xData+32(FP), R8
+	MOVQ meanData+40(FP), R9
 
 row:
 	MOVQ         cols+8(FP), BX
@@ -9546,7 +10111,7 @@ loop16:
 	JGE           loop16
 	VEXTRACTF64X4 $0x01, Z1, Y2
 	VADDPS        Y2, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X2
+	VEXTRACTF32X4 $0x01, Y1, X2
 	VADDPS        X2, X1, X1
 	VMOVHLPS      X1, X1, X2
 	VADDPS        X2, X1, X1
@@ -9563,25 +10128,25 @@ skip16:
 	VXORPS X1, X1, X1
 
 loop8:
-	VMOVUPS      (R8)(CX*1), Y2
-	VSUBPS       Y0, Y2, Y2
-	VMOVUPS      Y2, (SI)(CX*1)
-	VMULPS       Y2, Y2, Y2
-	VADDPS       Y2, Y1, Y1
-	ADDQ         $+32, CX
-	ADDQ         $-8, BX
-	CMPQ         BX, $+8
-	JGE          loop8
-	VEXTRACTF128 $0x01, Y1, X2
-	VADDPS       X2, X1, X1
-	VMOVHLPS     X1, X1, X2
-	VADDPS       X2, X1, X1
-	VMOVSHDUP    X1, X2
-	VADDPS       X2, X1, X1
-	VADDSS       (DI), X1, X1
-	VMOVSS       X1, (DI)
-	CMPQ         BX, $+1
-	JLT          next
+	VMOVUPS       (R8)(CX*1), Y2
+	VSUBPS        Y0, Y2, Y2
+	VMOVUPS       Y2, (SI)(CX*1)
+	VMULPS        Y2, Y2, Y2
+	VADDPS        Y2, Y1, Y1
+	ADDQ          $+32, CX
+	ADDQ          $-8, BX
+	CMPQ          BX, $+8
+	JGE           loop8
+	VEXTRACTF32X4 $0x01, Y1, X2
+	VADDPS        X2, X1, X1
+	VMOVHLPS      X1, X1, X2
+	VADDPS        X2, X1, X1
+	VMOVSHDUP     X1, X2
+	VADDPS        X2, X1, X1
+	VADDSS        (DI), X1, X1
+	VMOVSS        X1, (DI)
+	CMPQ          BX, $+1
+	JLT           next
 
 skip8:
 	CMPQ   BX, $+4
@@ -9627,29 +10192,29 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+48(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ squares_Stride+72(FP), BP
+	MOVQ squaresStride+56(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ x_Stride+104(FP), BP
+	MOVQ xStride+64(FP), BP
 	LEAQ (R8)(BP*4), R8
-	MOVQ mean_Stride+136(FP), BP
+	MOVQ meanStride+72(FP), BP
 	LEAQ (R9)(BP*4), R9
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func normaliseAVX512(words [22]int)
+// func normaliseAVX512(words [12]int)
 // Requires: AVX, AVX512F, FMA3
-TEXT ·normaliseAVX512(SB), NOSPLIT, $8-176
+TEXT ·normaliseAVX512(SB), NOSPLIT, $8-96
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ y_Data_base+16(FP), SI
-	MOVQ x_Data_base+48(FP), DI
-	MOVQ scale_Data_base+80(FP), R8
-	MOVQ gain_Data_base+112(FP), R9
-	MOVQ bias_Data_base+144(FP), R10
+	MOVQ yData+16(FP), SI
+	MOVQ xData+24(FP), DI
+	MOVQ scaleData+32(FP), R8
+	MOVQ gainData+40(FP), R9
+	MOVQ biasData+48(FP), R10
 
 row:
 	MOVQ         cols+8(FP), BX
@@ -9730,32 +10295,32 @@ loop1:
 
 skip1:
 next:
-	MOVQ y_Stride+40(FP), BP
+	MOVQ yStride+56(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ x_Stride+72(FP), BP
+	MOVQ xStride+64(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ scale_Stride+104(FP), BP
+	MOVQ scaleStride+72(FP), BP
 	LEAQ (R8)(BP*4), R8
-	MOVQ gain_Stride+136(FP), BP
+	MOVQ gainStride+80(FP), BP
 	LEAQ (R9)(BP*4), R9
-	MOVQ bias_Stride+168(FP), BP
+	MOVQ biasStride+88(FP), BP
 	LEAQ (R10)(BP*4), R10
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func normaliseBackAVX512(words [26]int)
+// func normaliseBackAVX512(words [14]int)
 // Requires: AVX, AVX512F, FMA3
-TEXT ·normaliseBackAVX512(SB), NOSPLIT, $8-208
+TEXT ·normaliseBackAVX512(SB), NOSPLIT, $8-112
 	MOVQ rows+0(FP), AX
 	LEAQ ·constants+0(SB), DX
-	MOVQ dx_Data_base+16(FP), SI
-	MOVQ dy_Data_base+48(FP), DI
-	MOVQ x_Data_base+80(FP), R8
-	MOVQ mean_Data_base+112(FP), R9
-	MOVQ along_Data_base+144(FP), R10
-	MOVQ scale_Data_base+176(FP), R11
+	MOVQ dxData+16(FP), SI
+	MOVQ dyData+24(FP), DI
+	MOVQ xData+32(FP), R8
+	MOVQ meanData+40(FP), R9
+	MOVQ alongData+48(FP), R10
+	MOVQ scaleData+56(FP), R11
 
 row:
 	MOVQ         cols+8(FP), BX
@@ -9838,35 +10403,35 @@ loop1:
 
 skip1:
 next:
-	MOVQ dx_Stride+40(FP), BP
+	MOVQ dxStride+64(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ dy_Stride+72(FP), BP
+	MOVQ dyStride+72(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ x_Stride+104(FP), BP
+	MOVQ xStride+80(FP), BP
 	LEAQ (R8)(BP*4), R8
-	MOVQ mean_Stride+136(FP), BP
+	MOVQ meanStride+88(FP), BP
 	LEAQ (R9)(BP*4), R9
-	MOVQ along_Stride+168(FP), BP
+	MOVQ alongStride+96(FP), BP
 	LEAQ (R10)(BP*4), R10
-	MOVQ scale_Stride+200(FP), BP
+	MOVQ scaleStride+104(FP), BP
 	LEAQ (R11)(BP*4), R11
 	DECQ AX
 	JNE  row
 	VZEROUPPER
 	RET
 
-// func adamAVX512(words [30]int)
+// func adamAVX512(words [16]int)
 // Requires: AVX, AVX512F, FMA3
-TEXT ·adamAVX512(SB), NOSPLIT, $8-240
+TEXT ·adamAVX512(SB), NOSPLIT, $8-128
 	MOVQ         rows+0(FP), AX
 	LEAQ         ·constants+0(SB), DX
-	MOVQ         w_Data_base+16(FP), SI
-	MOVQ         m_Data_base+48(FP), DI
-	MOVQ         v_Data_base+80(FP), R8
-	MOVQ         g_Data_base+112(FP), R9
-	MOVQ         rate_Data_base+144(FP), R10
-	MOVQ         keep_Data_base+176(FP), R11
-	MOVQ         c2_Data_base+208(FP), R12
+	MOVQ         wData+16(FP), SI
+	MOVQ         mData+24(FP), DI
+	MOVQ         vData+32(FP), R8
+	MOVQ         gData+40(FP), R9
+	MOVQ         rateData+48(FP), R10
+	MOVQ         keepData+56(FP), R11
+	MOVQ         c2Data+64(FP), R12
 	VBROADCASTSS 136(DX), Z0
 	VBROADCASTSS 140(DX), Z1
 	VBROADCASTSS 144(DX), Z2
@@ -10007,19 +10572,19 @@ loop1:
 
 skip1:
 next:
-	MOVQ w_Stride+40(FP), BP
+	MOVQ wStride+72(FP), BP
 	LEAQ (SI)(BP*4), SI
-	MOVQ m_Stride+72(FP), BP
+	MOVQ mStride+80(FP), BP
 	LEAQ (DI)(BP*4), DI
-	MOVQ v_Stride+104(FP), BP
+	MOVQ vStride+88(FP), BP
 	LEAQ (R8)(BP*4), R8
-	MOVQ g_Stride+136(FP), BP
+	MOVQ gStride+96(FP), BP
 	LEAQ (R9)(BP*4), R9
-	MOVQ rate_Stride+168(FP), BP
+	MOVQ rateStride+104(FP), BP
 	LEAQ (R10)(BP*4), R10
-	MOVQ keep_Stride+200(FP), BP
+	MOVQ keepStride+112(FP), BP
 	LEAQ (R11)(BP*4), R11
-	MOVQ c2_Stride+232(FP), BP
+	MOVQ c2Stride+120(FP), BP
 	LEAQ (R12)(BP*4), R12
 	DECQ AX
 	JNE  row

@@ -2,11 +2,11 @@
 
 #include "textflag.h"
 
-TEXT ·copyNEON(SB), NOSPLIT, $0-80
+TEXT ·copyNEON(SB), NOSPLIT, $0-48
 	MOVD rows+0(FP), R0
 	MOVD $·constants(SB), R3
-	MOVD y_Data_base+16(FP), R4
-	MOVD x_Data_base+48(FP), R5
+	MOVD yData+16(FP), R4
+	MOVD xData+24(FP), R5
 row:
 	MOVD cols+8(FP), R1
 	MOVD $0, R2
@@ -37,20 +37,20 @@ loop1:
 	BGE loop1
 skip1:
 next:
-	MOVD y_Stride+40(FP), R14
+	MOVD yStride+32(FP), R14
 	ADD R14<<2, R4
-	MOVD x_Stride+72(FP), R14
+	MOVD xStride+40(FP), R14
 	ADD R14<<2, R5
 	SUBS $1, R0
 	BNE row
 	RET
 
-TEXT ·addNEON(SB), NOSPLIT, $0-112
+TEXT ·addNEON(SB), NOSPLIT, $0-64
 	MOVD rows+0(FP), R0
 	MOVD $·constants(SB), R3
-	MOVD y_Data_base+16(FP), R4
-	MOVD a_Data_base+48(FP), R5
-	MOVD b_Data_base+80(FP), R6
+	MOVD yData+16(FP), R4
+	MOVD aData+24(FP), R5
+	MOVD bData+32(FP), R6
 row:
 	MOVD cols+8(FP), R1
 	MOVD $0, R2
@@ -87,22 +87,22 @@ loop1:
 	BGE loop1
 skip1:
 next:
-	MOVD y_Stride+40(FP), R14
+	MOVD yStride+40(FP), R14
 	ADD R14<<2, R4
-	MOVD a_Stride+72(FP), R14
+	MOVD aStride+48(FP), R14
 	ADD R14<<2, R5
-	MOVD b_Stride+104(FP), R14
+	MOVD bStride+56(FP), R14
 	ADD R14<<2, R6
 	SUBS $1, R0
 	BNE row
 	RET
 
-TEXT ·mulNEON(SB), NOSPLIT, $0-112
+TEXT ·mulNEON(SB), NOSPLIT, $0-64
 	MOVD rows+0(FP), R0
 	MOVD $·constants(SB), R3
-	MOVD y_Data_base+16(FP), R4
-	MOVD a_Data_base+48(FP), R5
-	MOVD b_Data_base+80(FP), R6
+	MOVD yData+16(FP), R4
+	MOVD aData+24(FP), R5
+	MOVD bData+32(FP), R6
 row:
 	MOVD cols+8(FP), R1
 	MOVD $0, R2
@@ -139,22 +139,22 @@ loop1:
 	BGE loop1
 skip1:
 next:
-	MOVD y_Stride+40(FP), R14
+	MOVD yStride+40(FP), R14
 	ADD R14<<2, R4
-	MOVD a_Stride+72(FP), R14
+	MOVD aStride+48(FP), R14
 	ADD R14<<2, R5
-	MOVD b_Stride+104(FP), R14
+	MOVD bStride+56(FP), R14
 	ADD R14<<2, R6
 	SUBS $1, R0
 	BNE row
 	RET
 
-TEXT ·mulAddNEON(SB), NOSPLIT, $0-112
+TEXT ·mulAddNEON(SB), NOSPLIT, $0-64
 	MOVD rows+0(FP), R0
 	MOVD $·constants(SB), R3
-	MOVD y_Data_base+16(FP), R4
-	MOVD a_Data_base+48(FP), R5
-	MOVD b_Data_base+80(FP), R6
+	MOVD yData+16(FP), R4
+	MOVD aData+24(FP), R5
+	MOVD bData+32(FP), R6
 row:
 	MOVD cols+8(FP), R1
 	MOVD $0, R2
@@ -195,22 +195,22 @@ loop1:
 	BGE loop1
 skip1:
 next:
-	MOVD y_Stride+40(FP), R14
+	MOVD yStride+40(FP), R14
 	ADD R14<<2, R4
-	MOVD a_Stride+72(FP), R14
+	MOVD aStride+48(FP), R14
 	ADD R14<<2, R5
-	MOVD b_Stride+104(FP), R14
+	MOVD bStride+56(FP), R14
 	ADD R14<<2, R6
 	SUBS $1, R0
 	BNE row
 	RET
 
-TEXT ·scaleNEON(SB), NOSPLIT, $0-112
+TEXT ·scaleNEON(SB), NOSPLIT, $0-64
 	MOVD rows+0(FP), R0
 	MOVD $·constants(SB), R3
-	MOVD y_Data_base+16(FP), R4
-	MOVD x_Data_base+48(FP), R5
-	MOVD s_Data_base+80(FP), R6
+	MOVD yData+16(FP), R4
+	MOVD xData+24(FP), R5
+	MOVD sData+32(FP), R6
 row:
 	MOVD cols+8(FP), R1
 	MOVD $0, R2
@@ -244,22 +244,22 @@ loop1:
 	BGE loop1
 skip1:
 next:
-	MOVD y_Stride+40(FP), R14
+	MOVD yStride+40(FP), R14
 	ADD R14<<2, R4
-	MOVD x_Stride+72(FP), R14
+	MOVD xStride+48(FP), R14
 	ADD R14<<2, R5
-	MOVD s_Stride+104(FP), R14
+	MOVD sStride+56(FP), R14
 	ADD R14<<2, R6
 	SUBS $1, R0
 	BNE row
 	RET
 
-TEXT ·scaleAddNEON(SB), NOSPLIT, $0-112
+TEXT ·scaleAddNEON(SB), NOSPLIT, $0-64
 	MOVD rows+0(FP), R0
 	MOVD $·constants(SB), R3
-	MOVD y_Data_base+16(FP), R4
-	MOVD x_Data_base+48(FP), R5
-	MOVD s_Data_base+80(FP), R6
+	MOVD yData+16(FP), R4
+	MOVD xData+24(FP), R5
+	MOVD sData+32(FP), R6
 row:
 	MOVD cols+8(FP), R1
 	MOVD $0, R2
@@ -297,22 +297,22 @@ loop1:
 	BGE loop1
 skip1:
 next:
-	MOVD y_Stride+40(FP), R14
+	MOVD yStride+40(FP), R14
 	ADD R14<<2, R4
-	MOVD x_Stride+72(FP), R14
+	MOVD xStride+48(FP), R14
 	ADD R14<<2, R5
-	MOVD s_Stride+104(FP), R14
+	MOVD sStride+56(FP), R14
 	ADD R14<<2, R6
 	SUBS $1, R0
 	BNE row
 	RET
 
-TEXT ·dotAddNEON(SB), NOSPLIT, $0-112
+TEXT ·dotAddNEON(SB), NOSPLIT, $0-64
 	MOVD rows+0(FP), R0
 	MOVD $·constants(SB), R3
-	MOVD s_Data_base+16(FP), R4
-	MOVD a_Data_base+48(FP), R5
-	MOVD b_Data_base+80(FP), R6
+	MOVD sData+16(FP), R4
+	MOVD aData+24(FP), R5
+	MOVD bData+32(FP), R6
 row:
 	MOVD cols+8(FP), R1
 	MOVD $0, R2
@@ -357,21 +357,21 @@ loop1:
 	FMOVS F0, 0(R4)
 skip1:
 next:
-	MOVD s_Stride+40(FP), R14
+	MOVD sStride+40(FP), R14
 	ADD R14<<2, R4
-	MOVD a_Stride+72(FP), R14
+	MOVD aStride+48(FP), R14
 	ADD R14<<2, R5
-	MOVD b_Stride+104(FP), R14
+	MOVD bStride+56(FP), R14
 	ADD R14<<2, R6
 	SUBS $1, R0
 	BNE row
 	RET
 
-TEXT ·drainNEON(SB), NOSPLIT, $0-80
+TEXT ·drainNEON(SB), NOSPLIT, $0-48
 	MOVD rows+0(FP), R0
 	MOVD $·constants(SB), R3
-	MOVD y_Data_base+16(FP), R4
-	MOVD x_Data_base+48(FP), R5
+	MOVD yData+16(FP), R4
+	MOVD xData+24(FP), R5
 	VLD1R (R3), [V0.S4]
 row:
 	MOVD cols+8(FP), R1
@@ -413,19 +413,19 @@ loop1:
 	BGE loop1
 skip1:
 next:
-	MOVD y_Stride+40(FP), R14
+	MOVD yStride+32(FP), R14
 	ADD R14<<2, R4
-	MOVD x_Stride+72(FP), R14
+	MOVD xStride+40(FP), R14
 	ADD R14<<2, R5
 	SUBS $1, R0
 	BNE row
 	RET
 
-TEXT ·tanhNEON(SB), NOSPLIT, $0-80
+TEXT ·tanhNEON(SB), NOSPLIT, $0-48
 	MOVD rows+0(FP), R0
 	MOVD $·constants(SB), R3
-	MOVD y_Data_base+16(FP), R4
-	MOVD x_Data_base+48(FP), R5
+	MOVD yData+16(FP), R4
+	MOVD xData+24(FP), R5
 	ADD $4, R3, R14
 	VLD1R (R14), [V0.S4]
 	ADD $8, R3, R14
@@ -526,19 +526,19 @@ loop1:
 	BGE loop1
 skip1:
 next:
-	MOVD y_Stride+40(FP), R14
+	MOVD yStride+32(FP), R14
 	ADD R14<<2, R4
-	MOVD x_Stride+72(FP), R14
+	MOVD xStride+40(FP), R14
 	ADD R14<<2, R5
 	SUBS $1, R0
 	BNE row
 	RET
 
-TEXT ·sigmoidNEON(SB), NOSPLIT, $0-80
+TEXT ·sigmoidNEON(SB), NOSPLIT, $0-48
 	MOVD rows+0(FP), R0
 	MOVD $·constants(SB), R3
-	MOVD y_Data_base+16(FP), R4
-	MOVD x_Data_base+48(FP), R5
+	MOVD yData+16(FP), R4
+	MOVD xData+24(FP), R5
 	ADD $48, R3, R14
 	VLD1R (R14), [V0.S4]
 	ADD $52, R3, R14
@@ -643,25 +643,23 @@ loop1:
 	BGE loop1
 skip1:
 next:
-	MOVD y_Stride+40(FP), R14
+	MOVD yStride+32(FP), R14
 	ADD R14<<2, R4
-	MOVD x_Stride+72(FP), R14
+	MOVD xStride+40(FP), R14
 	ADD R14<<2, R5
 	SUBS $1, R0
 	BNE row
 	RET
 
-TEXT ·expNEON(SB), NOSPLIT, $0-80
+TEXT ·expNEON(SB), NOSPLIT, $0-48
 	MOVD rows+0(FP), R0
 	MOVD $·constants(SB), R3
-	MOVD y_Data_base+16(FP), R4
-	MOVD x_Data_base+48(FP), R5
+	MOVD yData+16(FP), R4
+	MOVD xData+24(FP), R5
 	ADD $92, R3, R14
 	VLD1R (R14), [V0.S4]
 	ADD $96, R3, R14
 	VLD1R (R14), [V1.S4]
-	ADD $100, R3, R14
-	VLD1R (R14), [V2.S4]
 	ADD $100, R3, R14
 	VLD1R (R14), [V2.S4]
 	ADD $104, R3, R14
@@ -678,8 +676,6 @@ TEXT ·expNEON(SB), NOSPLIT, $0-80
 	VLD1R (R14), [V8.S4]
 	ADD $88, R3, R14
 	VLD1R (R14), [V9.S4]
-	ADD $44, R3, R14
-	VLD1R (R14), [V10.S4]
 	ADD $44, R3, R14
 	VLD1R (R14), [V10.S4]
 row:
@@ -762,19 +758,19 @@ loop1:
 	BGE loop1
 skip1:
 next:
-	MOVD y_Stride+40(FP), R14
+	MOVD yStride+32(FP), R14
 	ADD R14<<2, R4
-	MOVD x_Stride+72(FP), R14
+	MOVD xStride+40(FP), R14
 	ADD R14<<2, R5
 	SUBS $1, R0
 	BNE row
 	RET
 
-TEXT ·reLUNEON(SB), NOSPLIT, $0-80
+TEXT ·reLUNEON(SB), NOSPLIT, $0-48
 	MOVD rows+0(FP), R0
 	MOVD $·constants(SB), R3
-	MOVD y_Data_base+16(FP), R4
-	MOVD x_Data_base+48(FP), R5
+	MOVD yData+16(FP), R4
+	MOVD xData+24(FP), R5
 	VLD1R (R3), [V0.S4]
 row:
 	MOVD cols+8(FP), R1
@@ -808,20 +804,20 @@ loop1:
 	BGE loop1
 skip1:
 next:
-	MOVD y_Stride+40(FP), R14
+	MOVD yStride+32(FP), R14
 	ADD R14<<2, R4
-	MOVD x_Stride+72(FP), R14
+	MOVD xStride+40(FP), R14
 	ADD R14<<2, R5
 	SUBS $1, R0
 	BNE row
 	RET
 
-TEXT ·addReLUNEON(SB), NOSPLIT, $0-112
+TEXT ·addReLUNEON(SB), NOSPLIT, $0-64
 	MOVD rows+0(FP), R0
 	MOVD $·constants(SB), R3
-	MOVD y_Data_base+16(FP), R4
-	MOVD a_Data_base+48(FP), R5
-	MOVD b_Data_base+80(FP), R6
+	MOVD yData+16(FP), R4
+	MOVD aData+24(FP), R5
+	MOVD bData+32(FP), R6
 	VLD1R (R3), [V0.S4]
 row:
 	MOVD cols+8(FP), R1
@@ -861,22 +857,22 @@ loop1:
 	BGE loop1
 skip1:
 next:
-	MOVD y_Stride+40(FP), R14
+	MOVD yStride+40(FP), R14
 	ADD R14<<2, R4
-	MOVD a_Stride+72(FP), R14
+	MOVD aStride+48(FP), R14
 	ADD R14<<2, R5
-	MOVD b_Stride+104(FP), R14
+	MOVD bStride+56(FP), R14
 	ADD R14<<2, R6
 	SUBS $1, R0
 	BNE row
 	RET
 
-TEXT ·tanhBackNEON(SB), NOSPLIT, $0-112
+TEXT ·tanhBackNEON(SB), NOSPLIT, $0-64
 	MOVD rows+0(FP), R0
 	MOVD $·constants(SB), R3
-	MOVD dx_Data_base+16(FP), R4
-	MOVD dy_Data_base+48(FP), R5
-	MOVD y_Data_base+80(FP), R6
+	MOVD dxData+16(FP), R4
+	MOVD dyData+24(FP), R5
+	MOVD yData+32(FP), R6
 	ADD $44, R3, R14
 	VLD1R (R14), [V0.S4]
 row:
@@ -919,22 +915,22 @@ loop1:
 	BGE loop1
 skip1:
 next:
-	MOVD dx_Stride+40(FP), R14
+	MOVD dxStride+40(FP), R14
 	ADD R14<<2, R4
-	MOVD dy_Stride+72(FP), R14
+	MOVD dyStride+48(FP), R14
 	ADD R14<<2, R5
-	MOVD y_Stride+104(FP), R14
+	MOVD yStride+56(FP), R14
 	ADD R14<<2, R6
 	SUBS $1, R0
 	BNE row
 	RET
 
-TEXT ·sigmoidBackNEON(SB), NOSPLIT, $0-112
+TEXT ·sigmoidBackNEON(SB), NOSPLIT, $0-64
 	MOVD rows+0(FP), R0
 	MOVD $·constants(SB), R3
-	MOVD dx_Data_base+16(FP), R4
-	MOVD dy_Data_base+48(FP), R5
-	MOVD y_Data_base+80(FP), R6
+	MOVD dxData+16(FP), R4
+	MOVD dyData+24(FP), R5
+	MOVD yData+32(FP), R6
 	ADD $44, R3, R14
 	VLD1R (R14), [V0.S4]
 row:
@@ -977,22 +973,22 @@ loop1:
 	BGE loop1
 skip1:
 next:
-	MOVD dx_Stride+40(FP), R14
+	MOVD dxStride+40(FP), R14
 	ADD R14<<2, R4
-	MOVD dy_Stride+72(FP), R14
+	MOVD dyStride+48(FP), R14
 	ADD R14<<2, R5
-	MOVD y_Stride+104(FP), R14
+	MOVD yStride+56(FP), R14
 	ADD R14<<2, R6
 	SUBS $1, R0
 	BNE row
 	RET
 
-TEXT ·reLUBackNEON(SB), NOSPLIT, $0-112
+TEXT ·reLUBackNEON(SB), NOSPLIT, $0-64
 	MOVD rows+0(FP), R0
 	MOVD $·constants(SB), R3
-	MOVD dx_Data_base+16(FP), R4
-	MOVD dy_Data_base+48(FP), R5
-	MOVD y_Data_base+80(FP), R6
+	MOVD dxData+16(FP), R4
+	MOVD dyData+24(FP), R5
+	MOVD yData+32(FP), R6
 	ADD $128, R3, R14
 	VLD1R (R14), [V0.S4]
 	ADD $44, R3, R14
@@ -1037,25 +1033,25 @@ loop1:
 	BGE loop1
 skip1:
 next:
-	MOVD dx_Stride+40(FP), R14
+	MOVD dxStride+40(FP), R14
 	ADD R14<<2, R4
-	MOVD dy_Stride+72(FP), R14
+	MOVD dyStride+48(FP), R14
 	ADD R14<<2, R5
-	MOVD y_Stride+104(FP), R14
+	MOVD yStride+56(FP), R14
 	ADD R14<<2, R6
 	SUBS $1, R0
 	BNE row
 	RET
 
-TEXT ·writeNEON(SB), NOSPLIT, $0-208
+TEXT ·writeNEON(SB), NOSPLIT, $0-112
 	MOVD rows+0(FP), R0
 	MOVD $·constants(SB), R3
-	MOVD y_Data_base+16(FP), R4
-	MOVD read_Data_base+48(FP), R5
-	MOVD m_Data_base+80(FP), R6
-	MOVD w_Data_base+112(FP), R7
-	MOVD e_Data_base+144(FP), R8
-	MOVD a_Data_base+176(FP), R9
+	MOVD yData+16(FP), R4
+	MOVD readData+24(FP), R5
+	MOVD mData+32(FP), R6
+	MOVD wData+40(FP), R7
+	MOVD eData+48(FP), R8
+	MOVD aData+56(FP), R9
 row:
 	MOVD cols+8(FP), R1
 	MOVD $0, R2
@@ -1111,34 +1107,34 @@ loop1:
 	BGE loop1
 skip1:
 next:
-	MOVD y_Stride+40(FP), R14
+	MOVD yStride+64(FP), R14
 	ADD R14<<2, R4
-	MOVD read_Stride+72(FP), R14
+	MOVD readStride+72(FP), R14
 	ADD R14<<2, R5
-	MOVD m_Stride+104(FP), R14
+	MOVD mStride+80(FP), R14
 	ADD R14<<2, R6
-	MOVD w_Stride+136(FP), R14
+	MOVD wStride+88(FP), R14
 	ADD R14<<2, R7
-	MOVD e_Stride+168(FP), R14
+	MOVD eStride+96(FP), R14
 	ADD R14<<2, R8
-	MOVD a_Stride+200(FP), R14
+	MOVD aStride+104(FP), R14
 	ADD R14<<2, R9
 	SUBS $1, R0
 	BNE row
 	RET
 
-TEXT ·writeBackNEON(SB), NOSPLIT, $0-304
+TEXT ·writeBackNEON(SB), NOSPLIT, $0-160
 	MOVD rows+0(FP), R0
 	MOVD $·constants(SB), R3
-	MOVD dy_Data_base+16(FP), R4
-	MOVD dread_Data_base+48(FP), R5
-	MOVD m_Data_base+80(FP), R6
-	MOVD w_Data_base+112(FP), R7
-	MOVD e_Data_base+144(FP), R8
-	MOVD a_Data_base+176(FP), R9
-	MOVD dw_Data_base+208(FP), R10
-	MOVD de_Data_base+240(FP), R11
-	MOVD da_Data_base+272(FP), R12
+	MOVD dyData+16(FP), R4
+	MOVD dreadData+24(FP), R5
+	MOVD mData+32(FP), R6
+	MOVD wData+40(FP), R7
+	MOVD eData+48(FP), R8
+	MOVD aData+56(FP), R9
+	MOVD dwData+64(FP), R10
+	MOVD deData+72(FP), R11
+	MOVD daData+80(FP), R12
 row:
 	MOVD cols+8(FP), R1
 	MOVD $0, R2
@@ -1236,37 +1232,37 @@ loop1:
 	FMOVS F1, 0(R10)
 skip1:
 next:
-	MOVD dy_Stride+40(FP), R14
+	MOVD dyStride+88(FP), R14
 	ADD R14<<2, R4
-	MOVD dread_Stride+72(FP), R14
+	MOVD dreadStride+96(FP), R14
 	ADD R14<<2, R5
-	MOVD m_Stride+104(FP), R14
+	MOVD mStride+104(FP), R14
 	ADD R14<<2, R6
-	MOVD w_Stride+136(FP), R14
+	MOVD wStride+112(FP), R14
 	ADD R14<<2, R7
-	MOVD e_Stride+168(FP), R14
+	MOVD eStride+120(FP), R14
 	ADD R14<<2, R8
-	MOVD a_Stride+200(FP), R14
+	MOVD aStride+128(FP), R14
 	ADD R14<<2, R9
-	MOVD dw_Stride+232(FP), R14
+	MOVD dwStride+136(FP), R14
 	ADD R14<<2, R10
-	MOVD de_Stride+264(FP), R14
+	MOVD deStride+144(FP), R14
 	ADD R14<<2, R11
-	MOVD da_Stride+296(FP), R14
+	MOVD daStride+152(FP), R14
 	ADD R14<<2, R12
 	SUBS $1, R0
 	BNE row
 	RET
 
-TEXT ·weightedWriteNEON(SB), NOSPLIT, $0-208
+TEXT ·weightedWriteNEON(SB), NOSPLIT, $0-112
 	MOVD rows+0(FP), R0
 	MOVD $·constants(SB), R3
-	MOVD y_Data_base+16(FP), R4
-	MOVD read_Data_base+48(FP), R5
-	MOVD m_Data_base+80(FP), R6
-	MOVD w_Data_base+112(FP), R7
-	MOVD e_Data_base+144(FP), R8
-	MOVD a_Data_base+176(FP), R9
+	MOVD yData+16(FP), R4
+	MOVD readData+24(FP), R5
+	MOVD mData+32(FP), R6
+	MOVD wData+40(FP), R7
+	MOVD eData+48(FP), R8
+	MOVD aData+56(FP), R9
 row:
 	MOVD cols+8(FP), R1
 	MOVD $0, R2
@@ -1324,34 +1320,34 @@ loop1:
 	BGE loop1
 skip1:
 next:
-	MOVD y_Stride+40(FP), R14
+	MOVD yStride+64(FP), R14
 	ADD R14<<2, R4
-	MOVD read_Stride+72(FP), R14
+	MOVD readStride+72(FP), R14
 	ADD R14<<2, R5
-	MOVD m_Stride+104(FP), R14
+	MOVD mStride+80(FP), R14
 	ADD R14<<2, R6
-	MOVD w_Stride+136(FP), R14
+	MOVD wStride+88(FP), R14
 	ADD R14<<2, R7
-	MOVD e_Stride+168(FP), R14
+	MOVD eStride+96(FP), R14
 	ADD R14<<2, R8
-	MOVD a_Stride+200(FP), R14
+	MOVD aStride+104(FP), R14
 	ADD R14<<2, R9
 	SUBS $1, R0
 	BNE row
 	RET
 
-TEXT ·weightedWriteBackNEON(SB), NOSPLIT, $0-304
+TEXT ·weightedWriteBackNEON(SB), NOSPLIT, $0-160
 	MOVD rows+0(FP), R0
 	MOVD $·constants(SB), R3
-	MOVD dy_Data_base+16(FP), R4
-	MOVD dread_Data_base+48(FP), R5
-	MOVD m_Data_base+80(FP), R6
-	MOVD w_Data_base+112(FP), R7
-	MOVD e_Data_base+144(FP), R8
-	MOVD a_Data_base+176(FP), R9
-	MOVD dw_Data_base+208(FP), R10
-	MOVD de_Data_base+240(FP), R11
-	MOVD da_Data_base+272(FP), R12
+	MOVD dyData+16(FP), R4
+	MOVD dreadData+24(FP), R5
+	MOVD mData+32(FP), R6
+	MOVD wData+40(FP), R7
+	MOVD eData+48(FP), R8
+	MOVD aData+56(FP), R9
+	MOVD dwData+64(FP), R10
+	MOVD deData+72(FP), R11
+	MOVD daData+80(FP), R12
 row:
 	MOVD cols+8(FP), R1
 	MOVD $0, R2
@@ -1457,110 +1453,239 @@ loop1:
 	FMOVS F1, 0(R10)
 skip1:
 next:
-	MOVD dy_Stride+40(FP), R14
+	MOVD dyStride+88(FP), R14
 	ADD R14<<2, R4
-	MOVD dread_Stride+72(FP), R14
+	MOVD dreadStride+96(FP), R14
 	ADD R14<<2, R5
-	MOVD m_Stride+104(FP), R14
+	MOVD mStride+104(FP), R14
 	ADD R14<<2, R6
-	MOVD w_Stride+136(FP), R14
+	MOVD wStride+112(FP), R14
 	ADD R14<<2, R7
-	MOVD e_Stride+168(FP), R14
+	MOVD eStride+120(FP), R14
 	ADD R14<<2, R8
-	MOVD a_Stride+200(FP), R14
+	MOVD aStride+128(FP), R14
 	ADD R14<<2, R9
-	MOVD dw_Stride+232(FP), R14
+	MOVD dwStride+136(FP), R14
 	ADD R14<<2, R10
-	MOVD de_Stride+264(FP), R14
+	MOVD deStride+144(FP), R14
 	ADD R14<<2, R11
-	MOVD da_Stride+296(FP), R14
+	MOVD daStride+152(FP), R14
 	ADD R14<<2, R12
 	SUBS $1, R0
 	BNE row
 	RET
 
-TEXT ·cellNEON(SB), NOSPLIT, $0-272
+TEXT ·cellNEON(SB), NOSPLIT, $0-144
 	MOVD rows+0(FP), R0
 	MOVD $·constants(SB), R3
-	MOVD h_Data_base+16(FP), R4
-	MOVD c_Data_base+48(FP), R5
-	MOVD squashed_Data_base+80(FP), R6
-	MOVD before_Data_base+112(FP), R7
-	MOVD in_Data_base+144(FP), R8
-	MOVD forget_Data_base+176(FP), R9
-	MOVD out_Data_base+208(FP), R10
-	MOVD candidate_Data_base+240(FP), R11
-	ADD $4, R3, R14
+	MOVD hData+16(FP), R4
+	MOVD cData+24(FP), R5
+	MOVD squashedData+32(FP), R6
+	MOVD beforeData+40(FP), R7
+	MOVD inData+48(FP), R8
+	MOVD forgetData+56(FP), R9
+	MOVD outData+64(FP), R10
+	MOVD candidateData+72(FP), R11
+	ADD $48, R3, R14
 	VLD1R (R14), [V0.S4]
-	ADD $8, R3, R14
+	ADD $52, R3, R14
 	VLD1R (R14), [V1.S4]
-	ADD $12, R3, R14
+	ADD $56, R3, R14
 	VLD1R (R14), [V2.S4]
-	ADD $16, R3, R14
+	ADD $60, R3, R14
 	VLD1R (R14), [V3.S4]
-	ADD $20, R3, R14
+	ADD $64, R3, R14
 	VLD1R (R14), [V4.S4]
-	ADD $24, R3, R14
+	ADD $68, R3, R14
 	VLD1R (R14), [V5.S4]
-	ADD $28, R3, R14
+	ADD $72, R3, R14
 	VLD1R (R14), [V6.S4]
-	ADD $32, R3, R14
+	ADD $76, R3, R14
 	VLD1R (R14), [V7.S4]
-	ADD $36, R3, R14
+	ADD $80, R3, R14
 	VLD1R (R14), [V8.S4]
-	ADD $40, R3, R14
+	ADD $84, R3, R14
 	VLD1R (R14), [V9.S4]
 	ADD $44, R3, R14
 	VLD1R (R14), [V10.S4]
+	ADD $88, R3, R14
+	VLD1R (R14), [V11.S4]
+	ADD $4, R3, R14
+	VLD1R (R14), [V12.S4]
+	ADD $8, R3, R14
+	VLD1R (R14), [V13.S4]
+	ADD $12, R3, R14
+	VLD1R (R14), [V14.S4]
+	ADD $16, R3, R14
+	VLD1R (R14), [V15.S4]
+	ADD $20, R3, R14
+	VLD1R (R14), [V16.S4]
+	ADD $24, R3, R14
+	VLD1R (R14), [V17.S4]
+	ADD $28, R3, R14
+	VLD1R (R14), [V18.S4]
+	ADD $32, R3, R14
+	VLD1R (R14), [V19.S4]
+	ADD $36, R3, R14
+	VLD1R (R14), [V20.S4]
+	ADD $40, R3, R14
+	VLD1R (R14), [V21.S4]
 row:
 	MOVD cols+8(FP), R1
 	MOVD $0, R2
 	CMP $4, R1
 	BLT skip4
 loop4:
-	ADD R2<<0, R9, R14
-	FMOVQ 0(R14), F11
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F12
 	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F13
-	ADD R2<<0, R11, R14
-	FMOVQ 0(R14), F14
-	WORD $0x6e2eddae // FMUL V14, V13, V14
-	VFMLA V12.S4, V11.S4, V14.S4
-	ADD R2<<0, R5, R14
-	FMOVQ F14, 0(R14)
-	WORD $0x4e20f5ce // FMAX V0, V14, V14
-	WORD $0x4ea1f5ce // FMIN V1, V14, V14
-	WORD $0x6e2eddcc // FMUL V14, V14, V12
-	VMOV V3.B16, V11.B16
-	VFMLA V12.S4, V2.S4, V11.S4
+	FMOVQ 0(R14), F22
+	WORD $0x4e20f6d6 // FMAX V0, V22, V22
+	WORD $0x4ea1f6d6 // FMIN V1, V22, V22
+	WORD $0x6e36ded7 // FMUL V22, V22, V23
+	VMOV V3.B16, V24.B16
+	VFMLA V23.S4, V2.S4, V24.S4
 	VMOV V4.B16, V31.B16
-	VFMLA V12.S4, V11.S4, V31.S4
-	VMOV V31.B16, V11.B16
+	VFMLA V23.S4, V24.S4, V31.S4
+	VMOV V31.B16, V24.B16
 	VMOV V5.B16, V31.B16
-	VFMLA V12.S4, V11.S4, V31.S4
-	VMOV V31.B16, V11.B16
+	VFMLA V23.S4, V24.S4, V31.S4
+	VMOV V31.B16, V24.B16
 	VMOV V6.B16, V31.B16
-	VFMLA V12.S4, V11.S4, V31.S4
-	VMOV V31.B16, V11.B16
-	WORD $0x6e2edd6e // FMUL V14, V11, V14
-	VMOV V8.B16, V11.B16
-	VFMLA V12.S4, V7.S4, V11.S4
+	VFMLA V23.S4, V24.S4, V31.S4
+	VMOV V31.B16, V24.B16
+	WORD $0x6e36df16 // FMUL V22, V24, V22
+	VMOV V8.B16, V24.B16
+	VFMLA V23.S4, V7.S4, V24.S4
 	VMOV V9.B16, V31.B16
-	VFMLA V12.S4, V11.S4, V31.S4
-	VMOV V31.B16, V11.B16
+	VFMLA V23.S4, V24.S4, V31.S4
+	VMOV V31.B16, V24.B16
 	VMOV V10.B16, V31.B16
-	VFMLA V12.S4, V11.S4, V31.S4
-	VMOV V31.B16, V12.B16
-	WORD $0x6e2cfdcc // FDIV V12, V14, V12
-	ADD R2<<0, R6, R14
-	FMOVQ F12, 0(R14)
+	VFMLA V23.S4, V24.S4, V31.S4
+	VMOV V31.B16, V23.B16
+	WORD $0x6e37fed7 // FDIV V23, V22, V23
+	WORD $0x4e2bd6f7 // FADD V11, V23, V23
+	ADD R2<<0, R8, R14
+	FMOVQ F23, 0(R14)
+	ADD R2<<0, R9, R14
+	FMOVQ 0(R14), F22
+	WORD $0x4e20f6d6 // FMAX V0, V22, V22
+	WORD $0x4ea1f6d6 // FMIN V1, V22, V22
+	WORD $0x6e36ded8 // FMUL V22, V22, V24
+	VMOV V3.B16, V25.B16
+	VFMLA V24.S4, V2.S4, V25.S4
+	VMOV V4.B16, V31.B16
+	VFMLA V24.S4, V25.S4, V31.S4
+	VMOV V31.B16, V25.B16
+	VMOV V5.B16, V31.B16
+	VFMLA V24.S4, V25.S4, V31.S4
+	VMOV V31.B16, V25.B16
+	VMOV V6.B16, V31.B16
+	VFMLA V24.S4, V25.S4, V31.S4
+	VMOV V31.B16, V25.B16
+	WORD $0x6e36df36 // FMUL V22, V25, V22
+	VMOV V8.B16, V25.B16
+	VFMLA V24.S4, V7.S4, V25.S4
+	VMOV V9.B16, V31.B16
+	VFMLA V24.S4, V25.S4, V31.S4
+	VMOV V31.B16, V25.B16
+	VMOV V10.B16, V31.B16
+	VFMLA V24.S4, V25.S4, V31.S4
+	VMOV V31.B16, V24.B16
+	WORD $0x6e38fed8 // FDIV V24, V22, V24
+	WORD $0x4e2bd718 // FADD V11, V24, V24
+	ADD R2<<0, R9, R14
+	FMOVQ F24, 0(R14)
 	ADD R2<<0, R10, R14
-	FMOVQ 0(R14), F14
-	WORD $0x6e2edd8e // FMUL V14, V12, V14
+	FMOVQ 0(R14), F22
+	WORD $0x4e20f6d6 // FMAX V0, V22, V22
+	WORD $0x4ea1f6d6 // FMIN V1, V22, V22
+	WORD $0x6e36ded9 // FMUL V22, V22, V25
+	VMOV V3.B16, V26.B16
+	VFMLA V25.S4, V2.S4, V26.S4
+	VMOV V4.B16, V31.B16
+	VFMLA V25.S4, V26.S4, V31.S4
+	VMOV V31.B16, V26.B16
+	VMOV V5.B16, V31.B16
+	VFMLA V25.S4, V26.S4, V31.S4
+	VMOV V31.B16, V26.B16
+	VMOV V6.B16, V31.B16
+	VFMLA V25.S4, V26.S4, V31.S4
+	VMOV V31.B16, V26.B16
+	WORD $0x6e36df56 // FMUL V22, V26, V22
+	VMOV V8.B16, V26.B16
+	VFMLA V25.S4, V7.S4, V26.S4
+	VMOV V9.B16, V31.B16
+	VFMLA V25.S4, V26.S4, V31.S4
+	VMOV V31.B16, V26.B16
+	VMOV V10.B16, V31.B16
+	VFMLA V25.S4, V26.S4, V31.S4
+	VMOV V31.B16, V25.B16
+	WORD $0x6e39fed9 // FDIV V25, V22, V25
+	WORD $0x4e2bd739 // FADD V11, V25, V25
+	ADD R2<<0, R10, R14
+	FMOVQ F25, 0(R14)
+	ADD R2<<0, R11, R14
+	FMOVQ 0(R14), F22
+	WORD $0x4e2cf6d6 // FMAX V12, V22, V22
+	WORD $0x4eadf6d6 // FMIN V13, V22, V22
+	WORD $0x6e36deda // FMUL V22, V22, V26
+	VMOV V15.B16, V27.B16
+	VFMLA V26.S4, V14.S4, V27.S4
+	VMOV V16.B16, V31.B16
+	VFMLA V26.S4, V27.S4, V31.S4
+	VMOV V31.B16, V27.B16
+	VMOV V17.B16, V31.B16
+	VFMLA V26.S4, V27.S4, V31.S4
+	VMOV V31.B16, V27.B16
+	VMOV V18.B16, V31.B16
+	VFMLA V26.S4, V27.S4, V31.S4
+	VMOV V31.B16, V27.B16
+	WORD $0x6e36df76 // FMUL V22, V27, V22
+	VMOV V20.B16, V27.B16
+	VFMLA V26.S4, V19.S4, V27.S4
+	VMOV V21.B16, V31.B16
+	VFMLA V26.S4, V27.S4, V31.S4
+	VMOV V31.B16, V27.B16
+	VMOV V10.B16, V31.B16
+	VFMLA V26.S4, V27.S4, V31.S4
+	VMOV V31.B16, V26.B16
+	WORD $0x6e3afeda // FDIV V26, V22, V26
+	ADD R2<<0, R11, R14
+	FMOVQ F26, 0(R14)
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F22
+	WORD $0x6e3adefa // FMUL V26, V23, V26
+	VFMLA V22.S4, V24.S4, V26.S4
+	ADD R2<<0, R5, R14
+	FMOVQ F26, 0(R14)
+	WORD $0x4e2cf75a // FMAX V12, V26, V26
+	WORD $0x4eadf75a // FMIN V13, V26, V26
+	WORD $0x6e3adf56 // FMUL V26, V26, V22
+	VMOV V15.B16, V24.B16
+	VFMLA V22.S4, V14.S4, V24.S4
+	VMOV V16.B16, V31.B16
+	VFMLA V22.S4, V24.S4, V31.S4
+	VMOV V31.B16, V24.B16
+	VMOV V17.B16, V31.B16
+	VFMLA V22.S4, V24.S4, V31.S4
+	VMOV V31.B16, V24.B16
+	VMOV V18.B16, V31.B16
+	VFMLA V22.S4, V24.S4, V31.S4
+	VMOV V31.B16, V24.B16
+	WORD $0x6e3adf1a // FMUL V26, V24, V26
+	VMOV V20.B16, V24.B16
+	VFMLA V22.S4, V19.S4, V24.S4
+	VMOV V21.B16, V31.B16
+	VFMLA V22.S4, V24.S4, V31.S4
+	VMOV V31.B16, V24.B16
+	VMOV V10.B16, V31.B16
+	VFMLA V22.S4, V24.S4, V31.S4
+	VMOV V31.B16, V22.B16
+	WORD $0x6e36ff56 // FDIV V22, V26, V22
+	ADD R2<<0, R6, R14
+	FMOVQ F22, 0(R14)
+	WORD $0x6e39ded9 // FMUL V25, V22, V25
 	ADD R2<<0, R4, R14
-	FMOVQ F14, 0(R14)
+	FMOVQ F25, 0(R14)
 	ADD $16, R2
 	SUB $4, R1
 	CMP $4, R1
@@ -1571,94 +1696,193 @@ skip4:
 	CMP $1, R1
 	BLT skip1
 loop1:
-	ADD R2<<0, R9, R14
-	FMOVS 0(R14), F11
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F12
 	ADD R2<<0, R8, R14
-	FMOVS 0(R14), F13
-	ADD R2<<0, R11, R14
-	FMOVS 0(R14), F14
-	WORD $0x6e2eddae // FMUL V14, V13, V14
-	VFMLA V12.S4, V11.S4, V14.S4
-	ADD R2<<0, R5, R14
-	FMOVS F14, 0(R14)
-	WORD $0x4e20f5ce // FMAX V0, V14, V14
-	WORD $0x4ea1f5ce // FMIN V1, V14, V14
-	WORD $0x6e2eddcc // FMUL V14, V14, V12
-	VMOV V3.B16, V11.B16
-	VFMLA V12.S4, V2.S4, V11.S4
+	FMOVS 0(R14), F22
+	WORD $0x4e20f6d6 // FMAX V0, V22, V22
+	WORD $0x4ea1f6d6 // FMIN V1, V22, V22
+	WORD $0x6e36ded7 // FMUL V22, V22, V23
+	VMOV V3.B16, V24.B16
+	VFMLA V23.S4, V2.S4, V24.S4
 	VMOV V4.B16, V31.B16
-	VFMLA V12.S4, V11.S4, V31.S4
-	VMOV V31.B16, V11.B16
+	VFMLA V23.S4, V24.S4, V31.S4
+	VMOV V31.B16, V24.B16
 	VMOV V5.B16, V31.B16
-	VFMLA V12.S4, V11.S4, V31.S4
-	VMOV V31.B16, V11.B16
+	VFMLA V23.S4, V24.S4, V31.S4
+	VMOV V31.B16, V24.B16
 	VMOV V6.B16, V31.B16
-	VFMLA V12.S4, V11.S4, V31.S4
-	VMOV V31.B16, V11.B16
-	WORD $0x6e2edd6e // FMUL V14, V11, V14
-	VMOV V8.B16, V11.B16
-	VFMLA V12.S4, V7.S4, V11.S4
+	VFMLA V23.S4, V24.S4, V31.S4
+	VMOV V31.B16, V24.B16
+	WORD $0x6e36df16 // FMUL V22, V24, V22
+	VMOV V8.B16, V24.B16
+	VFMLA V23.S4, V7.S4, V24.S4
 	VMOV V9.B16, V31.B16
-	VFMLA V12.S4, V11.S4, V31.S4
-	VMOV V31.B16, V11.B16
+	VFMLA V23.S4, V24.S4, V31.S4
+	VMOV V31.B16, V24.B16
 	VMOV V10.B16, V31.B16
-	VFMLA V12.S4, V11.S4, V31.S4
-	VMOV V31.B16, V12.B16
-	WORD $0x6e2cfdcc // FDIV V12, V14, V12
-	ADD R2<<0, R6, R14
-	FMOVS F12, 0(R14)
+	VFMLA V23.S4, V24.S4, V31.S4
+	VMOV V31.B16, V23.B16
+	WORD $0x6e37fed7 // FDIV V23, V22, V23
+	WORD $0x4e2bd6f7 // FADD V11, V23, V23
+	ADD R2<<0, R8, R14
+	FMOVS F23, 0(R14)
+	ADD R2<<0, R9, R14
+	FMOVS 0(R14), F22
+	WORD $0x4e20f6d6 // FMAX V0, V22, V22
+	WORD $0x4ea1f6d6 // FMIN V1, V22, V22
+	WORD $0x6e36ded8 // FMUL V22, V22, V24
+	VMOV V3.B16, V25.B16
+	VFMLA V24.S4, V2.S4, V25.S4
+	VMOV V4.B16, V31.B16
+	VFMLA V24.S4, V25.S4, V31.S4
+	VMOV V31.B16, V25.B16
+	VMOV V5.B16, V31.B16
+	VFMLA V24.S4, V25.S4, V31.S4
+	VMOV V31.B16, V25.B16
+	VMOV V6.B16, V31.B16
+	VFMLA V24.S4, V25.S4, V31.S4
+	VMOV V31.B16, V25.B16
+	WORD $0x6e36df36 // FMUL V22, V25, V22
+	VMOV V8.B16, V25.B16
+	VFMLA V24.S4, V7.S4, V25.S4
+	VMOV V9.B16, V31.B16
+	VFMLA V24.S4, V25.S4, V31.S4
+	VMOV V31.B16, V25.B16
+	VMOV V10.B16, V31.B16
+	VFMLA V24.S4, V25.S4, V31.S4
+	VMOV V31.B16, V24.B16
+	WORD $0x6e38fed8 // FDIV V24, V22, V24
+	WORD $0x4e2bd718 // FADD V11, V24, V24
+	ADD R2<<0, R9, R14
+	FMOVS F24, 0(R14)
 	ADD R2<<0, R10, R14
-	FMOVS 0(R14), F14
-	WORD $0x6e2edd8e // FMUL V14, V12, V14
+	FMOVS 0(R14), F22
+	WORD $0x4e20f6d6 // FMAX V0, V22, V22
+	WORD $0x4ea1f6d6 // FMIN V1, V22, V22
+	WORD $0x6e36ded9 // FMUL V22, V22, V25
+	VMOV V3.B16, V26.B16
+	VFMLA V25.S4, V2.S4, V26.S4
+	VMOV V4.B16, V31.B16
+	VFMLA V25.S4, V26.S4, V31.S4
+	VMOV V31.B16, V26.B16
+	VMOV V5.B16, V31.B16
+	VFMLA V25.S4, V26.S4, V31.S4
+	VMOV V31.B16, V26.B16
+	VMOV V6.B16, V31.B16
+	VFMLA V25.S4, V26.S4, V31.S4
+	VMOV V31.B16, V26.B16
+	WORD $0x6e36df56 // FMUL V22, V26, V22
+	VMOV V8.B16, V26.B16
+	VFMLA V25.S4, V7.S4, V26.S4
+	VMOV V9.B16, V31.B16
+	VFMLA V25.S4, V26.S4, V31.S4
+	VMOV V31.B16, V26.B16
+	VMOV V10.B16, V31.B16
+	VFMLA V25.S4, V26.S4, V31.S4
+	VMOV V31.B16, V25.B16
+	WORD $0x6e39fed9 // FDIV V25, V22, V25
+	WORD $0x4e2bd739 // FADD V11, V25, V25
+	ADD R2<<0, R10, R14
+	FMOVS F25, 0(R14)
+	ADD R2<<0, R11, R14
+	FMOVS 0(R14), F22
+	WORD $0x4e2cf6d6 // FMAX V12, V22, V22
+	WORD $0x4eadf6d6 // FMIN V13, V22, V22
+	WORD $0x6e36deda // FMUL V22, V22, V26
+	VMOV V15.B16, V27.B16
+	VFMLA V26.S4, V14.S4, V27.S4
+	VMOV V16.B16, V31.B16
+	VFMLA V26.S4, V27.S4, V31.S4
+	VMOV V31.B16, V27.B16
+	VMOV V17.B16, V31.B16
+	VFMLA V26.S4, V27.S4, V31.S4
+	VMOV V31.B16, V27.B16
+	VMOV V18.B16, V31.B16
+	VFMLA V26.S4, V27.S4, V31.S4
+	VMOV V31.B16, V27.B16
+	WORD $0x6e36df76 // FMUL V22, V27, V22
+	VMOV V20.B16, V27.B16
+	VFMLA V26.S4, V19.S4, V27.S4
+	VMOV V21.B16, V31.B16
+	VFMLA V26.S4, V27.S4, V31.S4
+	VMOV V31.B16, V27.B16
+	VMOV V10.B16, V31.B16
+	VFMLA V26.S4, V27.S4, V31.S4
+	VMOV V31.B16, V26.B16
+	WORD $0x6e3afeda // FDIV V26, V22, V26
+	ADD R2<<0, R11, R14
+	FMOVS F26, 0(R14)
+	ADD R2<<0, R7, R14
+	FMOVS 0(R14), F22
+	WORD $0x6e3adefa // FMUL V26, V23, V26
+	VFMLA V22.S4, V24.S4, V26.S4
+	ADD R2<<0, R5, R14
+	FMOVS F26, 0(R14)
+	WORD $0x4e2cf75a // FMAX V12, V26, V26
+	WORD $0x4eadf75a // FMIN V13, V26, V26
+	WORD $0x6e3adf56 // FMUL V26, V26, V22
+	VMOV V15.B16, V24.B16
+	VFMLA V22.S4, V14.S4, V24.S4
+	VMOV V16.B16, V31.B16
+	VFMLA V22.S4, V24.S4, V31.S4
+	VMOV V31.B16, V24.B16
+	VMOV V17.B16, V31.B16
+	VFMLA V22.S4, V24.S4, V31.S4
+	VMOV V31.B16, V24.B16
+	VMOV V18.B16, V31.B16
+	VFMLA V22.S4, V24.S4, V31.S4
+	VMOV V31.B16, V24.B16
+	WORD $0x6e3adf1a // FMUL V26, V24, V26
+	VMOV V20.B16, V24.B16
+	VFMLA V22.S4, V19.S4, V24.S4
+	VMOV V21.B16, V31.B16
+	VFMLA V22.S4, V24.S4, V31.S4
+	VMOV V31.B16, V24.B16
+	VMOV V10.B16, V31.B16
+	VFMLA V22.S4, V24.S4, V31.S4
+	VMOV V31.B16, V22.B16
+	WORD $0x6e36ff56 // FDIV V22, V26, V22
+	ADD R2<<0, R6, R14
+	FMOVS F22, 0(R14)
+	WORD $0x6e39ded9 // FMUL V25, V22, V25
 	ADD R2<<0, R4, R14
-	FMOVS F14, 0(R14)
+	FMOVS F25, 0(R14)
 	ADD $4, R2
 	SUB $1, R1
 	CMP $1, R1
 	BGE loop1
 skip1:
 next:
-	MOVD h_Stride+40(FP), R14
+	MOVD hStride+80(FP), R14
 	ADD R14<<2, R4
-	MOVD c_Stride+72(FP), R14
+	MOVD cStride+88(FP), R14
 	ADD R14<<2, R5
-	MOVD squashed_Stride+104(FP), R14
+	MOVD squashedStride+96(FP), R14
 	ADD R14<<2, R6
-	MOVD before_Stride+136(FP), R14
+	MOVD beforeStride+104(FP), R14
 	ADD R14<<2, R7
-	MOVD in_Stride+168(FP), R14
+	MOVD inStride+112(FP), R14
 	ADD R14<<2, R8
-	MOVD forget_Stride+200(FP), R14
+	MOVD forgetStride+120(FP), R14
 	ADD R14<<2, R9
-	MOVD out_Stride+232(FP), R14
+	MOVD outStride+128(FP), R14
 	ADD R14<<2, R10
-	MOVD candidate_Stride+264(FP), R14
+	MOVD candidateStride+136(FP), R14
 	ADD R14<<2, R11
 	SUBS $1, R0
 	BNE row
 	RET
 
-TEXT ·cellBackNEON(SB), NOSPLIT, $0-272
+TEXT ·cellBackNEON(SB), NOSPLIT, $0-144
 	MOVD rows+0(FP), R0
 	MOVD $·constants(SB), R3
-	MOVD dh_Data_base+16(FP), R4
-	MOVD dc_Data_base+48(FP), R5
-	MOVD squashed_Data_base+80(FP), R6
-	MOVD before_Data_base+112(FP), R7
-	MOVD in_Data_base+144(FP), R8
-	MOVD forget_Data_base+176(FP), R9
-	MOVD out_Data_base+208(FP), R10
-	MOVD candidate_Data_base+240(FP), R11
-	ADD $44, R3, R14
-	VLD1R (R14), [V0.S4]
-	ADD $44, R3, R14
-	VLD1R (R14), [V0.S4]
-	ADD $44, R3, R14
-	VLD1R (R14), [V0.S4]
-	ADD $44, R3, R14
-	VLD1R (R14), [V0.S4]
+	MOVD dhData+16(FP), R4
+	MOVD dcData+24(FP), R5
+	MOVD squashedData+32(FP), R6
+	MOVD beforeData+40(FP), R7
+	MOVD inData+48(FP), R8
+	MOVD forgetData+56(FP), R9
+	MOVD outData+64(FP), R10
+	MOVD candidateData+72(FP), R11
 	ADD $44, R3, R14
 	VLD1R (R14), [V0.S4]
 row:
@@ -1779,32 +2003,32 @@ loop1:
 	BGE loop1
 skip1:
 next:
-	MOVD dh_Stride+40(FP), R14
+	MOVD dhStride+80(FP), R14
 	ADD R14<<2, R4
-	MOVD dc_Stride+72(FP), R14
+	MOVD dcStride+88(FP), R14
 	ADD R14<<2, R5
-	MOVD squashed_Stride+104(FP), R14
+	MOVD squashedStride+96(FP), R14
 	ADD R14<<2, R6
-	MOVD before_Stride+136(FP), R14
+	MOVD beforeStride+104(FP), R14
 	ADD R14<<2, R7
-	MOVD in_Stride+168(FP), R14
+	MOVD inStride+112(FP), R14
 	ADD R14<<2, R8
-	MOVD forget_Stride+200(FP), R14
+	MOVD forgetStride+120(FP), R14
 	ADD R14<<2, R9
-	MOVD out_Stride+232(FP), R14
+	MOVD outStride+128(FP), R14
 	ADD R14<<2, R10
-	MOVD candidate_Stride+264(FP), R14
+	MOVD candidateStride+136(FP), R14
 	ADD R14<<2, R11
 	SUBS $1, R0
 	BNE row
 	RET
 
-TEXT ·divNEON(SB), NOSPLIT, $0-112
+TEXT ·divNEON(SB), NOSPLIT, $0-64
 	MOVD rows+0(FP), R0
 	MOVD $·constants(SB), R3
-	MOVD y_Data_base+16(FP), R4
-	MOVD a_Data_base+48(FP), R5
-	MOVD b_Data_base+80(FP), R6
+	MOVD yData+16(FP), R4
+	MOVD aData+24(FP), R5
+	MOVD bData+32(FP), R6
 row:
 	MOVD cols+8(FP), R1
 	MOVD $0, R2
@@ -1841,22 +2065,22 @@ loop1:
 	BGE loop1
 skip1:
 next:
-	MOVD y_Stride+40(FP), R14
+	MOVD yStride+40(FP), R14
 	ADD R14<<2, R4
-	MOVD a_Stride+72(FP), R14
+	MOVD aStride+48(FP), R14
 	ADD R14<<2, R5
-	MOVD b_Stride+104(FP), R14
+	MOVD bStride+56(FP), R14
 	ADD R14<<2, R6
 	SUBS $1, R0
 	BNE row
 	RET
 
-TEXT ·visibleMaxNEON(SB), NOSPLIT, $0-112
+TEXT ·visibleMaxNEON(SB), NOSPLIT, $0-64
 	MOVD rows+0(FP), R0
 	MOVD $·constants(SB), R3
-	MOVD top_Data_base+16(FP), R4
-	MOVD x_Data_base+48(FP), R5
-	MOVD visible_Data_base+80(FP), R6
+	MOVD topData+16(FP), R4
+	MOVD xData+24(FP), R5
+	MOVD visibleData+32(FP), R6
 	ADD $44, R3, R14
 	VLD1R (R14), [V0.S4]
 	ADD $132, R3, R14
@@ -1907,30 +2131,28 @@ loop1:
 	BGE loop1
 skip1:
 next:
-	MOVD top_Stride+40(FP), R14
+	MOVD topStride+40(FP), R14
 	ADD R14<<2, R4
-	MOVD x_Stride+72(FP), R14
+	MOVD xStride+48(FP), R14
 	ADD R14<<2, R5
-	MOVD visible_Stride+104(FP), R14
+	MOVD visibleStride+56(FP), R14
 	ADD R14<<2, R6
 	SUBS $1, R0
 	BNE row
 	RET
 
-TEXT ·visibleExpNEON(SB), NOSPLIT, $0-176
+TEXT ·visibleExpNEON(SB), NOSPLIT, $0-96
 	MOVD rows+0(FP), R0
 	MOVD $·constants(SB), R3
-	MOVD y_Data_base+16(FP), R4
-	MOVD total_Data_base+48(FP), R5
-	MOVD x_Data_base+80(FP), R6
-	MOVD top_Data_base+112(FP), R7
-	MOVD visible_Data_base+144(FP), R8
+	MOVD yData+16(FP), R4
+	MOVD totalData+24(FP), R5
+	MOVD xData+32(FP), R6
+	MOVD topData+40(FP), R7
+	MOVD visibleData+48(FP), R8
 	ADD $92, R3, R14
 	VLD1R (R14), [V0.S4]
 	ADD $96, R3, R14
 	VLD1R (R14), [V1.S4]
-	ADD $100, R3, R14
-	VLD1R (R14), [V2.S4]
 	ADD $100, R3, R14
 	VLD1R (R14), [V2.S4]
 	ADD $104, R3, R14
@@ -1947,8 +2169,6 @@ TEXT ·visibleExpNEON(SB), NOSPLIT, $0-176
 	VLD1R (R14), [V8.S4]
 	ADD $88, R3, R14
 	VLD1R (R14), [V9.S4]
-	ADD $44, R3, R14
-	VLD1R (R14), [V10.S4]
 	ADD $44, R3, R14
 	VLD1R (R14), [V10.S4]
 row:
@@ -2055,27 +2275,27 @@ loop1:
 	BGE loop1
 skip1:
 next:
-	MOVD y_Stride+40(FP), R14
+	MOVD yStride+56(FP), R14
 	ADD R14<<2, R4
-	MOVD total_Stride+72(FP), R14
+	MOVD totalStride+64(FP), R14
 	ADD R14<<2, R5
-	MOVD x_Stride+104(FP), R14
+	MOVD xStride+72(FP), R14
 	ADD R14<<2, R6
-	MOVD top_Stride+136(FP), R14
+	MOVD topStride+80(FP), R14
 	ADD R14<<2, R7
-	MOVD visible_Stride+168(FP), R14
+	MOVD visibleStride+88(FP), R14
 	ADD R14<<2, R8
 	SUBS $1, R0
 	BNE row
 	RET
 
-TEXT ·softmaxBackNEON(SB), NOSPLIT, $0-144
+TEXT ·softmaxBackNEON(SB), NOSPLIT, $0-80
 	MOVD rows+0(FP), R0
 	MOVD $·constants(SB), R3
-	MOVD dx_Data_base+16(FP), R4
-	MOVD y_Data_base+48(FP), R5
-	MOVD dy_Data_base+80(FP), R6
-	MOVD mean_Data_base+112(FP), R7
+	MOVD dxData+16(FP), R4
+	MOVD yData+24(FP), R5
+	MOVD dyData+32(FP), R6
+	MOVD meanData+40(FP), R7
 row:
 	MOVD cols+8(FP), R1
 	MOVD $0, R2
@@ -2122,36 +2342,34 @@ loop1:
 	BGE loop1
 skip1:
 next:
-	MOVD dx_Stride+40(FP), R14
+	MOVD dxStride+48(FP), R14
 	ADD R14<<2, R4
-	MOVD y_Stride+72(FP), R14
+	MOVD yStride+56(FP), R14
 	ADD R14<<2, R5
-	MOVD dy_Stride+104(FP), R14
+	MOVD dyStride+64(FP), R14
 	ADD R14<<2, R6
-	MOVD mean_Stride+136(FP), R14
+	MOVD meanStride+72(FP), R14
 	ADD R14<<2, R7
 	SUBS $1, R0
 	BNE row
 	RET
 
-TEXT ·fadeNEON(SB), NOSPLIT, $0-272
+TEXT ·fadeNEON(SB), NOSPLIT, $0-144
 	MOVD rows+0(FP), R0
 	MOVD $·constants(SB), R3
-	MOVD y_Data_base+16(FP), R4
-	MOVD kept_Data_base+48(FP), R5
-	MOVD exponent_Data_base+80(FP), R6
-	MOVD later_Data_base+112(FP), R7
-	MOVD x_Data_base+144(FP), R8
-	MOVD share_Data_base+176(FP), R9
-	MOVD gap_Data_base+208(FP), R10
-	MOVD slope_Data_base+240(FP), R11
+	MOVD yData+16(FP), R4
+	MOVD keptData+24(FP), R5
+	MOVD exponentData+32(FP), R6
+	MOVD laterData+40(FP), R7
+	MOVD xData+48(FP), R8
+	MOVD shareData+56(FP), R9
+	MOVD gapData+64(FP), R10
+	MOVD slopeData+72(FP), R11
 	VLD1R (R3), [V1.S4]
 	ADD $92, R3, R14
 	VLD1R (R14), [V2.S4]
 	ADD $96, R3, R14
 	VLD1R (R14), [V3.S4]
-	ADD $100, R3, R14
-	VLD1R (R14), [V4.S4]
 	ADD $100, R3, R14
 	VLD1R (R14), [V4.S4]
 	ADD $104, R3, R14
@@ -2168,8 +2386,6 @@ TEXT ·fadeNEON(SB), NOSPLIT, $0-272
 	VLD1R (R14), [V10.S4]
 	ADD $88, R3, R14
 	VLD1R (R14), [V11.S4]
-	ADD $44, R3, R14
-	VLD1R (R14), [V12.S4]
 	ADD $44, R3, R14
 	VLD1R (R14), [V12.S4]
 row:
@@ -2287,38 +2503,38 @@ loop1:
 	BGE loop1
 skip1:
 next:
-	MOVD y_Stride+40(FP), R14
+	MOVD yStride+80(FP), R14
 	ADD R14<<2, R4
-	MOVD kept_Stride+72(FP), R14
+	MOVD keptStride+88(FP), R14
 	ADD R14<<2, R5
-	MOVD exponent_Stride+104(FP), R14
+	MOVD exponentStride+96(FP), R14
 	ADD R14<<2, R6
-	MOVD later_Stride+136(FP), R14
+	MOVD laterStride+104(FP), R14
 	ADD R14<<2, R7
-	MOVD x_Stride+168(FP), R14
+	MOVD xStride+112(FP), R14
 	ADD R14<<2, R8
-	MOVD share_Stride+200(FP), R14
+	MOVD shareStride+120(FP), R14
 	ADD R14<<2, R9
-	MOVD gap_Stride+232(FP), R14
+	MOVD gapStride+128(FP), R14
 	ADD R14<<2, R10
-	MOVD slope_Stride+264(FP), R14
+	MOVD slopeStride+136(FP), R14
 	ADD R14<<2, R11
 	SUBS $1, R0
 	BNE row
 	RET
 
-TEXT ·fadeBackNEON(SB), NOSPLIT, $0-304
+TEXT ·fadeBackNEON(SB), NOSPLIT, $0-160
 	MOVD rows+0(FP), R0
 	MOVD $·constants(SB), R3
-	MOVD dy_Data_base+16(FP), R4
-	MOVD dshare_Data_base+48(FP), R5
-	MOVD dlater_Data_base+80(FP), R6
-	MOVD dlog_Data_base+112(FP), R7
-	MOVD y_Data_base+144(FP), R8
-	MOVD kept_Data_base+176(FP), R9
-	MOVD exponent_Data_base+208(FP), R10
-	MOVD gap_Data_base+240(FP), R11
-	MOVD slope_Data_base+272(FP), R12
+	MOVD dyData+16(FP), R4
+	MOVD dshareData+24(FP), R5
+	MOVD dlaterData+32(FP), R6
+	MOVD dlogData+40(FP), R7
+	MOVD yData+48(FP), R8
+	MOVD keptData+56(FP), R9
+	MOVD exponentData+64(FP), R10
+	MOVD gapData+72(FP), R11
+	MOVD slopeData+80(FP), R12
 row:
 	MOVD cols+8(FP), R1
 	MOVD $0, R2
@@ -2396,35 +2612,35 @@ loop1:
 	BGE loop1
 skip1:
 next:
-	MOVD dy_Stride+40(FP), R14
+	MOVD dyStride+88(FP), R14
 	ADD R14<<2, R4
-	MOVD dshare_Stride+72(FP), R14
+	MOVD dshareStride+96(FP), R14
 	ADD R14<<2, R5
-	MOVD dlater_Stride+104(FP), R14
+	MOVD dlaterStride+104(FP), R14
 	ADD R14<<2, R6
-	MOVD dlog_Stride+136(FP), R14
+	MOVD dlogStride+112(FP), R14
 	ADD R14<<2, R7
-	MOVD y_Stride+168(FP), R14
+	MOVD yStride+120(FP), R14
 	ADD R14<<2, R8
-	MOVD kept_Stride+200(FP), R14
+	MOVD keptStride+128(FP), R14
 	ADD R14<<2, R9
-	MOVD exponent_Stride+232(FP), R14
+	MOVD exponentStride+136(FP), R14
 	ADD R14<<2, R10
-	MOVD gap_Stride+264(FP), R14
+	MOVD gapStride+144(FP), R14
 	ADD R14<<2, R11
-	MOVD slope_Stride+296(FP), R14
+	MOVD slopeStride+152(FP), R14
 	ADD R14<<2, R12
 	SUBS $1, R0
 	BNE row
 	RET
 
-TEXT ·centreNEON(SB), NOSPLIT, $0-144
+TEXT ·centreNEON(SB), NOSPLIT, $0-80
 	MOVD rows+0(FP), R0
 	MOVD $·constants(SB), R3
-	MOVD y_Data_base+16(FP), R4
-	MOVD squares_Data_base+48(FP), R5
-	MOVD x_Data_base+80(FP), R6
-	MOVD mean_Data_base+112(FP), R7
+	MOVD yData+16(FP), R4
+	MOVD squaresData+24(FP), R5
+	MOVD xData+32(FP), R6
+	MOVD meanData+40(FP), R7
 row:
 	MOVD cols+8(FP), R1
 	MOVD $0, R2
@@ -2472,26 +2688,26 @@ loop1:
 	FMOVS F1, 0(R5)
 skip1:
 next:
-	MOVD y_Stride+40(FP), R14
+	MOVD yStride+48(FP), R14
 	ADD R14<<2, R4
-	MOVD squares_Stride+72(FP), R14
+	MOVD squaresStride+56(FP), R14
 	ADD R14<<2, R5
-	MOVD x_Stride+104(FP), R14
+	MOVD xStride+64(FP), R14
 	ADD R14<<2, R6
-	MOVD mean_Stride+136(FP), R14
+	MOVD meanStride+72(FP), R14
 	ADD R14<<2, R7
 	SUBS $1, R0
 	BNE row
 	RET
 
-TEXT ·normaliseNEON(SB), NOSPLIT, $0-176
+TEXT ·normaliseNEON(SB), NOSPLIT, $0-96
 	MOVD rows+0(FP), R0
 	MOVD $·constants(SB), R3
-	MOVD y_Data_base+16(FP), R4
-	MOVD x_Data_base+48(FP), R5
-	MOVD scale_Data_base+80(FP), R6
-	MOVD gain_Data_base+112(FP), R7
-	MOVD bias_Data_base+144(FP), R8
+	MOVD yData+16(FP), R4
+	MOVD xData+24(FP), R5
+	MOVD scaleData+32(FP), R6
+	MOVD gainData+40(FP), R7
+	MOVD biasData+48(FP), R8
 row:
 	MOVD cols+8(FP), R1
 	MOVD $0, R2
@@ -2539,29 +2755,29 @@ loop1:
 	BGE loop1
 skip1:
 next:
-	MOVD y_Stride+40(FP), R14
+	MOVD yStride+56(FP), R14
 	ADD R14<<2, R4
-	MOVD x_Stride+72(FP), R14
+	MOVD xStride+64(FP), R14
 	ADD R14<<2, R5
-	MOVD scale_Stride+104(FP), R14
+	MOVD scaleStride+72(FP), R14
 	ADD R14<<2, R6
-	MOVD gain_Stride+136(FP), R14
+	MOVD gainStride+80(FP), R14
 	ADD R14<<2, R7
-	MOVD bias_Stride+168(FP), R14
+	MOVD biasStride+88(FP), R14
 	ADD R14<<2, R8
 	SUBS $1, R0
 	BNE row
 	RET
 
-TEXT ·normaliseBackNEON(SB), NOSPLIT, $0-208
+TEXT ·normaliseBackNEON(SB), NOSPLIT, $0-112
 	MOVD rows+0(FP), R0
 	MOVD $·constants(SB), R3
-	MOVD dx_Data_base+16(FP), R4
-	MOVD dy_Data_base+48(FP), R5
-	MOVD x_Data_base+80(FP), R6
-	MOVD mean_Data_base+112(FP), R7
-	MOVD along_Data_base+144(FP), R8
-	MOVD scale_Data_base+176(FP), R9
+	MOVD dxData+16(FP), R4
+	MOVD dyData+24(FP), R5
+	MOVD xData+32(FP), R6
+	MOVD meanData+40(FP), R7
+	MOVD alongData+48(FP), R8
+	MOVD scaleData+56(FP), R9
 row:
 	MOVD cols+8(FP), R1
 	MOVD $0, R2
@@ -2613,32 +2829,32 @@ loop1:
 	BGE loop1
 skip1:
 next:
-	MOVD dx_Stride+40(FP), R14
+	MOVD dxStride+64(FP), R14
 	ADD R14<<2, R4
-	MOVD dy_Stride+72(FP), R14
+	MOVD dyStride+72(FP), R14
 	ADD R14<<2, R5
-	MOVD x_Stride+104(FP), R14
+	MOVD xStride+80(FP), R14
 	ADD R14<<2, R6
-	MOVD mean_Stride+136(FP), R14
+	MOVD meanStride+88(FP), R14
 	ADD R14<<2, R7
-	MOVD along_Stride+168(FP), R14
+	MOVD alongStride+96(FP), R14
 	ADD R14<<2, R8
-	MOVD scale_Stride+200(FP), R14
+	MOVD scaleStride+104(FP), R14
 	ADD R14<<2, R9
 	SUBS $1, R0
 	BNE row
 	RET
 
-TEXT ·adamNEON(SB), NOSPLIT, $0-240
+TEXT ·adamNEON(SB), NOSPLIT, $0-128
 	MOVD rows+0(FP), R0
 	MOVD $·constants(SB), R3
-	MOVD w_Data_base+16(FP), R4
-	MOVD m_Data_base+48(FP), R5
-	MOVD v_Data_base+80(FP), R6
-	MOVD g_Data_base+112(FP), R7
-	MOVD rate_Data_base+144(FP), R8
-	MOVD keep_Data_base+176(FP), R9
-	MOVD c2_Data_base+208(FP), R10
+	MOVD wData+16(FP), R4
+	MOVD mData+24(FP), R5
+	MOVD vData+32(FP), R6
+	MOVD gData+40(FP), R7
+	MOVD rateData+48(FP), R8
+	MOVD keepData+56(FP), R9
+	MOVD c2Data+64(FP), R10
 	ADD $136, R3, R14
 	VLD1R (R14), [V0.S4]
 	ADD $140, R3, R14
@@ -2731,19 +2947,19 @@ loop1:
 	BGE loop1
 skip1:
 next:
-	MOVD w_Stride+40(FP), R14
+	MOVD wStride+72(FP), R14
 	ADD R14<<2, R4
-	MOVD m_Stride+72(FP), R14
+	MOVD mStride+80(FP), R14
 	ADD R14<<2, R5
-	MOVD v_Stride+104(FP), R14
+	MOVD vStride+88(FP), R14
 	ADD R14<<2, R6
-	MOVD g_Stride+136(FP), R14
+	MOVD gStride+96(FP), R14
 	ADD R14<<2, R7
-	MOVD rate_Stride+168(FP), R14
+	MOVD rateStride+104(FP), R14
 	ADD R14<<2, R8
-	MOVD keep_Stride+200(FP), R14
+	MOVD keepStride+112(FP), R14
 	ADD R14<<2, R9
-	MOVD c2_Stride+232(FP), R14
+	MOVD c2Stride+120(FP), R14
 	ADD R14<<2, R10
 	SUBS $1, R0
 	BNE row

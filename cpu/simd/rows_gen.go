@@ -11,74 +11,42 @@ var constants = [...]float32{0, -7.9, 7.9, -6.2633214e-09, 7.2291205e-06, 0.0027
 type Set struct {
 	Name              string
 	tiles             []tileFamily
-	copy              func(rows, cols int, y, x Mat)
-	add               func(rows, cols int, y, a, b Mat)
-	mul               func(rows, cols int, y, a, b Mat)
-	mulAdd            func(rows, cols int, y, a, b Mat)
-	scale             func(rows, cols int, y, x, s Mat)
-	scaleAdd          func(rows, cols int, y, x, s Mat)
-	dotAdd            func(rows, cols int, s, a, b Mat)
-	drain             func(rows, cols int, y, x Mat)
-	tanh              func(rows, cols int, y, x Mat)
-	sigmoid           func(rows, cols int, y, x Mat)
-	exp               func(rows, cols int, y, x Mat)
-	reLU              func(rows, cols int, y, x Mat)
-	addReLU           func(rows, cols int, y, a, b Mat)
-	tanhBack          func(rows, cols int, dx, dy, y Mat)
-	sigmoidBack       func(rows, cols int, dx, dy, y Mat)
-	reLUBack          func(rows, cols int, dx, dy, y Mat)
-	write             func(rows, cols int, y, read, m, w, e, a Mat)
-	writeBack         func(rows, cols int, dy, dread, m, w, e, a, dw, de, da Mat)
-	weightedWrite     func(rows, cols int, y, read, m, w, e, a Mat)
-	weightedWriteBack func(rows, cols int, dy, dread, m, w, e, a, dw, de, da Mat)
-	cell              func(rows, cols int, h, c, squashed, before, in, forget, out, candidate Mat)
-	cellBack          func(rows, cols int, dh, dc, squashed, before, in, forget, out, candidate Mat)
-	div               func(rows, cols int, y, a, b Mat)
-	visibleMax        func(rows, cols int, top, x, visible Mat)
-	visibleExp        func(rows, cols int, y, total, x, top, visible Mat)
-	softmaxBack       func(rows, cols int, dx, y, dy, mean Mat)
-	fade              func(rows, cols int, y, kept, exponent, later, x, share, gap, slope Mat)
-	fadeBack          func(rows, cols int, dy, dshare, dlater, dlog, y, kept, exponent, gap, slope Mat)
-	centre            func(rows, cols int, y, squares, x, mean Mat)
-	normalise         func(rows, cols int, y, x, scale, gain, bias Mat)
-	normaliseBack     func(rows, cols int, dx, dy, x, mean, along, scale Mat)
-	adam              func(rows, cols int, w, m, v, g, rate, keep, c2 Mat)
+	copy              func(rows, cols int, yData, xData *float32, yStride, xStride int)
+	add               func(rows, cols int, yData, aData, bData *float32, yStride, aStride, bStride int)
+	mul               func(rows, cols int, yData, aData, bData *float32, yStride, aStride, bStride int)
+	mulAdd            func(rows, cols int, yData, aData, bData *float32, yStride, aStride, bStride int)
+	scale             func(rows, cols int, yData, xData, sData *float32, yStride, xStride, sStride int)
+	scaleAdd          func(rows, cols int, yData, xData, sData *float32, yStride, xStride, sStride int)
+	dotAdd            func(rows, cols int, sData, aData, bData *float32, sStride, aStride, bStride int)
+	drain             func(rows, cols int, yData, xData *float32, yStride, xStride int)
+	tanh              func(rows, cols int, yData, xData *float32, yStride, xStride int)
+	sigmoid           func(rows, cols int, yData, xData *float32, yStride, xStride int)
+	exp               func(rows, cols int, yData, xData *float32, yStride, xStride int)
+	reLU              func(rows, cols int, yData, xData *float32, yStride, xStride int)
+	addReLU           func(rows, cols int, yData, aData, bData *float32, yStride, aStride, bStride int)
+	tanhBack          func(rows, cols int, dxData, dyData, yData *float32, dxStride, dyStride, yStride int)
+	sigmoidBack       func(rows, cols int, dxData, dyData, yData *float32, dxStride, dyStride, yStride int)
+	reLUBack          func(rows, cols int, dxData, dyData, yData *float32, dxStride, dyStride, yStride int)
+	write             func(rows, cols int, yData, readData, mData, wData, eData, aData *float32, yStride, readStride, mStride, wStride, eStride, aStride int)
+	writeBack         func(rows, cols int, dyData, dreadData, mData, wData, eData, aData, dwData, deData, daData *float32, dyStride, dreadStride, mStride, wStride, eStride, aStride, dwStride, deStride, daStride int)
+	weightedWrite     func(rows, cols int, yData, readData, mData, wData, eData, aData *float32, yStride, readStride, mStride, wStride, eStride, aStride int)
+	weightedWriteBack func(rows, cols int, dyData, dreadData, mData, wData, eData, aData, dwData, deData, daData *float32, dyStride, dreadStride, mStride, wStride, eStride, aStride, dwStride, deStride, daStride int)
+	cell              func(rows, cols int, hData, cData, squashedData, beforeData, inData, forgetData, outData, candidateData *float32, hStride, cStride, squashedStride, beforeStride, inStride, forgetStride, outStride, candidateStride int)
+	cellBack          func(rows, cols int, dhData, dcData, squashedData, beforeData, inData, forgetData, outData, candidateData *float32, dhStride, dcStride, squashedStride, beforeStride, inStride, forgetStride, outStride, candidateStride int)
+	div               func(rows, cols int, yData, aData, bData *float32, yStride, aStride, bStride int)
+	visibleMax        func(rows, cols int, topData, xData, visibleData *float32, topStride, xStride, visibleStride int)
+	visibleExp        func(rows, cols int, yData, totalData, xData, topData, visibleData *float32, yStride, totalStride, xStride, topStride, visibleStride int)
+	softmaxBack       func(rows, cols int, dxData, yData, dyData, meanData *float32, dxStride, yStride, dyStride, meanStride int)
+	fade              func(rows, cols int, yData, keptData, exponentData, laterData, xData, shareData, gapData, slopeData *float32, yStride, keptStride, exponentStride, laterStride, xStride, shareStride, gapStride, slopeStride int)
+	fadeBack          func(rows, cols int, dyData, dshareData, dlaterData, dlogData, yData, keptData, exponentData, gapData, slopeData *float32, dyStride, dshareStride, dlaterStride, dlogStride, yStride, keptStride, exponentStride, gapStride, slopeStride int)
+	centre            func(rows, cols int, yData, squaresData, xData, meanData *float32, yStride, squaresStride, xStride, meanStride int)
+	normalise         func(rows, cols int, yData, xData, scaleData, gainData, biasData *float32, yStride, xStride, scaleStride, gainStride, biasStride int)
+	normaliseBack     func(rows, cols int, dxData, dyData, xData, meanData, alongData, scaleData *float32, dxStride, dyStride, xStride, meanStride, alongStride, scaleStride int)
+	adam              func(rows, cols int, wData, mData, vData, gData, rateData, keepData, c2Data *float32, wStride, mStride, vStride, gStride, rateStride, keepStride, c2Stride int)
 }
 
 var setGo = Set{
-	Name:              "go",
-	copy:              copyGo,
-	add:               addGo,
-	mul:               mulGo,
-	mulAdd:            mulAddGo,
-	scale:             scaleGo,
-	scaleAdd:          scaleAddGo,
-	dotAdd:            dotAddGo,
-	drain:             drainGo,
-	tanh:              tanhGo,
-	sigmoid:           sigmoidGo,
-	exp:               expGo,
-	reLU:              reLUGo,
-	addReLU:           addReLUGo,
-	tanhBack:          tanhBackGo,
-	sigmoidBack:       sigmoidBackGo,
-	reLUBack:          reLUBackGo,
-	write:             writeGo,
-	writeBack:         writeBackGo,
-	weightedWrite:     weightedWriteGo,
-	weightedWriteBack: weightedWriteBackGo,
-	cell:              cellGo,
-	cellBack:          cellBackGo,
-	div:               divGo,
-	visibleMax:        visibleMaxGo,
-	visibleExp:        visibleExpGo,
-	softmaxBack:       softmaxBackGo,
-	fade:              fadeGo,
-	fadeBack:          fadeBackGo,
-	centre:            centreGo,
-	normalise:         normaliseGo,
-	normaliseBack:     normaliseBackGo,
-	adam:              adamGo,
+	Name: "go",
 }
 
 // Copy sets y = x.
@@ -86,9 +54,13 @@ func (set *Set) Copy(rows, cols int, y, x Mat) {
 	if rows == 0 {
 		return
 	}
+	if set.copy == nil {
+		copyGo(rows, cols, y, x)
+		return
+	}
 	y.mustHold(rows, cols)
 	x.mustHold(rows, cols)
-	set.copy(rows, cols, y, x)
+	set.copy(rows, cols, &y.Data[0], &x.Data[0], y.Stride, x.Stride)
 }
 
 func copyGo(rows, cols int, y, x Mat) {
@@ -107,10 +79,14 @@ func (set *Set) Add(rows, cols int, y, a, b Mat) {
 	if rows == 0 {
 		return
 	}
+	if set.add == nil {
+		addGo(rows, cols, y, a, b)
+		return
+	}
 	y.mustHold(rows, cols)
 	a.mustHold(rows, cols)
 	b.mustHold(rows, cols)
-	set.add(rows, cols, y, a, b)
+	set.add(rows, cols, &y.Data[0], &a.Data[0], &b.Data[0], y.Stride, a.Stride, b.Stride)
 }
 
 func addGo(rows, cols int, y, a, b Mat) {
@@ -132,10 +108,14 @@ func (set *Set) Mul(rows, cols int, y, a, b Mat) {
 	if rows == 0 {
 		return
 	}
+	if set.mul == nil {
+		mulGo(rows, cols, y, a, b)
+		return
+	}
 	y.mustHold(rows, cols)
 	a.mustHold(rows, cols)
 	b.mustHold(rows, cols)
-	set.mul(rows, cols, y, a, b)
+	set.mul(rows, cols, &y.Data[0], &a.Data[0], &b.Data[0], y.Stride, a.Stride, b.Stride)
 }
 
 func mulGo(rows, cols int, y, a, b Mat) {
@@ -157,10 +137,14 @@ func (set *Set) MulAdd(rows, cols int, y, a, b Mat) {
 	if rows == 0 {
 		return
 	}
+	if set.mulAdd == nil {
+		mulAddGo(rows, cols, y, a, b)
+		return
+	}
 	y.mustHold(rows, cols)
 	a.mustHold(rows, cols)
 	b.mustHold(rows, cols)
-	set.mulAdd(rows, cols, y, a, b)
+	set.mulAdd(rows, cols, &y.Data[0], &a.Data[0], &b.Data[0], y.Stride, a.Stride, b.Stride)
 }
 
 func mulAddGo(rows, cols int, y, a, b Mat) {
@@ -184,10 +168,14 @@ func (set *Set) Scale(rows, cols int, y, x, s Mat) {
 	if rows == 0 {
 		return
 	}
+	if set.scale == nil {
+		scaleGo(rows, cols, y, x, s)
+		return
+	}
 	y.mustHold(rows, cols)
 	x.mustHold(rows, cols)
 	s.mustHold(rows, 1)
-	set.scale(rows, cols, y, x, s)
+	set.scale(rows, cols, &y.Data[0], &x.Data[0], &s.Data[0], y.Stride, x.Stride, s.Stride)
 }
 
 func scaleGo(rows, cols int, y, x, s Mat) {
@@ -210,10 +198,14 @@ func (set *Set) ScaleAdd(rows, cols int, y, x, s Mat) {
 	if rows == 0 {
 		return
 	}
+	if set.scaleAdd == nil {
+		scaleAddGo(rows, cols, y, x, s)
+		return
+	}
 	y.mustHold(rows, cols)
 	x.mustHold(rows, cols)
 	s.mustHold(rows, 1)
-	set.scaleAdd(rows, cols, y, x, s)
+	set.scaleAdd(rows, cols, &y.Data[0], &x.Data[0], &s.Data[0], y.Stride, x.Stride, s.Stride)
 }
 
 func scaleAddGo(rows, cols int, y, x, s Mat) {
@@ -237,10 +229,14 @@ func (set *Set) DotAdd(rows, cols int, s, a, b Mat) {
 	if rows == 0 {
 		return
 	}
+	if set.dotAdd == nil {
+		dotAddGo(rows, cols, s, a, b)
+		return
+	}
 	s.mustHold(rows, 1)
 	a.mustHold(rows, cols)
 	b.mustHold(rows, cols)
-	set.dotAdd(rows, cols, s, a, b)
+	set.dotAdd(rows, cols, &s.Data[0], &a.Data[0], &b.Data[0], s.Stride, a.Stride, b.Stride)
 }
 
 func dotAddGo(rows, cols int, s, a, b Mat) {
@@ -262,9 +258,13 @@ func (set *Set) Drain(rows, cols int, y, x Mat) {
 	if rows == 0 {
 		return
 	}
+	if set.drain == nil {
+		drainGo(rows, cols, y, x)
+		return
+	}
 	y.mustHold(rows, cols)
 	x.mustHold(rows, cols)
-	set.drain(rows, cols, y, x)
+	set.drain(rows, cols, &y.Data[0], &x.Data[0], y.Stride, x.Stride)
 }
 
 func drainGo(rows, cols int, y, x Mat) {
@@ -286,9 +286,13 @@ func (set *Set) Tanh(rows, cols int, y, x Mat) {
 	if rows == 0 {
 		return
 	}
+	if set.tanh == nil {
+		tanhGo(rows, cols, y, x)
+		return
+	}
 	y.mustHold(rows, cols)
 	x.mustHold(rows, cols)
-	set.tanh(rows, cols, y, x)
+	set.tanh(rows, cols, &y.Data[0], &x.Data[0], y.Stride, x.Stride)
 }
 
 func tanhGo(rows, cols int, y, x Mat) {
@@ -319,9 +323,13 @@ func (set *Set) Sigmoid(rows, cols int, y, x Mat) {
 	if rows == 0 {
 		return
 	}
+	if set.sigmoid == nil {
+		sigmoidGo(rows, cols, y, x)
+		return
+	}
 	y.mustHold(rows, cols)
 	x.mustHold(rows, cols)
-	set.sigmoid(rows, cols, y, x)
+	set.sigmoid(rows, cols, &y.Data[0], &x.Data[0], y.Stride, x.Stride)
 }
 
 func sigmoidGo(rows, cols int, y, x Mat) {
@@ -353,9 +361,13 @@ func (set *Set) Exp(rows, cols int, y, x Mat) {
 	if rows == 0 {
 		return
 	}
+	if set.exp == nil {
+		expGo(rows, cols, y, x)
+		return
+	}
 	y.mustHold(rows, cols)
 	x.mustHold(rows, cols)
-	set.exp(rows, cols, y, x)
+	set.exp(rows, cols, &y.Data[0], &x.Data[0], y.Stride, x.Stride)
 }
 
 func expGo(rows, cols int, y, x Mat) {
@@ -387,9 +399,13 @@ func (set *Set) ReLU(rows, cols int, y, x Mat) {
 	if rows == 0 {
 		return
 	}
+	if set.reLU == nil {
+		reLUGo(rows, cols, y, x)
+		return
+	}
 	y.mustHold(rows, cols)
 	x.mustHold(rows, cols)
-	set.reLU(rows, cols, y, x)
+	set.reLU(rows, cols, &y.Data[0], &x.Data[0], y.Stride, x.Stride)
 }
 
 func reLUGo(rows, cols int, y, x Mat) {
@@ -409,10 +425,14 @@ func (set *Set) AddReLU(rows, cols int, y, a, b Mat) {
 	if rows == 0 {
 		return
 	}
+	if set.addReLU == nil {
+		addReLUGo(rows, cols, y, a, b)
+		return
+	}
 	y.mustHold(rows, cols)
 	a.mustHold(rows, cols)
 	b.mustHold(rows, cols)
-	set.addReLU(rows, cols, y, a, b)
+	set.addReLU(rows, cols, &y.Data[0], &a.Data[0], &b.Data[0], y.Stride, a.Stride, b.Stride)
 }
 
 func addReLUGo(rows, cols int, y, a, b Mat) {
@@ -435,10 +455,14 @@ func (set *Set) TanhBack(rows, cols int, dx, dy, y Mat) {
 	if rows == 0 {
 		return
 	}
+	if set.tanhBack == nil {
+		tanhBackGo(rows, cols, dx, dy, y)
+		return
+	}
 	dx.mustHold(rows, cols)
 	dy.mustHold(rows, cols)
 	y.mustHold(rows, cols)
-	set.tanhBack(rows, cols, dx, dy, y)
+	set.tanhBack(rows, cols, &dx.Data[0], &dy.Data[0], &y.Data[0], dx.Stride, dy.Stride, y.Stride)
 }
 
 func tanhBackGo(rows, cols int, dx, dy, y Mat) {
@@ -462,10 +486,14 @@ func (set *Set) SigmoidBack(rows, cols int, dx, dy, y Mat) {
 	if rows == 0 {
 		return
 	}
+	if set.sigmoidBack == nil {
+		sigmoidBackGo(rows, cols, dx, dy, y)
+		return
+	}
 	dx.mustHold(rows, cols)
 	dy.mustHold(rows, cols)
 	y.mustHold(rows, cols)
-	set.sigmoidBack(rows, cols, dx, dy, y)
+	set.sigmoidBack(rows, cols, &dx.Data[0], &dy.Data[0], &y.Data[0], dx.Stride, dy.Stride, y.Stride)
 }
 
 func sigmoidBackGo(rows, cols int, dx, dy, y Mat) {
@@ -489,10 +517,14 @@ func (set *Set) ReLUBack(rows, cols int, dx, dy, y Mat) {
 	if rows == 0 {
 		return
 	}
+	if set.reLUBack == nil {
+		reLUBackGo(rows, cols, dx, dy, y)
+		return
+	}
 	dx.mustHold(rows, cols)
 	dy.mustHold(rows, cols)
 	y.mustHold(rows, cols)
-	set.reLUBack(rows, cols, dx, dy, y)
+	set.reLUBack(rows, cols, &dx.Data[0], &dy.Data[0], &y.Data[0], dx.Stride, dy.Stride, y.Stride)
 }
 
 func reLUBackGo(rows, cols int, dx, dy, y Mat) {
@@ -517,13 +549,17 @@ func (set *Set) Write(rows, cols int, y, read, m, w, e, a Mat) {
 	if rows == 0 {
 		return
 	}
+	if set.write == nil {
+		writeGo(rows, cols, y, read, m, w, e, a)
+		return
+	}
 	y.mustHold(rows, cols)
 	read.mustHold(rows, cols)
 	m.mustHold(rows, cols)
 	w.mustHold(rows, 1)
 	e.mustHold(rows, cols)
 	a.mustHold(rows, cols)
-	set.write(rows, cols, y, read, m, w, e, a)
+	set.write(rows, cols, &y.Data[0], &read.Data[0], &m.Data[0], &w.Data[0], &e.Data[0], &a.Data[0], y.Stride, read.Stride, m.Stride, w.Stride, e.Stride, a.Stride)
 }
 
 func writeGo(rows, cols int, y, read, m, w, e, a Mat) {
@@ -557,6 +593,10 @@ func (set *Set) WriteBack(rows, cols int, dy, dread, m, w, e, a, dw, de, da Mat)
 	if rows == 0 {
 		return
 	}
+	if set.writeBack == nil {
+		writeBackGo(rows, cols, dy, dread, m, w, e, a, dw, de, da)
+		return
+	}
 	dy.mustHold(rows, cols)
 	dread.mustHold(rows, cols)
 	m.mustHold(rows, cols)
@@ -566,7 +606,7 @@ func (set *Set) WriteBack(rows, cols int, dy, dread, m, w, e, a, dw, de, da Mat)
 	dw.mustHold(rows, 1)
 	de.mustHold(rows, cols)
 	da.mustHold(rows, cols)
-	set.writeBack(rows, cols, dy, dread, m, w, e, a, dw, de, da)
+	set.writeBack(rows, cols, &dy.Data[0], &dread.Data[0], &m.Data[0], &w.Data[0], &e.Data[0], &a.Data[0], &dw.Data[0], &de.Data[0], &da.Data[0], dy.Stride, dread.Stride, m.Stride, w.Stride, e.Stride, a.Stride, dw.Stride, de.Stride, da.Stride)
 }
 
 func writeBackGo(rows, cols int, dy, dread, m, w, e, a, dw, de, da Mat) {
@@ -614,13 +654,17 @@ func (set *Set) WeightedWrite(rows, cols int, y, read, m, w, e, a Mat) {
 	if rows == 0 {
 		return
 	}
+	if set.weightedWrite == nil {
+		weightedWriteGo(rows, cols, y, read, m, w, e, a)
+		return
+	}
 	y.mustHold(rows, cols)
 	read.mustHold(rows, cols)
 	m.mustHold(rows, cols)
 	w.mustHold(rows, 1)
 	e.mustHold(rows, cols)
 	a.mustHold(rows, cols)
-	set.weightedWrite(rows, cols, y, read, m, w, e, a)
+	set.weightedWrite(rows, cols, &y.Data[0], &read.Data[0], &m.Data[0], &w.Data[0], &e.Data[0], &a.Data[0], y.Stride, read.Stride, m.Stride, w.Stride, e.Stride, a.Stride)
 }
 
 func weightedWriteGo(rows, cols int, y, read, m, w, e, a Mat) {
@@ -655,6 +699,10 @@ func (set *Set) WeightedWriteBack(rows, cols int, dy, dread, m, w, e, a, dw, de,
 	if rows == 0 {
 		return
 	}
+	if set.weightedWriteBack == nil {
+		weightedWriteBackGo(rows, cols, dy, dread, m, w, e, a, dw, de, da)
+		return
+	}
 	dy.mustHold(rows, cols)
 	dread.mustHold(rows, cols)
 	m.mustHold(rows, cols)
@@ -664,7 +712,7 @@ func (set *Set) WeightedWriteBack(rows, cols int, dy, dread, m, w, e, a, dw, de,
 	dw.mustHold(rows, 1)
 	de.mustHold(rows, cols)
 	da.mustHold(rows, cols)
-	set.weightedWriteBack(rows, cols, dy, dread, m, w, e, a, dw, de, da)
+	set.weightedWriteBack(rows, cols, &dy.Data[0], &dread.Data[0], &m.Data[0], &w.Data[0], &e.Data[0], &a.Data[0], &dw.Data[0], &de.Data[0], &da.Data[0], dy.Stride, dread.Stride, m.Stride, w.Stride, e.Stride, a.Stride, dw.Stride, de.Stride, da.Stride)
 }
 
 func weightedWriteBackGo(rows, cols int, dy, dread, m, w, e, a, dw, de, da Mat) {
@@ -709,9 +757,13 @@ func weightedWriteBackGo(rows, cols int, dy, dread, m, w, e, a, dw, de, da Mat) 
 	}
 }
 
-// Cell takes an LSTM from the cell before and its activated gates to c, squashed = tanh(c) and h.
+// Cell activates an LSTM's gates in place, and takes it from the cell before to c, squashed = tanh(c) and h.
 func (set *Set) Cell(rows, cols int, h, c, squashed, before, in, forget, out, candidate Mat) {
 	if rows == 0 {
+		return
+	}
+	if set.cell == nil {
+		cellGo(rows, cols, h, c, squashed, before, in, forget, out, candidate)
 		return
 	}
 	h.mustHold(rows, cols)
@@ -722,7 +774,7 @@ func (set *Set) Cell(rows, cols int, h, c, squashed, before, in, forget, out, ca
 	forget.mustHold(rows, cols)
 	out.mustHold(rows, cols)
 	candidate.mustHold(rows, cols)
-	set.cell(rows, cols, h, c, squashed, before, in, forget, out, candidate)
+	set.cell(rows, cols, &h.Data[0], &c.Data[0], &squashed.Data[0], &before.Data[0], &in.Data[0], &forget.Data[0], &out.Data[0], &candidate.Data[0], h.Stride, c.Stride, squashed.Stride, before.Stride, in.Stride, forget.Stride, out.Stride, candidate.Stride)
 }
 
 func cellGo(rows, cols int, h, c, squashed, before, in, forget, out, candidate Mat) {
@@ -736,29 +788,84 @@ func cellGo(rows, cols int, h, c, squashed, before, in, forget, out, candidate M
 		out := out.Row(row, cols)
 		candidate := candidate.Row(row, cols)
 		for col := range cols {
-			t0 := forget[col]
-			t1 := before[col]
-			t2 := in[col]
-			t3 := candidate[col]
-			t4 := t2 * t3
-			t5 := t0*t1 + t4
-			c[col] = t5
-			t8 := max(t5, float32(-7.9))
-			t10 := min(t8, float32(7.9))
-			t11 := t10 * t10
-			t14 := float32(-6.2633214e-09)*t11 + float32(7.2291205e-06)
-			t16 := t14*t11 + float32(0.0027052106)
-			t18 := t16*t11 + float32(0.12720928)
-			t20 := t18*t11 + float32(0.9999998)
-			t21 := t20 * t10
-			t24 := float32(0.00019787971)*t11 + float32(0.022887677)
-			t26 := t24*t11 + float32(0.46054104)
-			t28 := t26*t11 + float32(1)
-			t29 := t21 / t28
-			squashed[col] = t29
-			t31 := out[col]
-			t32 := t29 * t31
-			h[col] = t32
+			t0 := in[col]
+			t2 := max(t0, float32(-15.8))
+			t4 := min(t2, float32(15.8))
+			t5 := t4 * t4
+			t8 := float32(-6.116525e-12)*t5 + float32(2.8238752e-08)
+			t10 := t8*t5 + float32(4.2268915e-05)
+			t12 := t10*t5 + float32(0.00795058)
+			t14 := t12*t5 + float32(0.24999996)
+			t15 := t14 * t4
+			t18 := float32(3.0918704e-06)*t5 + float32(0.0014304798)
+			t20 := t18*t5 + float32(0.11513526)
+			t22 := t20*t5 + float32(1)
+			t23 := t15 / t22
+			t25 := t23 + float32(0.5)
+			in[col] = t25
+			t27 := forget[col]
+			t29 := max(t27, float32(-15.8))
+			t31 := min(t29, float32(15.8))
+			t32 := t31 * t31
+			t35 := float32(-6.116525e-12)*t32 + float32(2.8238752e-08)
+			t37 := t35*t32 + float32(4.2268915e-05)
+			t39 := t37*t32 + float32(0.00795058)
+			t41 := t39*t32 + float32(0.24999996)
+			t42 := t41 * t31
+			t45 := float32(3.0918704e-06)*t32 + float32(0.0014304798)
+			t47 := t45*t32 + float32(0.11513526)
+			t49 := t47*t32 + float32(1)
+			t50 := t42 / t49
+			t52 := t50 + float32(0.5)
+			forget[col] = t52
+			t54 := out[col]
+			t56 := max(t54, float32(-15.8))
+			t58 := min(t56, float32(15.8))
+			t59 := t58 * t58
+			t62 := float32(-6.116525e-12)*t59 + float32(2.8238752e-08)
+			t64 := t62*t59 + float32(4.2268915e-05)
+			t66 := t64*t59 + float32(0.00795058)
+			t68 := t66*t59 + float32(0.24999996)
+			t69 := t68 * t58
+			t72 := float32(3.0918704e-06)*t59 + float32(0.0014304798)
+			t74 := t72*t59 + float32(0.11513526)
+			t76 := t74*t59 + float32(1)
+			t77 := t69 / t76
+			t79 := t77 + float32(0.5)
+			out[col] = t79
+			t81 := candidate[col]
+			t83 := max(t81, float32(-7.9))
+			t85 := min(t83, float32(7.9))
+			t86 := t85 * t85
+			t89 := float32(-6.2633214e-09)*t86 + float32(7.2291205e-06)
+			t91 := t89*t86 + float32(0.0027052106)
+			t93 := t91*t86 + float32(0.12720928)
+			t95 := t93*t86 + float32(0.9999998)
+			t96 := t95 * t85
+			t99 := float32(0.00019787971)*t86 + float32(0.022887677)
+			t101 := t99*t86 + float32(0.46054104)
+			t103 := t101*t86 + float32(1)
+			t104 := t96 / t103
+			candidate[col] = t104
+			t106 := before[col]
+			t107 := t25 * t104
+			t108 := t52*t106 + t107
+			c[col] = t108
+			t111 := max(t108, float32(-7.9))
+			t113 := min(t111, float32(7.9))
+			t114 := t113 * t113
+			t117 := float32(-6.2633214e-09)*t114 + float32(7.2291205e-06)
+			t119 := t117*t114 + float32(0.0027052106)
+			t121 := t119*t114 + float32(0.12720928)
+			t123 := t121*t114 + float32(0.9999998)
+			t124 := t123 * t113
+			t127 := float32(0.00019787971)*t114 + float32(0.022887677)
+			t129 := t127*t114 + float32(0.46054104)
+			t131 := t129*t114 + float32(1)
+			t132 := t124 / t131
+			squashed[col] = t132
+			t134 := t132 * t79
+			h[col] = t134
 		}
 	}
 }
@@ -766,6 +873,10 @@ func cellGo(rows, cols int, h, c, squashed, before, in, forget, out, candidate M
 // CellBack replaces dc by the gradient of the cell before, and each gate by the gradient of its input.
 func (set *Set) CellBack(rows, cols int, dh, dc, squashed, before, in, forget, out, candidate Mat) {
 	if rows == 0 {
+		return
+	}
+	if set.cellBack == nil {
+		cellBackGo(rows, cols, dh, dc, squashed, before, in, forget, out, candidate)
 		return
 	}
 	dh.mustHold(rows, cols)
@@ -776,7 +887,7 @@ func (set *Set) CellBack(rows, cols int, dh, dc, squashed, before, in, forget, o
 	forget.mustHold(rows, cols)
 	out.mustHold(rows, cols)
 	candidate.mustHold(rows, cols)
-	set.cellBack(rows, cols, dh, dc, squashed, before, in, forget, out, candidate)
+	set.cellBack(rows, cols, &dh.Data[0], &dc.Data[0], &squashed.Data[0], &before.Data[0], &in.Data[0], &forget.Data[0], &out.Data[0], &candidate.Data[0], dh.Stride, dc.Stride, squashed.Stride, before.Stride, in.Stride, forget.Stride, out.Stride, candidate.Stride)
 }
 
 func cellBackGo(rows, cols int, dh, dc, squashed, before, in, forget, out, candidate Mat) {
@@ -834,10 +945,14 @@ func (set *Set) Div(rows, cols int, y, a, b Mat) {
 	if rows == 0 {
 		return
 	}
+	if set.div == nil {
+		divGo(rows, cols, y, a, b)
+		return
+	}
 	y.mustHold(rows, cols)
 	a.mustHold(rows, cols)
 	b.mustHold(rows, cols)
-	set.div(rows, cols, y, a, b)
+	set.div(rows, cols, &y.Data[0], &a.Data[0], &b.Data[0], y.Stride, a.Stride, b.Stride)
 }
 
 func divGo(rows, cols int, y, a, b Mat) {
@@ -859,10 +974,14 @@ func (set *Set) VisibleMax(rows, cols int, top, x, visible Mat) {
 	if rows == 0 {
 		return
 	}
+	if set.visibleMax == nil {
+		visibleMaxGo(rows, cols, top, x, visible)
+		return
+	}
 	top.mustHold(rows, cols)
 	x.mustHold(rows, cols)
 	visible.mustHold(rows, cols)
-	set.visibleMax(rows, cols, top, x, visible)
+	set.visibleMax(rows, cols, &top.Data[0], &x.Data[0], &visible.Data[0], top.Stride, x.Stride, visible.Stride)
 }
 
 func visibleMaxGo(rows, cols int, top, x, visible Mat) {
@@ -888,12 +1007,16 @@ func (set *Set) VisibleExp(rows, cols int, y, total, x, top, visible Mat) {
 	if rows == 0 {
 		return
 	}
+	if set.visibleExp == nil {
+		visibleExpGo(rows, cols, y, total, x, top, visible)
+		return
+	}
 	y.mustHold(rows, cols)
 	total.mustHold(rows, cols)
 	x.mustHold(rows, cols)
 	top.mustHold(rows, cols)
 	visible.mustHold(rows, cols)
-	set.visibleExp(rows, cols, y, total, x, top, visible)
+	set.visibleExp(rows, cols, &y.Data[0], &total.Data[0], &x.Data[0], &top.Data[0], &visible.Data[0], y.Stride, total.Stride, x.Stride, top.Stride, visible.Stride)
 }
 
 func visibleExpGo(rows, cols int, y, total, x, top, visible Mat) {
@@ -936,11 +1059,15 @@ func (set *Set) SoftmaxBack(rows, cols int, dx, y, dy, mean Mat) {
 	if rows == 0 {
 		return
 	}
+	if set.softmaxBack == nil {
+		softmaxBackGo(rows, cols, dx, y, dy, mean)
+		return
+	}
 	dx.mustHold(rows, cols)
 	y.mustHold(rows, cols)
 	dy.mustHold(rows, cols)
 	mean.mustHold(rows, cols)
-	set.softmaxBack(rows, cols, dx, y, dy, mean)
+	set.softmaxBack(rows, cols, &dx.Data[0], &y.Data[0], &dy.Data[0], &mean.Data[0], dx.Stride, y.Stride, dy.Stride, mean.Stride)
 }
 
 func softmaxBackGo(rows, cols int, dx, y, dy, mean Mat) {
@@ -967,6 +1094,10 @@ func (set *Set) Fade(rows, cols int, y, kept, exponent, later, x, share, gap, sl
 	if rows == 0 {
 		return
 	}
+	if set.fade == nil {
+		fadeGo(rows, cols, y, kept, exponent, later, x, share, gap, slope)
+		return
+	}
 	y.mustHold(rows, cols)
 	kept.mustHold(rows, cols)
 	exponent.mustHold(rows, cols)
@@ -975,7 +1106,7 @@ func (set *Set) Fade(rows, cols int, y, kept, exponent, later, x, share, gap, sl
 	share.mustHold(rows, cols)
 	gap.mustHold(rows, cols)
 	slope.mustHold(rows, 1)
-	set.fade(rows, cols, y, kept, exponent, later, x, share, gap, slope)
+	set.fade(rows, cols, &y.Data[0], &kept.Data[0], &exponent.Data[0], &later.Data[0], &x.Data[0], &share.Data[0], &gap.Data[0], &slope.Data[0], y.Stride, kept.Stride, exponent.Stride, later.Stride, x.Stride, share.Stride, gap.Stride, slope.Stride)
 }
 
 func fadeGo(rows, cols int, y, kept, exponent, later, x, share, gap, slope Mat) {
@@ -1026,6 +1157,10 @@ func (set *Set) FadeBack(rows, cols int, dy, dshare, dlater, dlog, y, kept, expo
 	if rows == 0 {
 		return
 	}
+	if set.fadeBack == nil {
+		fadeBackGo(rows, cols, dy, dshare, dlater, dlog, y, kept, exponent, gap, slope)
+		return
+	}
 	dy.mustHold(rows, cols)
 	dshare.mustHold(rows, cols)
 	dlater.mustHold(rows, cols)
@@ -1035,7 +1170,7 @@ func (set *Set) FadeBack(rows, cols int, dy, dshare, dlater, dlog, y, kept, expo
 	exponent.mustHold(rows, cols)
 	gap.mustHold(rows, cols)
 	slope.mustHold(rows, 1)
-	set.fadeBack(rows, cols, dy, dshare, dlater, dlog, y, kept, exponent, gap, slope)
+	set.fadeBack(rows, cols, &dy.Data[0], &dshare.Data[0], &dlater.Data[0], &dlog.Data[0], &y.Data[0], &kept.Data[0], &exponent.Data[0], &gap.Data[0], &slope.Data[0], dy.Stride, dshare.Stride, dlater.Stride, dlog.Stride, y.Stride, kept.Stride, exponent.Stride, gap.Stride, slope.Stride)
 }
 
 func fadeBackGo(rows, cols int, dy, dshare, dlater, dlog, y, kept, exponent, gap, slope Mat) {
@@ -1078,11 +1213,15 @@ func (set *Set) Centre(rows, cols int, y, squares, x, mean Mat) {
 	if rows == 0 {
 		return
 	}
+	if set.centre == nil {
+		centreGo(rows, cols, y, squares, x, mean)
+		return
+	}
 	y.mustHold(rows, cols)
 	squares.mustHold(rows, 1)
 	x.mustHold(rows, cols)
 	mean.mustHold(rows, 1)
-	set.centre(rows, cols, y, squares, x, mean)
+	set.centre(rows, cols, &y.Data[0], &squares.Data[0], &x.Data[0], &mean.Data[0], y.Stride, squares.Stride, x.Stride, mean.Stride)
 }
 
 func centreGo(rows, cols int, y, squares, x, mean Mat) {
@@ -1108,12 +1247,16 @@ func (set *Set) Normalise(rows, cols int, y, x, scale, gain, bias Mat) {
 	if rows == 0 {
 		return
 	}
+	if set.normalise == nil {
+		normaliseGo(rows, cols, y, x, scale, gain, bias)
+		return
+	}
 	y.mustHold(rows, cols)
 	x.mustHold(rows, cols)
 	scale.mustHold(rows, 1)
 	gain.mustHold(rows, cols)
 	bias.mustHold(rows, cols)
-	set.normalise(rows, cols, y, x, scale, gain, bias)
+	set.normalise(rows, cols, &y.Data[0], &x.Data[0], &scale.Data[0], &gain.Data[0], &bias.Data[0], y.Stride, x.Stride, scale.Stride, gain.Stride, bias.Stride)
 }
 
 func normaliseGo(rows, cols int, y, x, scale, gain, bias Mat) {
@@ -1144,13 +1287,17 @@ func (set *Set) NormaliseBack(rows, cols int, dx, dy, x, mean, along, scale Mat)
 	if rows == 0 {
 		return
 	}
+	if set.normaliseBack == nil {
+		normaliseBackGo(rows, cols, dx, dy, x, mean, along, scale)
+		return
+	}
 	dx.mustHold(rows, cols)
 	dy.mustHold(rows, cols)
 	x.mustHold(rows, cols)
 	mean.mustHold(rows, 1)
 	along.mustHold(rows, 1)
 	scale.mustHold(rows, 1)
-	set.normaliseBack(rows, cols, dx, dy, x, mean, along, scale)
+	set.normaliseBack(rows, cols, &dx.Data[0], &dy.Data[0], &x.Data[0], &mean.Data[0], &along.Data[0], &scale.Data[0], dx.Stride, dy.Stride, x.Stride, mean.Stride, along.Stride, scale.Stride)
 }
 
 func normaliseBackGo(rows, cols int, dx, dy, x, mean, along, scale Mat) {
@@ -1184,6 +1331,10 @@ func (set *Set) Adam(rows, cols int, w, m, v, g, rate, keep, c2 Mat) {
 	if rows == 0 {
 		return
 	}
+	if set.adam == nil {
+		adamGo(rows, cols, w, m, v, g, rate, keep, c2)
+		return
+	}
 	w.mustHold(rows, cols)
 	m.mustHold(rows, cols)
 	v.mustHold(rows, cols)
@@ -1191,7 +1342,7 @@ func (set *Set) Adam(rows, cols int, w, m, v, g, rate, keep, c2 Mat) {
 	rate.mustHold(rows, 1)
 	keep.mustHold(rows, 1)
 	c2.mustHold(rows, 1)
-	set.adam(rows, cols, w, m, v, g, rate, keep, c2)
+	set.adam(rows, cols, &w.Data[0], &m.Data[0], &v.Data[0], &g.Data[0], &rate.Data[0], &keep.Data[0], &c2.Data[0], w.Stride, m.Stride, v.Stride, g.Stride, rate.Stride, keep.Stride, c2.Stride)
 }
 
 func adamGo(rows, cols int, w, m, v, g, rate, keep, c2 Mat) {

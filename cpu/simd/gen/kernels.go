@@ -99,12 +99,18 @@ func describeRecurrences(define definer) {
 			k.store("dy", k.fma(w, dread, k.sub(dy, k.mul(dchange, e))))
 		})
 	}
-	define("Cell", "h c squashed before in forget out candidate", "takes an LSTM from the cell before and its activated gates to c, squashed = tanh(c) and h", func(k *kernel) {
-		c := k.fma(k.load("forget"), k.load("before"), k.mul(k.load("in"), k.load("candidate")))
+	define("Cell", "h c squashed before in forget out candidate", "activates an LSTM's gates in place, and takes it from the cell before to c, squashed = tanh(c) and h", func(k *kernel) {
+		activate := func(gate string, f func(value) value) value {
+			y := f(k.load(gate))
+			k.store(gate, y)
+			return y
+		}
+		in, forget, out, candidate := activate("in", k.sigmoid), activate("forget", k.sigmoid), activate("out", k.sigmoid), activate("candidate", k.tanh)
+		c := k.fma(forget, k.load("before"), k.mul(in, candidate))
 		k.store("c", c)
 		squashed := k.tanh(c)
 		k.store("squashed", squashed)
-		k.store("h", k.mul(squashed, k.load("out")))
+		k.store("h", k.mul(squashed, out))
 	})
 	define("CellBack", "dh dc squashed before in forget out candidate", "replaces dc by the gradient of the cell before, and each gate by the gradient of its input", func(k *kernel) {
 		dh, squashed, out := k.load("dh"), k.load("squashed"), k.load("out")

@@ -31,7 +31,7 @@ func main() {
 		for _, m := range arch.machines {
 			for _, k := range kernels {
 				emitRowKernel(m, k, constants)
-				fmt.Fprintf(&declarations, "func %s%s(%s)\n", k.private(), m.set().name, k.signature())
+				fmt.Fprintf(&declarations, "func %s%s(%s)\n", k.private(), m.set().name, k.bareSignature())
 			}
 			tiles := emitTiles(m, &declarations)
 			sets = append(sets, setSource(m.set().name, kernels, tiles))

@@ -12,9 +12,9 @@ func portableSource(kernels []*kernel, constants []float32) string {
 	fmt.Fprintf(&b, "import \"math\"\n\n// The assembly reads its numbers from here.\nvar constants = %#v\n\n", constants)
 	b.WriteString("// Set is one instruction set's kernels.\ntype Set struct {\nName string\ntiles []tileFamily\n")
 	for _, k := range kernels {
-		fmt.Fprintf(&b, "%s func(%s)\n", k.private(), k.signature())
+		fmt.Fprintf(&b, "%s func(%s)\n", k.private(), k.bareSignature())
 	}
-	b.WriteString("}\n\n" + setSource("Go", kernels, ""))
+	b.WriteString("}\n\n" + setSource("Go", nil, ""))
 	for _, k := range kernels {
 		writeEntryPoint(&b, k)
 		writePlainKernel(&b, k)
@@ -37,10 +37,11 @@ func writeEntryPoint(b *strings.Builder, k *kernel) {
 		}
 	}
 	fmt.Fprintf(b, "func (set *Set) %s(%s) {\nif rows == 0 {\nreturn\n}\n", k.name, k.signature())
+	fmt.Fprintf(b, "if set.%[1]s == nil {\n%[1]sGo(rows, cols, %s)\nreturn\n}\n", k.private(), k.each("%s"))
 	for _, name := range k.arguments {
 		fmt.Fprintf(b, "%s.mustHold(rows, %s)\n", name, k.columnsOf(name))
 	}
-	fmt.Fprintf(b, "set.%s(rows, cols, %s)\n}\n", k.private(), strings.Join(k.arguments, ", "))
+	fmt.Fprintf(b, "set.%s(rows, cols, %s, %s)\n}\n", k.private(), k.each("&%s.Data[0]"), k.each("%s.Stride"))
 }
 
 var goForms = map[opcode]string{

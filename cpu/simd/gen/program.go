@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"log"
 	"slices"
 	"strings"
@@ -50,7 +51,21 @@ func newKernel(name, arguments, doc string) *kernel {
 func (k *kernel) private() string { return strings.ToLower(k.name[:1]) + k.name[1:] }
 
 func (k *kernel) signature() string {
-	return "rows, cols int, " + strings.Join(k.arguments, ", ") + " Mat"
+	return "rows, cols int, " + k.each("%s") + " Mat"
+}
+
+// each lists the arguments, each put into a format.
+func (k *kernel) each(format string) string {
+	var all []string
+	for _, name := range k.arguments {
+		all = append(all, fmt.Sprintf(format, name))
+	}
+	return strings.Join(all, ", ")
+}
+
+// bareSignature is the assembly's. A recurrence's step is short enough for the copying of slices to show.
+func (k *kernel) bareSignature() string {
+	return "rows, cols int, " + k.each("%sData") + " *float32, " + k.each("%sStride") + " int"
 }
 
 func (k *kernel) emit(i instruction, in ...value) value {

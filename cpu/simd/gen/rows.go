@@ -18,9 +18,9 @@ const (
 func emitRowKernel(m machine, k *kernel, constants []float32) {
 	set := m.set()
 	rows, cols := argument{"rows", 0}, argument{"cols", 8}
-	data := func(i int) argument { return argument{k.arguments[i] + "_Data_base", 16 + 32*i} }
-	stride := func(i int) argument { return argument{k.arguments[i] + "_Stride", 40 + 32*i} }
-	m.begin(k.private()+set.name, 16+32*len(k.arguments))
+	data := func(i int) argument { return argument{k.arguments[i] + "Data", 16 + 8*i} }
+	stride := func(i int) argument { return argument{k.arguments[i] + "Stride", 16 + 8*(len(k.arguments)+i)} }
+	m.begin(k.private()+set.name, 16+16*len(k.arguments))
 
 	plan, ok := allocate(k, set.registers, true)
 	if !ok {
@@ -35,7 +35,14 @@ func emitRowKernel(m machine, k *kernel, constants []float32) {
 	for i := range k.arguments {
 		m.loadArgument(firstPointer+gpr(i), data(i))
 	}
-	body.emit(set.lanes[0], func(i instruction) bool { return i.op == opNumber && plan.numbersHoisted })
+	loaded := map[float32]bool{}
+	body.emit(set.lanes[0], func(i instruction) bool {
+		if i.op != opNumber || !plan.numbersHoisted || loaded[i.number] {
+			return false
+		}
+		loaded[i.number] = true
+		return true
+	})
 	m.label("row")
 	m.loadArgument(colsLeft, cols)
 	m.setInt(column, 0)

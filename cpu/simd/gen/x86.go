@@ -18,8 +18,7 @@ var (
 
 	avx2 = instructionSet{"AVX2", []int{8, 4, 1}, 16,
 		append([]tileShape{{1, 8, 8, true}, {2, 4, 8, true}, {6, 2, 8, false}}, narrowTiles...)}
-	// Row kernels keep to 16 registers, as some of their narrow instructions cannot reach the rest.
-	avx512 = instructionSet{"AVX512", []int{16, 8, 4, 1}, 16,
+	avx512 = instructionSet{"AVX512", []int{16, 8, 4, 1}, 32,
 		append([]tileShape{{1, 8, 16, true}, {6, 4, 16, false}, {8, 2, 16, false}, {9, 1, 16, false}}, narrowTiles...)}
 )
 
@@ -121,6 +120,7 @@ func (*x86) load(dst vector, at address)  { moveFloats(dst.lanes, at.x86(), dst.
 func (*x86) store(at address, src vector) { moveFloats(src.lanes, src.x86(), at.x86()) }
 func (*x86) splat(dst vector, at address) { asm.VBROADCASTSS(at.x86(), dst.x86()) }
 
+
 // zero relies on a write to the low lanes clearing the rest.
 func (*x86) zero(dst vector) {
 	low := vector{dst.register, 4}.x86()
@@ -161,7 +161,7 @@ func (*x86) compute(op opcode, dst vector, in ...vector) {
 	}
 }
 
-func (*x86) addLanesTo(at address, src, spare vector) {
+func (m *x86) addLanesTo(at address, src, spare vector) {
 	as := func(v vector, lanes int) reg.Register { return vector{v.register, lanes}.x86() }
 	for lanes := src.lanes; lanes > 1; lanes /= 2 {
 		half := max(lanes/2, 4)
@@ -169,7 +169,11 @@ func (*x86) addLanesTo(at address, src, spare vector) {
 		case 16:
 			asm.VEXTRACTF64X4(operand.U8(1), as(src, 16), as(spare, 8))
 		case 8:
-			asm.VEXTRACTF128(operand.U8(1), as(src, 8), as(spare, 4))
+			if m.isa.registers > 16 {
+				asm.VEXTRACTF32X4(operand.U8(1), as(src, 8), as(spare, 4))
+			} else {
+				asm.VEXTRACTF128(operand.U8(1), as(src, 8), as(spare, 4))
+			}
 		case 4:
 			asm.VMOVHLPS(as(src, 4), as(src, 4), as(spare, 4))
 		case 2:
