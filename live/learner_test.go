@@ -247,3 +247,15 @@ func TestAKnownItemBringsItsSkills(t *testing.T) {
 		}
 	}
 }
+
+func TestASkillIsAskedForAsAFileWouldSpellIt(t *testing.T) {
+	m, _ := stranger(t)
+	l := m.NewLearner()
+	if err := l.Observe(live.Answer{Question: live.Question{Skills: []string{"12"}, Time: time.Unix(1e9, 0)}, Correct: true}); err != nil {
+		t.Fatal(err)
+	}
+	both := l.Standings(time.Time{}, "12", " 12.0")
+	if answers, _ := l.Practised("12.0"); answers != 1 || both[1].Answers != 1 || both[0].Mastery != both[1].Mastery {
+		t.Errorf("12.0 has %d answers, and stands as %+v", answers, both)
+	}
+}

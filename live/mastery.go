@@ -75,7 +75,11 @@ func (l *Learner) Mastery(at time.Time, skills ...string) []float32 {
 }
 
 func (l *Learner) forecast(skills []string) forecast {
-	return forecast{tracer: l.model.tracers.take(), progress: l.progress, skills: skills}
+	spelled := make([]string, len(skills))
+	for i, skill := range skills {
+		spelled[i] = l.model.trained.Data.ID(skill)
+	}
+	return forecast{tracer: l.model.tracers.take(), progress: l.progress, skills: spelled}
 }
 
 // wait is how long after the last answer a time is, as far as the model can tell.
@@ -96,7 +100,7 @@ func (l *Learner) masteryAt(f *forecast, at time.Time) []float32 {
 
 // Practised counts the learner's answers on a skill, and the right ones.
 func (l *Learner) Practised(skill string) (answers, right int) {
-	trace := l.progress.History.Skills[encode.Key(skill)]
+	trace := l.progress.History.Skills[encode.Key(l.model.trained.Data.ID(skill))]
 	return int(trace.Count), int(trace.Rights)
 }
 
@@ -107,7 +111,7 @@ func (l *Learner) Standings(at time.Time, skills ...string) []Standing {
 	standings := make([]Standing, len(skills))
 	var waiting []point
 	for i, mastery := range l.masteryAt(&f, at) {
-		t := l.progress.History.Skills[encode.Key(skills[i])]
+		t := l.progress.History.Skills[encode.Key(f.skills[i])]
 		standings[i] = Standing{skills[i], mastery, int(t.Count), int(t.Rights), EvidenceOf(int(t.Count)), l.timeOf(t.Time, int(t.Count)), DueNever, time.Time{}}
 		if mastery <= float32(l.target) {
 			standings[i].Due = DueNow

@@ -1,8 +1,10 @@
 package serve
 
 import (
+	"cmp"
 	"slices"
 	"sync"
+	"time"
 
 	"cldkt-gpu/live"
 	"cldkt-gpu/serve/store"
@@ -52,6 +54,32 @@ func (v *serving) withLearner(id string, read func(l *live.Learner, stored int))
 	}
 	read(c.learner, c.version.Answers)
 	return nil
+}
+
+// withLearnerAt is withLearner with no answer after a time, if that is not zero. The past is not cached.
+func (v *serving) withLearnerAt(id string, at time.Time, read func(l *live.Learner, stored int)) error {
+	past := false
+	err := v.withLearner(id, func(l *live.Learner, stored int) {
+		if past = !at.IsZero() && l.Last().After(at); !past {
+			read(l, stored)
+		}
+	})
+	if !past {
+		return err
+	}
+	history, err := v.store.Since(id, store.Version{})
+	var answers []live.Answer
+	for _, record := range history.Records {
+		if !record.Time.After(at) {
+			answers = append(answers, record.Answer)
+		}
+	}
+	v.metrics.replayed.Add(float64(len(answers)))
+	l := v.model.NewLearner()
+	if err = cmp.Or(err, l.Observe(answers...)); err == nil {
+		read(l, len(answers))
+	}
+	return err
 }
 
 func (v *serving) catchUp(id string, c *cached, wasCached bool) error {

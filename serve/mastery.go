@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"time"
 
-	"cldkt-gpu/data"
 	"cldkt-gpu/live"
 )
 
@@ -19,21 +18,27 @@ type view struct {
 	at     time.Time // zero for now
 	skills []string  // none for those that the learner has met
 	review int       // if not zero, this many of the skills met that most need review
+	target float64
 }
 
-func (v *serving) readView(at string, skills []string) (read view, err error) {
+func (v *serving) readView(at, target string, skills []string) (read view, err error) {
 	for _, skill := range skills {
-		read.skills = append(read.skills, data.ID(skill))
+		read.skills = append(read.skills, v.model.Trained().Data.ID(skill))
 	}
 	if len(skills) > maxListed || slices.Contains(read.skills, "") {
 		return read, badRequest("name at most %d skills, none of them empty", maxListed)
+	}
+	if read.target = live.DefaultTarget; target != "" {
+		if read.target, err = strconv.ParseFloat(target, 64); err != nil || live.CheckTarget(read.target) != nil {
+			return read, badRequest("target must be a chance between 0 and 1, such as %v", live.DefaultTarget)
+		}
 	}
 	read.at, err = v.readTime(at)
 	return read, err
 }
 
 func (w view) choose(l *live.Learner, at time.Time) []live.Standing {
-	switch {
+	switch l = l.WithTarget(w.target); {
 	case w.review > 0:
 		return l.Review(at, w.review)
 	case len(w.skills) > 0:
@@ -57,7 +62,7 @@ func (v *serving) standingsOf(id string, w view) (reply standings, err error) {
 	trained := v.model.Trained()
 	reply.Learner, reply.Skills = id, []namedStanding{}
 	reply.UnknownSkills = distinct(trained.Skills.Unknown(w.skills))
-	err = v.withLearner(id, func(l *live.Learner, stored int) {
+	err = v.withLearnerAt(id, w.at, func(l *live.Learner, stored int) {
 		reply.Answers = stored
 		for _, standing := range w.choose(l, cmp.Or(w.at, v.now(l.Last()))) {
 			reply.Skills = append(reply.Skills, namedStanding{standing, trained.Data.SkillNames[standing.Skill]})
@@ -67,11 +72,11 @@ func (v *serving) standingsOf(id string, w view) (reply standings, err error) {
 }
 
 func (v *serving) mastery(r *http.Request) (any, error) {
-	query, err := readQuery(r, "at", "skill_id")
+	query, err := readQuery(r, "at", "target", "skill_id")
 	if err != nil {
 		return nil, err
 	}
-	w, err := v.readView(query.Get("at"), query["skill_id"])
+	w, err := v.readView(query.Get("at"), query.Get("target"), query["skill_id"])
 	if err != nil {
 		return nil, err
 	}
@@ -79,11 +84,11 @@ func (v *serving) mastery(r *http.Request) (any, error) {
 }
 
 func (v *serving) review(r *http.Request) (any, error) {
-	query, err := readQuery(r, "at", "limit")
+	query, err := readQuery(r, "at", "target", "limit")
 	if err != nil {
 		return nil, err
 	}
-	w, err := v.readView(query.Get("at"), nil)
+	w, err := v.readView(query.Get("at"), query.Get("target"), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -98,11 +103,12 @@ func (v *serving) classMastery(r *http.Request) (any, error) {
 		Learners []cell `json:"user_ids"`
 		Skills   []cell `json:"skill_ids"`
 		At       cell   `json:"at"`
+		Target   cell   `json:"target"`
 	}
 	if err := readBody(r, &body); err != nil {
 		return nil, err
 	}
-	w, err := v.readView(string(body.At), texts(body.Skills))
+	w, err := v.readView(string(body.At), string(body.Target), texts(body.Skills))
 	if err := cmp.Or(err, checkLength("user_ids", len(body.Learners))); err != nil {
 		return nil, err
 	}

@@ -121,6 +121,7 @@ paths:
                   maxItems: 1000
                   items: {$ref: "#/components/schemas/Name"}
                 at: {$ref: "#/components/schemas/Time"}
+                target: {$ref: "#/components/schemas/Target"}
       responses:
         "200":
           description: Where each learner stands, in the order asked.
@@ -245,6 +246,7 @@ paths:
       description: Mastery is the probability of a right answer to a typical item of the skill that the learner has not met.
       parameters:
         - $ref: "#/components/parameters/At"
+        - $ref: "#/components/parameters/Target"
         - name: skill_id
           in: query
           description: Repeat it for each skill. The default is the skills that the learner has met.
@@ -261,6 +263,7 @@ paths:
       description: The skills that the learner has met, the least mastered first.
       parameters:
         - $ref: "#/components/parameters/At"
+        - $ref: "#/components/parameters/Target"
         - name: limit
           in: query
           schema: {type: integer, minimum: 1, maximum: 1000, default: 5}
@@ -296,9 +299,21 @@ components:
     At:
       name: at
       in: query
-      description: A time, written as a timestamp is. The default is now. One before the last answer stands for that answer's time.
+      description: A time, written as a timestamp is. The default is now. Answers after it are left out.
       schema: {$ref: "#/components/schemas/TimeText"}
+    Target:
+      name: target
+      in: query
+      schema: {$ref: "#/components/schemas/Target"}
   schemas:
+    Target:
+      description: A skill is due for practice once its mastery falls to this.
+      type: number
+      minimum: 0
+      maximum: 1
+      exclusiveMinimum: true
+      exclusiveMaximum: true
+      default: 0.8
     Text:
       description: Spaces around an id are dropped, so it needs something else.
       type: string
@@ -401,13 +416,17 @@ components:
               type: array
               items:
                 type: object
-                required: [skill_id, mastery, answers]
+                required: [skill_id, mastery, answers, right, evidence, due]
                 properties:
                   skill_id: {type: string}
                   skill_name: {type: string}
                   mastery: {$ref: "#/components/schemas/Probability"}
                   answers: {type: integer}
+                  right: {type: integer}
+                  evidence: {type: string, enum: [none, little, some, much], description: "No answers on the skill, 1 or 2, 3 to 9, or more."}
                   last_answer: {type: string, format: date-time}
+                  due: {type: string, enum: [now, later, never]}
+                  due_at: {type: string, format: date-time, description: "When mastery falls to the target, if that is later."}
   responses:
     Fine:
       description: It can.

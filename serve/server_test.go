@@ -162,7 +162,7 @@ func TestBadRequestsAreRefusedAndStoreNothing(t *testing.T) {
 	s.refused(http.StatusRequestEntityTooLarge, "limit", answersOfA, strings.Repeat(" ", maxBodyBytes+1))
 	s.refused(http.StatusBadRequest, "1 to 1000", predictForA, `{"questions":[]}`)
 	s.refused(http.StatusBadRequest, "1 to 1000", predictForA, `{"questions":[`+strings.Repeat("{},", maxListed)+`{}]}`)
-	for query, want := range map[string]string{"review?limit=0": "limit must", "review?at=soon": "not a time", "mastery?skill=1": "no parameter", "mastery?skill_id=": "empty"} {
+	for query, want := range map[string]string{"review?limit=0": "limit must", "review?at=soon": "not a time", "review?target=80": "target must", "mastery?skill=1": "no parameter", "mastery?skill_id=": "empty"} {
 		s.refused(http.StatusBadRequest, want, "GET /v1/learners/a/"+query, "")
 	}
 	if got := s.ok("GET /v1/learners/a/answers", "").Answers; got != 0 {
