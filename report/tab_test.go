@@ -164,15 +164,18 @@ func (b tab) await(what string, done func() bool) {
 	}
 }
 
-// click first brings its target clear of the page's fixed headings.
+// click first brings its target clear of the page's fixed headings. If it follows a link, it waits for the view.
 func (b tab) click(selector string) {
 	b.Helper()
 	at := evaluate[[]float64](b, fmt.Sprintf(`((element) => {
+		window.shown = location.hash;
+		addEventListener("hashchange", () => { window.shown = location.hash }, { once: true });
 		element.scrollIntoView({ block: "center" });
 		const [{ x, y, width, height }] = element.getClientRects();
 		return [x + width / 2, y + height / 2];
 	})(document.querySelector(%q))`, selector))
 	b.do(chromedp.MouseClickXY(at[0], at[1]))
+	b.expect("window.shown === location.hash")
 }
 
 // save clicks a figure's button and returns the file that arrives.
