@@ -63,7 +63,7 @@ linters:
           files: ["${config-path}/train/*.go", "${config-path}/live/**", "!$test"]
           list-mode: lax
           deny: *project
-          allow: [cldkt-gpu/internal, cldkt-gpu/ops$, cldkt-gpu/metrics, cldkt-gpu/cpu$, cldkt-gpu/data, cldkt-gpu/model]
+          allow: [cldkt-gpu/internal, cldkt-gpu/ops$, cldkt-gpu/metrics, cldkt-gpu/cpu$, cldkt-gpu/device, cldkt-gpu/data, cldkt-gpu/model]
         study:
           files: ["${config-path}/train/study/**", "!$test"]
           list-mode: lax

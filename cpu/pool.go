@@ -2,32 +2,30 @@ package cpu
 
 import (
 	"runtime"
-	"sync"
 	"sync/atomic"
 )
 
-// pool shares numbered tasks among long-lived workers. The caller's goroutine is the first worker.
+// pool shares numbered tasks among long-lived workers. The caller's goroutine is the first worker, and waits
+// only for tasks that another has begun. So where other sessions keep every core busy, it does them all itself.
 type pool struct {
 	workers []*worker
 	wake    []chan struct{}
-	busy    sync.WaitGroup
-	working atomic.Int64 // busy's count, which can be read without sleeping
 
-	task  func(*worker, int)
-	tasks int
-	next  atomic.Int64
+	task func(*worker, int)
+	// unclaimed counts down as tasks are taken, and unfinished as they are done. Whoever does the last signals.
+	tasks                 int
+	unclaimed, unfinished atomic.Int64
+	finished              chan struct{}
 }
 
 func newPool(workers []*worker) *pool {
-	p := &pool{workers: workers}
+	p := &pool{workers: workers, finished: make(chan struct{}, 1)}
 	for _, w := range workers[1:] {
 		wake := make(chan struct{}, 1)
 		p.wake = append(p.wake, wake)
 		go func() {
 			for range wake {
 				p.work(w)
-				p.working.Add(-1)
-				p.busy.Done()
 				linger(func() bool { return len(wake) > 0 })
 			}
 		}()
@@ -36,17 +34,21 @@ func newPool(workers []*worker) *pool {
 }
 
 func (p *pool) run(tasks int, task func(*worker, int)) {
+	if tasks == 0 {
+		return
+	}
 	p.task, p.tasks = task, tasks
-	p.next.Store(0)
-	helpers := p.wake[:max(0, min(len(p.wake), tasks-1))]
-	p.busy.Add(len(helpers))
-	p.working.Store(int64(len(helpers)))
-	for _, wake := range helpers {
-		wake <- struct{}{}
+	p.unfinished.Store(int64(tasks))
+	p.unclaimed.Store(int64(tasks))
+	for _, wake := range p.wake[:min(len(p.wake), tasks-1)] {
+		select {
+		case wake <- struct{}{}:
+		default:
+		}
 	}
 	p.work(p.workers[0])
-	linger(func() bool { return p.working.Load() == 0 })
-	p.busy.Wait()
+	linger(func() bool { return len(p.finished) > 0 })
+	<-p.finished
 }
 
 // linger waits for about a millisecond at most without sleeping, as waking a core takes longer than
@@ -63,8 +65,10 @@ func linger(done func() bool) {
 }
 
 func (p *pool) work(w *worker) {
-	for i := int(p.next.Add(1)) - 1; i < p.tasks; i = int(p.next.Add(1)) - 1 {
-		p.task(w, i)
+	for left := p.unclaimed.Add(-1); left >= 0; left = p.unclaimed.Add(-1) {
+		if p.task(w, p.tasks-1-int(left)); p.unfinished.Add(-1) == 0 {
+			p.finished <- struct{}{}
+		}
 	}
 }
 

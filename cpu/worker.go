@@ -141,7 +141,7 @@ func (w *worker) crossEntropy(logits, dLogits []float32) {
 		sign := 1 - 2*float64(w.inputs.Outcomes[input])
 		against := sign * float64(logits[row]) // the logit of the other outcome
 		small := math.Exp(-math.Abs(against))
-		loss += max(against, 0) + math.Log(1+small)
+		loss += max(against, 0) + math.Log1p(small)
 		miss := 1 / (1 + small)
 		if against < 0 {
 			miss *= small

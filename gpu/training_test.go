@@ -5,6 +5,7 @@ package gpu_test
 import (
 	"math"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 	"cldkt-gpu/gpu/emulator"
 	"cldkt-gpu/live"
 	"cldkt-gpu/model"
+	"cldkt-gpu/ops"
 	"cldkt-gpu/ops/conformance"
 	"cldkt-gpu/ops/reference"
 	"cldkt-gpu/train"
@@ -60,7 +62,7 @@ func TestTrainingMatchesTheCPU(t *testing.T) {
 	}
 }
 
-// Runs side by side, each with all its members, share the arena's memory and get the bits of a run alone.
+// Runs side by side, each with its members side by side, share one arena and get the bits of a run in turn.
 func TestDefaultRunsSideBySideAllocateLittle(t *testing.T) {
 	emulator.Require(t)
 	job := shortJob(t, model.Default)
@@ -72,6 +74,8 @@ func TestDefaultRunsSideBySideAllocateLittle(t *testing.T) {
 		var group errgroup.Group
 		for i := range results[1:] {
 			group.Go(func() (err error) {
+				job := job
+				job.Beside = slices.Repeat([]ops.Backend{job.Backend}, 3)
 				results[1+i], err = train.Run(t.Context(), job)
 				return err
 			})

@@ -19,14 +19,25 @@ type Config struct {
 
 	Batch    int     `json:"batch"`
 	Rate     float64 `json:"rate"`
+	Tilt     float64 `json:"tilt,omitzero"`
 	Decay    float64 `json:"decay"`
 	Epochs   int     `json:"epochs"`
 	Patience int     `json:"patience"`
+	Gain     float64 `json:"gain,omitzero"`
 	Average  float64 `json:"average"`
 	Members  int     `json:"members"`
-	Refit    int     `json:"refit"` // 0 or 1
+	Refit    int     `json:"refit"`
 	Seed     int     `json:"seed"`
 }
+
+// The values of Config.Refit, which say how the validation learners join the training ones.
+const (
+	NoRefit = iota
+	// RefitAfresh trains every member anew on both.
+	RefitAfresh
+	// RefitOnward lets the network that validation watched go on over both, as the first member.
+	RefitOnward
+)
 
 // Setting is one field of a Config that users may set by name.
 type Setting struct {
@@ -43,12 +54,14 @@ var Settings = []Setting{
 	{"window", "steps that gradients flow back through", 1, 1000, func(c *Config) any { return &c.Window }},
 	{"batch", "windows in one training step", 1, 1024, func(c *Config) any { return &c.Batch }},
 	{"rate", "Adam's learning rate", 1e-7, 1000, func(c *Config) any { return &c.Rate }},
+	{"tilt", "how far cldkt-plus's items learn faster than --rate, and its memory slower; 0 for neither", 0, 2, func(c *Config) any { return &c.Tilt }},
 	{"decay", "AdamW's weight decay", 0, 100, func(c *Config) any { return &c.Decay }},
 	{"epochs", "most passes over the training learners", 1, 100_000, func(c *Config) any { return &c.Epochs }},
 	{"patience", "epochs without a better validation AUC before stopping", 1, 100_000, func(c *Config) any { return &c.Patience }},
+	{"gain", "rise in validation AUC that an epoch must exceed to count as better", 0, 1, func(c *Config) any { return &c.Gain }},
 	{"average", "epochs that the moving average of the weights looks back, or 0 for none", 0, 1000, func(c *Config) any { return &c.Average }},
 	{"members", "networks whose predictions are averaged", 1, 32, func(c *Config) any { return &c.Members }},
-	{"refit", "1 to train afresh on training and validation learners together, once validation has chosen the epochs", 0, 1, func(c *Config) any { return &c.Refit }},
+	{"refit", "train on the validation learners too, for the epochs that they chose: 1 afresh, or 2 with the network that they watched going on", NoRefit, RefitOnward, func(c *Config) any { return &c.Refit }},
 	{"seed", "seed of the weights, the order of batches and any folds not in the file", 0, math.MaxInt32, func(c *Config) any { return &c.Seed }},
 }
 

@@ -49,10 +49,16 @@ func (d Definition) recipe() encode.Recipe {
 }
 
 // Size is the size of a log, from which defaults may follow.
-type Size struct{ Learners, Answers int }
+type Size struct {
+	Learners, Answers int
+	// Restarts is true under a protocol that clears the memory after each window.
+	Restarts bool
+}
 
 // SizeOf measures a log.
-func SizeOf(log *data.Log) Size { return Size{len(log.Learners), log.Len()} }
+func SizeOf(log *data.Log) Size {
+	return Size{len(log.Learners), log.Len(), log.Protocol == data.Paper}
+}
 
 // Windows is about how many windows of this length the log has.
 func (s Size) Windows(length int) int { return s.Learners + s.Answers/length }

@@ -90,7 +90,7 @@ func (m *Model) decode(file *tensorfile.File) error {
 	}
 	var fitted []byte
 	origin := m.origin(&fitted)
-	m.opened = map[string]any{}
+	m.opened, m.version = map[string]any{}, file.Version
 	for _, key := range file.Keys() {
 		if origin.Records[key] == nil {
 			m.opened[key] = file.Record(key)

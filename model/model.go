@@ -27,7 +27,8 @@ type Model struct {
 	definition Definition
 	graph      *ops.Graph
 	// opened holds the records of the file that the model came from.
-	opened map[string]any
+	opened  map[string]any
+	version int
 }
 
 // New prepares a model that knows the skills and items of the given learners only. It has its graph, but
@@ -59,6 +60,9 @@ func (m *Model) build(pipeline func(encode.Recipe) (*encode.Pipeline, error)) (e
 func (m *Model) newNet() *Net {
 	return &Net{Graph: &ops.Graph{}, Config: m.Config, Skills: len(m.Skills.Names) + 1, Items: len(m.Items.Names), CommonItems: m.CommonItems, Places: m.Places()}
 }
+
+// Earlier reports whether the model came from a file of an earlier format.
+func (m *Model) Earlier() bool { return m.opened != nil && m.version < format.Version }
 
 // Graph is the recorded forward pass, which all members share.
 func (m *Model) Graph() *ops.Graph { return m.graph }

@@ -76,12 +76,18 @@ func (s *Scorer) Score(members ...[]float32) ([]float32, error) {
 
 func (s *Scorer) open(learners []int32) error {
 	s.Close()
-	m, part, lanes := s.model, s.encoder.Encode(learners), min(scoringLanes, len(learners))
-	session, err := s.backend.Open(m.graph, &part.Inputs, ops.Capacity{Windows: lanes, WindowLen: m.Config.Window, Slots: lanes})
+	m, part, capacity := s.model, s.encoder.Encode(learners), s.model.ScoringCapacity(len(learners))
+	session, err := s.backend.Open(m.graph, &part.Inputs, capacity)
 	if err == nil {
-		s.session, s.batches, s.logits = session, m.scoringBatches(part, lanes), make([]float32, len(part.Outcomes))
+		s.session, s.batches, s.logits = session, m.scoringBatches(part, capacity.Windows), make([]float32, len(part.Outcomes))
 	}
 	return err
+}
+
+// ScoringCapacity is that of a session that scores so many learners.
+func (m *Model) ScoringCapacity(learners int) ops.Capacity {
+	lanes := min(scoringLanes, learners)
+	return ops.Capacity{Windows: lanes, WindowLen: m.Config.Window, Slots: lanes}
 }
 
 // Close frees the device's memory.

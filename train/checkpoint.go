@@ -2,35 +2,38 @@ package train
 
 import (
 	"fmt"
-	"slices"
+	"maps"
 
 	"cldkt-gpu/internal/tensorfile"
 	"cldkt-gpu/model"
 )
 
-var checkpointFormat = tensorfile.Format{Kind: "cldkt-gpu checkpoint", Version: 1}
+var checkpointFormat = tensorfile.Format{Kind: "cldkt-gpu checkpoint", Version: 2}
 
 // checkpoint is a State as its file holds it.
 type checkpoint struct {
 	State
 	plan    plan
-	members int
+	version int
 }
 
 func (c *checkpoint) records() map[string]any {
-	return map[string]any{"plan": &c.plan, "training": &c.Record, "network": &c.Network, "members": &c.members}
+	return map[string]any{"plan": &c.plan, "training": &c.Record, "networks": &c.Networks}
 }
 
 func (c *checkpoint) vectors() map[string]*[]float32 {
 	vectors := map[string]*[]float32{"best": &c.Best}
-	for i := range c.Members {
-		vectors[fmt.Sprint("member", i)] = &c.Members[i]
-	}
-	if n := c.Network; n != nil {
-		vectors["weights"], vectors["first_moments"], vectors["second_moments"] = &n.Buffers[0], &n.Buffers[1], &n.Buffers[2]
-		vectors["average"] = &n.Average
+	for i, n := range c.Networks {
+		maps.Copy(vectors, n.vectors(fmt.Sprintf("network%d.", i)))
 	}
 	return vectors
+}
+
+func (n *Network) vectors(prefix string) map[string]*[]float32 {
+	if n == nil {
+		return nil
+	}
+	return map[string]*[]float32{prefix + "weights": &n.Buffers[0], prefix + "first_moments": &n.Buffers[1], prefix + "second_moments": &n.Buffers[2], prefix + "average": &n.Average}
 }
 
 func (c *checkpoint) write(path string) error {
@@ -41,13 +44,30 @@ func (c *checkpoint) write(path string) error {
 	return checkpointFormat.Write(path, tensorfile.Contents{Records: c.records(), Matrices: matrices})
 }
 
-func (c *checkpoint) decode(file *tensorfile.File) error {
-	err := file.Fill(tensorfile.Contents{Records: c.records()})
+func readCheckpoint(path string) (*checkpoint, error) {
+	file, err := checkpointFormat.Read(path)
 	if err != nil {
+		return nil, err
+	}
+	c, decode := &checkpoint{version: file.Version}, (*checkpoint).decode
+	if file.Version == 1 {
+		decode = (*checkpoint).decodeFormat1
+	}
+	if err := decode(c, file); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return c, nil
+}
+
+func (c *checkpoint) decode(file *tensorfile.File) error {
+	if err := file.Fill(tensorfile.Contents{Records: c.records()}); err != nil {
 		return err
 	}
-	c.Members = make([][]float32, c.members)
-	for name, vector := range c.vectors() {
+	return fillVectors(file, c.vectors())
+}
+
+func fillVectors(file *tensorfile.File, vectors map[string]*[]float32) (err error) {
+	for name, vector := range vectors {
 		if *vector, err = file.Vector(name); err != nil {
 			return err
 		}
@@ -55,17 +75,47 @@ func (c *checkpoint) decode(file *tensorfile.File) error {
 	return nil
 }
 
+// decodeFormat1 reads a run that trained one network at a time: the finished members, and the one under way.
+func (c *checkpoint) decodeFormat1(file *tensorfile.File) error {
+	var underWay *Network
+	var finished int
+	err := file.Fill(tensorfile.Contents{Records: map[string]any{"plan": &c.plan, "training": &c.Record, "network": &underWay, "members": &finished}})
+	if err != nil {
+		return err
+	}
+	config, vectors := c.plan.Config, map[string]*[]float32{"best": &c.Best}
+	c.Networks = make([]*Network, 1+config.Members)
+	for i := range finished {
+		c.Networks[1+i] = &Network{}
+		vectors[fmt.Sprint("member", i)] = &c.Networks[1+i].Average
+	}
+	if underWay != nil {
+		c.Networks[underWay.Seed>>32] = underWay
+		maps.Copy(vectors, underWay.vectors(""))
+	}
+	err = fillVectors(file, vectors)
+	if config.Refit == model.NoRefit && c.Networks[chooser] == nil {
+		c.Networks[1] = &Network{Average: c.Best}
+	}
+	return err
+}
+
 // ReadCheckpoint returns the State in a file, or a Mismatch if another job wrote it.
 func (j Job) ReadCheckpoint(path string) (*State, error) {
-	file, err := checkpointFormat.Read(path)
+	c, err := readCheckpoint(path)
 	if err != nil {
 		return nil, err
 	}
-	var c checkpoint
-	if err := c.decode(file); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
 	return &c.State, j.plan().follows(c.plan)
+}
+
+// EarlierConfig returns the settings of a checkpoint in an earlier format, whose defaults were not today's.
+func EarlierConfig(path string) (_ model.Config, earlier bool) {
+	c, err := readCheckpoint(path)
+	if err != nil {
+		return model.Config{}, false
+	}
+	return c.plan.Config, c.version < checkpointFormat.Version
 }
 
 // StateOf returns the last State of the run that made a model, or nil if that run was interrupted. It
@@ -75,34 +125,9 @@ func (j Job) StateOf(m *model.Model) (*State, error) {
 	if err := j.plan().follows(newPlan(m.Config, m.Data, record.Split, record.Layout)); err != nil || record.Interrupted {
 		return nil, err
 	}
-	return &State{Record: record, Members: m.Members}, nil
-}
-
-// BestSoFar makes a model of the best epoch of a run that did not finish.
-func (j Job) BestSoFar(state *State) (*model.Model, error) {
-	m, err := model.New(j.Config, j.Log, j.Split.Train)
-	if err != nil {
-		return nil, err
+	state := &State{Record: record, Networks: []*Network{chooser: nil}}
+	for _, weights := range m.Members {
+		state.Networks = append(state.Networks, &Network{Average: weights})
 	}
-	if _, err := m.Fit(j.Log, j.Split.Train); err != nil {
-		return nil, err
-	}
-	record := state.Record
-	record.Members, record.Refit, record.Interrupted = 1, false, true
-	j.complete(m, [][]float32{state.Best}, record)
-	return m, nil
-}
-
-// snapshot copies all that later epochs change in place.
-func (s *State) snapshot() State {
-	copied := *s
-	if s.Network != nil {
-		n := *s.Network
-		n.Average = slices.Clone(n.Average)
-		for i := range n.Buffers {
-			n.Buffers[i] = slices.Clone(n.Buffers[i])
-		}
-		copied.Network = &n
-	}
-	return copied
+	return state, nil
 }

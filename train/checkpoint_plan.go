@@ -29,7 +29,8 @@ func (j Job) plan() plan { return newPlan(j.Config, j.Log.Summary, j.Split.By.St
 // rows of the weights follow from them.
 func (j Job) layout() string {
 	hash := sha256.New()
-	fmt.Fprintf(hash, "%q %q %q %d %d %d", j.Log.Learners, j.Log.Skills, j.Log.Items, j.Split.Train, j.Split.Valid, j.Split.Test)
+	learners, skills, items := j.Log.AsWritten()
+	fmt.Fprintf(hash, "%q %q %q %d %d %d", learners, skills, items, j.Split.Train, j.Split.Valid, j.Split.Test)
 	return fmt.Sprintf("%.16x", hash.Sum(nil))
 }
 

@@ -22,7 +22,7 @@ func RunWithCheckpoints(ctx context.Context, job Job, path string) (*Result, err
 		return nil
 	})
 	job.Checkpoint = func(state *State) error {
-		c := &checkpoint{state.snapshot(), plan, len(state.Members)}
+		c := &checkpoint{State: *state, plan: plan}
 		select {
 		case <-waiting:
 		default:

@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"cldkt-gpu/data/encode"
 	"cldkt-gpu/model"
 	"cldkt-gpu/ops"
 )
@@ -22,15 +21,23 @@ const (
 	curveDecay, curveRows = 0.05, 100_000
 )
 
-// trainCurve gives a model its forgetting curve, if its definition has one. That takes a moment and a fixed
+// trainCurve returns the model's forgetting curve, if its definition has one. That takes a moment and a fixed
 // number of steps, so it needs no validation and no checkpoint.
-func trainCurve(ctx context.Context, backend ops.Backend, m *model.Model, encoder *encode.Encoder, learners []int32) error {
-	curve, err := m.NewCurve()
+func (r *run) trainCurve(ctx context.Context, lane ops.Backend) (*model.Curve, error) {
+	c, err := r.final()
+	if err != nil {
+		return nil, err
+	}
+	curve, err := c.NewCurve()
 	if curve == nil {
-		return err
+		return nil, err
 	}
 	var rows *ops.Inputs
-	rows, curve.Ranges = encoder.SkillRows(learners)
+	rows, curve.Ranges = c.encoder.SkillRows(r.finalLearners())
+	return curve, fitCurve(ctx, lane, curve, rows, uint64(r.Config.Seed))
+}
+
+func fitCurve(ctx context.Context, backend ops.Backend, curve *model.Curve, rows *ops.Inputs, seed uint64) error {
 	var windows []ops.Window
 	for at := 0; at < len(rows.Outcomes); at += curveWindow {
 		windows = append(windows, ops.Window{Start: int32(at), Len: int32(min(curveWindow, len(rows.Outcomes)-at))})
@@ -43,7 +50,7 @@ func trainCurve(ctx context.Context, backend ops.Backend, m *model.Model, encode
 	}
 	defer session.Close()
 	err = session.Write(ops.Weights, curve.Weights)
-	rng := rand.New(rand.NewPCG(uint64(m.Config.Seed), 0))
+	rng := rand.New(rand.NewPCG(seed, 0))
 	update := ops.Update{Decay: float32(curveDecay * math.Sqrt(curveRows/float64(len(rows.Outcomes)))), LossScale: 1 / float32(batch*curveWindow)}
 	for range curveEpochs {
 		rng.Shuffle(len(windows), func(i, j int) { windows[i], windows[j] = windows[j], windows[i] })
@@ -56,6 +63,5 @@ func trainCurve(ctx context.Context, backend ops.Backend, m *model.Model, encode
 			err = session.Step(next, update)
 		}
 	}
-	m.Curve = curve
 	return cmp.Or(err, session.Read(ops.Weights, curve.Weights))
 }

@@ -12,8 +12,8 @@ import (
 	"cldkt-gpu/model"
 )
 
-// course describes a simulated log.
-type course struct {
+// cohort describes a simulated log.
+type cohort struct {
 	learners, answers int
 	coinFlips         bool
 	// twoSkills writes some answers as two rows, as ASSIST2009 does.
@@ -21,7 +21,7 @@ type course struct {
 	protocol  data.Protocol
 }
 
-func (c course) log(t testing.TB) *data.Log {
+func (c cohort) log(t testing.TB) *data.Log {
 	class := sim.Class{Learners: c.learners, Answers: c.answers, Ragged: true, Skills: 6, Items: 40, CoinFlips: c.coinFlips, Untidy: c.twoSkills}
 	log, err := data.ReadFrom("simulated", strings.NewReader(sim.Style{RowPerSkill: true}.CSV(class)), data.Options{Protocol: c.protocol})
 	if err != nil {

@@ -27,7 +27,7 @@ func scramble(log *data.Log, answer int32, rng *rand.Rand) {
 }
 
 func TestAPredictionSeesNeitherItsOwnAnswerNorALaterOne(t *testing.T) {
-	log := course{learners: 40, answers: 27, twoSkills: true}.log(t)
+	log := cohort{learners: 40, answers: 27, twoSkills: true}.log(t)
 	forEachModel(t, func(t *testing.T, name string) {
 		job := smallJob(t, name, log, nil)
 		m, rng := mustRun(t, job).Trained, rand.New(rand.NewPCG(1, 2))
@@ -53,7 +53,7 @@ func TestAPredictionSeesNeitherItsOwnAnswerNorALaterOne(t *testing.T) {
 
 func TestRandomOutcomesCannotBePredicted(t *testing.T) {
 	for _, twoSkills := range []bool{false, true} {
-		log := course{learners: 250, answers: 27, coinFlips: true, twoSkills: twoSkills}.log(t)
+		log := cohort{learners: 250, answers: 27, coinFlips: true, twoSkills: twoSkills}.log(t)
 		forEachModel(t, func(t *testing.T, name string) {
 			// With 1,400 test answers the standard error is 0.016.
 			if auc := mustRun(t, smallJob(t, name, log, nil)).Test.AUC; !(math.Abs(float64(auc)-0.5) < 0.05) {
@@ -65,14 +65,14 @@ func TestRandomOutcomesCannotBePredicted(t *testing.T) {
 
 // This shows that the test above can see a leak.
 func TestThePaperProtocolLeaksAnAnswerWrittenTwice(t *testing.T) {
-	log := course{learners: 250, answers: 27, coinFlips: true, twoSkills: true, protocol: data.Paper}.log(t)
+	log := cohort{learners: 250, answers: 27, coinFlips: true, twoSkills: true, protocol: data.Paper}.log(t)
 	if auc := mustRun(t, smallJob(t, model.Default, log, nil)).Test.AUC; !(auc > 0.7) {
 		t.Errorf("AUC %v", auc)
 	}
 }
 
 func TestEveryModelLearns(t *testing.T) {
-	log := course{learners: 150, answers: 27}.log(t)
+	log := cohort{learners: 150, answers: 27}.log(t)
 	forEachModel(t, func(t *testing.T, name string) {
 		if auc := mustRun(t, smallJob(t, name, log, map[string]float64{"epochs": 4})).Test.AUC; !(auc > 0.6) {
 			t.Errorf("AUC %v", auc)
@@ -81,7 +81,7 @@ func TestEveryModelLearns(t *testing.T) {
 }
 
 func TestNothingIsLearnedFromTestLearners(t *testing.T) {
-	log := course{learners: 40, answers: 22, twoSkills: true}.log(t)
+	log := cohort{learners: 40, answers: 22, twoSkills: true}.log(t)
 	forEachModel(t, func(t *testing.T, name string) {
 		job := smallJob(t, name, log, nil)
 		want, rng := mustRun(t, job), rand.New(rand.NewPCG(3, 4))
@@ -105,7 +105,7 @@ func TestNothingIsLearnedFromTestLearners(t *testing.T) {
 }
 
 func TestTheThreadCountChangesNoBitButTheSeedDoes(t *testing.T) {
-	log := course{learners: 60, answers: 32}.log(t)
+	log := cohort{learners: 60, answers: 32}.log(t)
 	forEachModel(t, func(t *testing.T, name string) {
 		job := smallJob(t, name, log, map[string]float64{"batch": 32})
 		want := mustRun(t, job)
@@ -123,7 +123,7 @@ func TestTheThreadCountChangesNoBitButTheSeedDoes(t *testing.T) {
 }
 
 func TestASavedModelGivesTheTestScores(t *testing.T) {
-	log := course{learners: 30, answers: 32, twoSkills: true}.log(t)
+	log := cohort{learners: 30, answers: 32, twoSkills: true}.log(t)
 	forEachModel(t, func(t *testing.T, name string) {
 		job, path := smallJob(t, name, log, nil), filepath.Join(t.TempDir(), model.FileName)
 		result := mustRun(t, job)

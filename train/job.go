@@ -15,9 +15,12 @@ type Job struct {
 	Split   data.Split
 	Config  model.Config
 	Backend ops.Backend
+	// Beside has a back end, of Backend's kind or Backend again, for each further network that may train at
+	// the same time. The result is the same without.
+	Beside []ops.Backend
 	// SkipCurve leaves out the forgetting curve, for a run whose figures alone are wanted.
 	SkipCurve bool
-	// Progress, if set, is called after every step and every epoch.
+	// Progress, if set, is called after every step and every epoch, by one goroutine at a time.
 	Progress func(Progress)
 	// GiveUp, if set, is asked before each further epoch of choosing, and may end the run with ErrGaveUp.
 	GiveUp func(curve []model.Epoch) bool
@@ -35,8 +38,8 @@ type Progress struct {
 	// Last is the latest finished epoch, and EpochEnded is true when it has just finished.
 	Last       model.Epoch
 	EpochEnded bool
-	// Member is 0 until validation has chosen the epochs. It then counts the networks of the final
-	// model from 1, and Last has no validation figures.
+	// Member is 0 if Last is of the network that validation watches. Otherwise it counts the networks of
+	// the final model from 1, and Last has no validation figures.
 	Member int
 }
 

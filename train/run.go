@@ -3,213 +3,184 @@ package train
 import (
 	"context"
 	"errors"
-	"math"
 	"slices"
+	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"cldkt-gpu/metrics"
 	"cldkt-gpu/model"
+	"cldkt-gpu/ops"
 )
-
-// State is a run between two epochs.
-type State struct {
-	Record model.Record
-	// Best is the weights of the best epoch so far, for a model fitted to the training learners.
-	Best []float32
-	// Members is the finished networks of the final model.
-	Members [][]float32
-	// Network is the one in training, or nil between two.
-	Network *Network
-}
 
 // ErrGaveUp ends a run whose Job.GiveUp said so.
 var ErrGaveUp = errors.New("the run is too far behind to go on")
 
-// Run trains a network until validation stops improving, trains any further members for the number of
-// epochs that was best, and tests the result once. Beside ErrGaveUp and ErrDiverged, the result holds the
-// Record so far.
+// grace is how long a run that is told to stop waits for its steps, as a large one can take minutes.
+const grace = 500 * time.Millisecond
+
+// Run trains a network until validation stops improving, trains the members for the number of epochs that
+// was best, and tests the result once.
+//
+// Beside an error, the result holds the Record so far. If the context ended, and an epoch was done, it also
+// holds the best epoch as an interrupted model.
 func Run(ctx context.Context, job Job) (*Result, error) {
 	started := time.Now()
 	if len(job.Split.Train) == 0 || len(job.Split.Valid) == 0 {
 		return nil, errors.New("training needs both training and validation learners")
 	}
-	r := &run{Job: job}
-	r.Record = model.Record{Model: job.Config.Model, Protocol: job.Log.Protocol, Members: job.Config.Members, Refit: job.Config.Refit == 1,
-		Split: job.Split.By.String(), Layout: job.layout(), Valid: metrics.Measure(nil, nil)}
-	if job.Resume != nil {
-		r.State = *job.Resume
+	r := newRun(job)
+	var finished *Result
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		finished, err = r.trainAndTest(ctx)
+		done <- err
+	}()
+	late, stop := context.WithCancel(context.Background())
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, stop) })()
+	defer stop()
+	var err error
+	select {
+	case err = <-done:
+	case <-late.Done():
+		err = ctx.Err()
 	}
-	r.Record.Device = job.Backend.Name()
-	m, err := r.train(ctx)
-	result := &Result{Record: r.Record, Trained: m}
 	if err != nil {
-		return result, err
+		return r.abandon(errors.Is(err, context.Canceled)), err
 	}
-	if r.trained > 0 {
-		result.AnswersPerSecond = float64(r.trained) / r.training.Seconds()
+	finished.Seconds = time.Since(started).Seconds()
+	return finished, nil
+}
+
+// run is a job under way. Its networks train side by side, and meet only in the State.
+type run struct {
+	Job
+	lanes chan ops.Backend
+	// The chooser trains on the first course, and the members on the second.
+	choosing, final func() (*course, error)
+
+	mu      sync.Mutex
+	changed *sync.Cond // when an epoch ends, or the run fails
+	State
+	meter
+	chosen    *model.Model // what Best belongs to, once it is fitted
+	abandoned bool
+}
+
+func newRun(job Job) *run {
+	r := &run{Job: job, lanes: make(chan ops.Backend, 1+len(job.Beside))}
+	for _, backend := range append([]ops.Backend{job.Backend}, job.Beside...) {
+		r.lanes <- backend
 	}
-	if len(job.Split.Test) > 0 {
-		test, err := m.Assess(job.Backend, model.Selection{Log: job.Log, Learners: job.Split.Test})
+	r.changed = sync.NewCond(&r.mu)
+	r.Record = model.Record{Model: job.Config.Model, Protocol: job.Log.Protocol, Members: job.Config.Members, Refit: job.Config.Refit != model.NoRefit,
+		Split: job.Split.By.String(), Layout: job.layout(), Valid: metrics.Measure(nil, nil)}
+	r.Networks = make([]*Network, 1+job.Config.Members)
+	if job.Resume != nil {
+		r.State = job.Resume.snapshot()
+	}
+	r.Record.Device, r.underWay = job.Backend.Name(), make([]float64, len(r.Networks))
+
+	courseOf := func(known, learners []int32) func() (*course, error) {
+		return sync.OnceValues(func() (*course, error) { return job.newCourse(known, learners) })
+	}
+	r.final = courseOf(job.finalLearners(), job.finalLearners())
+	switch job.Config.Refit {
+	case model.NoRefit:
+		r.choosing = r.final
+	case model.RefitAfresh:
+		r.choosing = courseOf(job.Split.Train, job.Split.Train)
+	case model.RefitOnward:
+		// The chooser needs the members' shape. Only the validation learners' ids go into that, and no outcome.
+		r.choosing = courseOf(job.finalLearners(), job.Split.Train)
+	}
+	return r
+}
+
+func (j Job) finalLearners() []int32 {
+	if j.Config.Refit == model.NoRefit {
+		return j.Split.Train
+	}
+	return slices.Concat(j.Split.Train, j.Split.Valid)
+}
+
+func (r *run) trainAndTest(ctx context.Context) (*Result, error) {
+	curve, err := r.trainAll(ctx)
+	if err != nil {
+		return nil, err
+	}
+	final, _ := r.final() // the members have had it
+	var members [][]float32
+	for _, n := range r.Networks[1:] {
+		members = append(members, n.Average)
+	}
+	m := r.complete(*final.Model, members, r.Record)
+	m.Curve = curve
+	result := &Result{Record: r.Record, AnswersPerSecond: r.answersPerSecond(), Trained: m}
+	if len(r.Split.Test) > 0 {
+		test, err := m.Assess(r.Backend, model.Selection{Log: r.Log, Learners: r.Split.Test})
 		if err != nil {
 			return nil, err
 		}
 		result.Test, result.TestScores = &test.Evaluation, test.Scores
 	}
-	job.complete(m, r.Members, result.Record)
-	result.Seconds = time.Since(started).Seconds()
+	m.Training = result.Record
 	return result, nil
+}
+
+// trainAll gives each piece of work the next free lane. The chooser has the first, as the members wait for it.
+func (r *run) trainAll(ctx context.Context) (curve *model.Curve, err error) {
+	group, ctx := errgroup.WithContext(ctx)
+	defer context.AfterFunc(ctx, func() { r.locked(r.changed.Broadcast) })()
+	start := func(work func(ops.Backend) error) {
+		lane := <-r.lanes
+		group.Go(func() error {
+			defer func() { r.lanes <- lane }()
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			return work(lane)
+		})
+	}
+	start(func(lane ops.Backend) error { return r.choose(ctx, lane) })
+	// The first member may be the chooser's own sequel, and would then hold a lane to no purpose.
+	for member := r.Config.Members; member > 0; member-- {
+		if member == 1 && !r.SkipCurve {
+			start(func(lane ops.Backend) (err error) {
+				curve, err = r.trainCurve(ctx, lane)
+				return err
+			})
+		}
+		start(func(lane ops.Backend) error { return r.trainMember(ctx, lane, member) })
+	}
+	err = group.Wait()
+	return curve, err
+}
+
+func (r *run) locked(do func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	do()
+}
+
+// abandon ends the run's reports and checkpoints, whatever is still computing.
+func (r *run) abandon(keepBest bool) *Result {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.abandoned = true
+	result := &Result{Record: r.Record}
+	if keepBest && r.chosen != nil && len(r.Best) > 0 {
+		result.Members, result.Refit, result.Interrupted = 1, false, true
+		result.Trained = r.complete(*r.chosen, [][]float32{r.Best}, result.Record)
+	}
+	return result
 }
 
 // complete gives a model its networks, and the account of where they came from. Validation learners count
 // as fitted even with no refit, as they chose the epochs.
-func (j Job) complete(m *model.Model, members [][]float32, record model.Record) {
+func (j Job) complete(m model.Model, members [][]float32, record model.Record) *model.Model {
 	m.Members, m.Training, m.Split, m.Fitted = members, record, j.Split.By, j.Log.See(slices.Concat(j.Split.Train, j.Split.Valid))
-}
-
-type run struct {
-	Job
-	State
-	trainer *trainer
-	last    model.Epoch
-
-	trained  int // answers
-	training time.Duration
-}
-
-func (r *run) train(ctx context.Context) (m *model.Model, err error) {
-	if r.trainer, err = newTrainer(r.Backend, r.Config, r.Log, r.Split.Train); err != nil {
-		return nil, err
-	}
-	defer func() { r.trainer.close() }()
-	if err := r.chooseEpochs(ctx); err != nil {
-		return nil, err
-	}
-	if r.Record.Refit {
-		r.trainer.close()
-		refit, err := newTrainer(r.Backend, r.Config, r.Log, slices.Concat(r.Split.Train, r.Split.Valid))
-		if err != nil {
-			return nil, err
-		}
-		r.trainer = refit
-	} else if len(r.Members) == 0 {
-		r.Members = [][]float32{r.Best}
-	}
-	for len(r.Members) < r.Config.Members {
-		if err := r.trainMember(ctx); err != nil {
-			return nil, err
-		}
-	}
-	t := r.trainer
-	if t.model.Members = r.Members; r.SkipCurve {
-		return t.model, nil
-	}
-	return t.model, trainCurve(ctx, r.Backend, t.model, t.encoder, t.learners)
-}
-
-func (r *run) chooseEpochs(ctx context.Context) error {
-	scorer := r.trainer.model.NewScorer(r.trainer.encoder, r.Backend, r.Split.Valid)
-	defer scorer.Close()
-	outcomes, record := r.Log.Outcomes(r.Split.Valid), &r.Record
-	for r.choosing() {
-		if r.GiveUp != nil && r.GiveUp(record.Curve) {
-			return ErrGaveUp
-		}
-		if err := r.runEpoch(ctx); err != nil {
-			return err
-		}
-		scores, err := scorer.Score(r.Network.Average)
-		if err != nil {
-			return err
-		}
-		valid := metrics.Measure(scores, outcomes)
-		r.last.ValidAUC, r.last.ValidLoss = valid.AUC, valid.LogLoss
-		record.Epochs, record.Curve = record.Epochs+1, append(record.Curve, r.last)
-		if record.BestEpoch == 0 || improves(valid, record.Valid) {
-			record.BestEpoch, record.Valid, r.Best = record.Epochs, valid, slices.Clone(r.Network.Average)
-		}
-		if !r.choosing() {
-			r.Network = nil
-		}
-		if err := r.endEpoch(0); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// improves goes by AUC, or by loss where the validation answers are all alike and have none.
-func improves(now, best metrics.Metrics) bool {
-	if now.AUC >= 0 {
-		return now.AUC > best.AUC
-	}
-	return now.LogLoss < best.LogLoss
-}
-
-func (r *run) trainMember(ctx context.Context) error {
-	for member := len(r.Members) + 1; len(r.Members) < member; {
-		if err := r.runEpoch(ctx); err != nil {
-			return err
-		}
-		if r.Network.Epochs == r.Record.BestEpoch {
-			r.Members, r.Network = append(r.Members, r.Network.Average), nil
-		}
-		if err := r.endEpoch(member); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// runEpoch goes on with the network in training, or starts the next.
-func (r *run) runEpoch(ctx context.Context) error {
-	member := 0
-	if !r.choosing() {
-		member = len(r.Members) + 1
-	}
-	if r.Network == nil {
-		r.Network = newNetwork(r.trainer.model.Graph(), uint64(member)<<32|uint64(r.Config.Seed))
-	}
-	done := r.epochsDone()
-	loss, took, err := r.trainer.runEpoch(ctx, r.Network, func(share float64) { r.report(done+share, member, false) })
-	r.trained, r.training = r.trained+r.trainer.answers, r.training+took
-	none := metrics.Figure(math.NaN())
-	r.last = model.Epoch{Epoch: r.Network.Epochs, Loss: metrics.Figure(loss), ValidAUC: none, ValidLoss: none}
-	return err
-}
-
-func (r *run) endEpoch(member int) error {
-	r.report(r.epochsDone(), member, true)
-	if r.Checkpoint == nil {
-		return nil
-	}
-	return r.Checkpoint(&r.State)
-}
-
-// choosing is true while validation may still improve.
-func (r *run) choosing() bool { return r.Record.Epochs < r.stopsAt() }
-
-func (r *run) stopsAt() int {
-	return min(r.Config.Epochs, max(r.Record.BestEpoch, 1)+r.Config.Patience)
-}
-
-// memberEpochs counts the epochs that this many members take beyond those of choosing.
-func (r *run) memberEpochs(members int) int {
-	return max(0, members-1+r.Config.Refit) * r.Record.BestEpoch
-}
-
-func (r *run) epochsDone() float64 {
-	done := r.Record.Epochs
-	if len(r.Members) > 0 {
-		done += r.memberEpochs(len(r.Members))
-	}
-	if !r.choosing() && r.Network != nil {
-		done += r.Network.Epochs
-	}
-	return float64(done)
-}
-
-func (r *run) report(done float64, member int, ended bool) {
-	if r.Progress != nil {
-		r.Progress(Progress{done, float64(r.stopsAt() + r.memberEpochs(r.Config.Members)), r.last, ended, member})
-	}
+	return &m
 }

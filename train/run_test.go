@@ -15,7 +15,7 @@ import (
 )
 
 func TestTrainingStopsEarlyAndKeepsTheBestEpoch(t *testing.T) {
-	log := course{learners: 40, answers: 17, coinFlips: true}.log(t)
+	log := cohort{learners: 40, answers: 17, coinFlips: true}.log(t)
 	job := smallJob(t, "cldkt", log, map[string]float64{"epochs": 100, "patience": 3})
 	result := mustRun(t, job)
 	if result.Epochs != result.BestEpoch+3 {
@@ -30,15 +30,15 @@ func TestTrainingStopsEarlyAndKeepsTheBestEpoch(t *testing.T) {
 }
 
 func TestADivergedRunSaysSo(t *testing.T) {
-	job := smallJob(t, "cldkt", course{learners: 40, answers: 17}.log(t), map[string]float64{"rate": 1000})
+	job := smallJob(t, "cldkt", cohort{learners: 40, answers: 17}.log(t), map[string]float64{"rate": 1000})
 	if _, err := Run(context.Background(), job); err == nil || !strings.Contains(err.Error(), "diverged") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestMembersDifferAndProgressAddsUp(t *testing.T) {
-	log := course{learners: 30, answers: 17}.log(t)
-	for refit := range 2 {
+	log := cohort{learners: 30, answers: 17}.log(t)
+	for refit := range 3 {
 		job, last := smallJob(t, model.Default, log, map[string]float64{"members": 3, "refit": float64(refit)}), Progress{}
 		job.Progress = func(now Progress) {
 			if now.Done < last.Done {
@@ -50,14 +50,14 @@ func TestMembersDifferAndProgressAddsUp(t *testing.T) {
 		if len(members) != 3 || slices.Equal(members[0], members[1]) || slices.Equal(members[1], members[2]) {
 			t.Errorf("refit %d: want three different members", refit)
 		}
-		if last.Done != last.Planned || last.Member != 3 {
+		if last.Done != last.Planned {
 			t.Errorf("refit %d: ended at %+v", refit, last)
 		}
 	}
 }
 
 func TestALogInPartsScoresTheSameAndTrainsAsWell(t *testing.T) {
-	log := course{learners: 150, answers: 27}.log(t)
+	log := cohort{learners: 150, answers: 27}.log(t)
 	job := smallJob(t, model.Default, log, nil)
 	whole := mustRun(t, job)
 	defer func(usual int) { encode.PartAnswers = usual }(encode.PartAnswers)
@@ -99,19 +99,28 @@ func TestAnEpochDealsEveryWindowOnceAndInOrder(t *testing.T) {
 
 // An average that looks back so many epochs has, after one, filled the same share whatever the parts.
 func TestTheAverageCountsEpochsNotParts(t *testing.T) {
-	log := course{learners: 150, answers: 27}.log(t)
+	log := cohort{learners: 150, answers: 27}.log(t)
 	defer func(usual int) { encode.PartAnswers = usual }(encode.PartAnswers)
 	for _, encode.PartAnswers = range []int{1 << 20, 500} {
 		job := smallJob(t, "dkvmn", log, map[string]float64{"average": 2, "batch": 1})
 		var filled []float64
 		job.Checkpoint = func(s *State) error {
-			if s.Network != nil {
-				filled = append(filled, s.Network.Averaged)
+			if n := s.Networks[chooser]; n != nil {
+				filled = append(filled, n.Averaged)
 			}
 			return nil
 		}
 		if mustRun(t, job); !(math.Abs(filled[0]-(1-math.Exp(-0.5))) < 0.025) {
 			t.Errorf("in parts of %d answers, %v is filled", encode.PartAnswers, filled[0])
+		}
+	}
+}
+
+func TestAnEpochMustGainEnoughToCount(t *testing.T) {
+	log := cohort{learners: 150, answers: 27}.log(t)
+	for gain, first := range map[float64]bool{0: false, 0.5: true} {
+		if r := mustRun(t, smallJob(t, "dkvmn", log, map[string]float64{"epochs": 4, "patience": 2, "gain": gain})); (r.BestEpoch == 1 && r.Epochs == 3) != first {
+			t.Errorf("with a gain of %v, the best of %d epochs is %d", gain, r.Epochs, r.BestEpoch)
 		}
 	}
 }

@@ -15,12 +15,11 @@ type schedule struct {
 	batch   int
 	walks   [][]ops.Window // each is a run of windows that must keep their order
 	windows int
-	answers int
 	slots   int
 }
 
 func newSchedule(m *model.Model, part *encode.Rows) *schedule {
-	s := &schedule{batch: m.Config.Batch, answers: len(part.Outcomes)}
+	s := &schedule{batch: m.Config.Batch}
 	for learner := range len(part.Start) - 1 {
 		windows := m.Windows(part, learner, int32(s.slots))
 		s.windows += len(windows)

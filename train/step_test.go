@@ -13,18 +13,16 @@ import (
 // stepper returns a function that takes the next training step, and says how many answers it held.
 func stepper(t testing.TB, backend ops.Backend, config model.Config, log *data.Log) func() int {
 	split, _ := log.FoldSplit(1, 1)
-	trainer, err := newTrainer(backend, config, log, split.Train)
-	if err == nil {
-		err = trainer.open(split.Train)
-	}
-	if err == nil {
-		err = newNetwork(trainer.model.Graph(), 1).transfer(trainer.session.Write)
-	}
+	c, err := Job{Log: log, Config: config}.newCourse(split.Train, split.Train)
 	if err != nil {
 		t.Fatal(err)
 	}
+	trainer := &trainer{course: c, backend: backend}
+	if err := trainer.open(c.parts[0](), newNetwork(c.Graph(), 1)); err != nil {
+		t.Fatal(err)
+	}
 	t.Cleanup(trainer.close)
-	batches, update := trainer.schedule.epoch(rand.New(rand.NewPCG(1, 1))), ops.Update{Rate: 1e-3, LossScale: 1e-3}
+	batches, update := trainer.part.epoch(rand.New(rand.NewPCG(1, 1))), ops.Update{Rate: 1e-3, LossScale: 1e-3}
 	return func() int {
 		batch := batches[update.Number%len(batches)]
 		update.Number++
@@ -36,7 +34,7 @@ func stepper(t testing.TB, backend ops.Backend, config model.Config, log *data.L
 }
 
 func TestAStepAllocatesNothing(t *testing.T) {
-	log := course{learners: 40, answers: 32, twoSkills: true}.log(t)
+	log := cohort{learners: 40, answers: 32, twoSkills: true}.log(t)
 	forEachModel(t, func(t *testing.T, name string) {
 		step := stepper(t, cpu.New(2), smallJob(t, name, log, nil).Config, log)
 		if allocations := testing.AllocsPerRun(10, func() { step() }); allocations != 0 {
@@ -46,7 +44,7 @@ func TestAStepAllocatesNothing(t *testing.T) {
 }
 
 func BenchmarkStep(b *testing.B) {
-	log := course{learners: 600, answers: 77}.log(b)
+	log := cohort{learners: 600, answers: 77}.log(b)
 	for name, shape := range map[string]struct {
 		model    string
 		settings map[string]float64

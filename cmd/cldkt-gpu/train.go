@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"time"
@@ -59,7 +60,9 @@ func runTrain(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	entry, err := d.Enter(study.Spec{Label: config.Model, Model: config.Model, Changes: changedSettings(c)})
+	settings := folder.EarlierSettings(config.Model)
+	maps.Copy(settings, changedSettings(c))
+	entry, err := d.Enter(study.Spec{Label: config.Model, Model: config.Model, Changes: settings})
 	if err != nil {
 		return err
 	}

@@ -77,6 +77,7 @@ func (m cldkt) forward(n *model.Net) {
 
 	if m.plus {
 		correctExpectation(n, read, k, g, f)
+		tiltRates(n)
 		return
 	}
 	summary := n.Dense("summary", d, ops.Tanh, read, k) // eq. 8

@@ -1,6 +1,9 @@
 package zoo
 
 import (
+	"math"
+	"strings"
+
 	"cldkt-gpu/data/encode"
 	"cldkt-gpu/data/features"
 	"cldkt-gpu/model"
@@ -15,26 +18,50 @@ func init() {
 		Defaults: plusDefaults, Forward: cldkt{forgetting: true, resNet: true, lstm: true, plus: true}.forward, Curve: forgettingCurve})
 }
 
-// From largeLog answers on, more networks and a refit no longer pay for their time.
-const largeLog = 2_000_000
+// From richLog answers on, there is more to learn than short windows and a tilt leave room for. From largeLog on,
+// more networks and a refit no longer pay for their time.
+const richLog, largeLog = 800_000, 2_000_000
 
 // plusDefaults gives a small log small batches and more epochs, so that it still gets enough steps.
 func plusDefaults(size model.Size) model.Config {
-	c := model.Config{Dim: 32, Slots: 4, Window: 200, Dropout: 0.05, Decay: 0.1, Average: 1, Patience: 2, Members: 2, Refit: 1, Seed: 1}
-	c.Batch = max(8, min(size.Windows(c.Window)/320, 32))
-	c.Rate = 0.006
-	if c.Batch >= 16 {
+	c := model.Config{Dim: 32, Slots: 4, Window: 50, Dropout: 0.05, Rate: 0.006, Tilt: 1, Decay: 0.07, Average: 0.5, Patience: 2, Gain: 0.0002,
+		Members: 2, Refit: model.RefitOnward, Seed: 1}
+	steps := 320
+	if size.Answers >= 50_000 { // validation is then steady enough to believe
+		c.Patience = 1
+	}
+	if size.Answers >= 500_000 {
 		c.Rate = 0.008
 	}
-	c.Epochs = max(8, min(2_400_000/max(size.Answers, 1), 30))
-	if size.Answers >= largeLog {
-		c.Batch, c.Rate, c.Members, c.Refit = 64, 0.004, 1, 0
+	if size.Answers >= richLog {
+		c.Window, c.Tilt, c.Decay, c.Refit, steps = 100, 0.3, 0.04, model.RefitAfresh, 460
 	}
+	if size.Answers >= largeLog {
+		c.Rate, c.Members, c.Refit = 0.004, 1, model.NoRefit
+	}
+	// Short windows give the cores more to share, but need the memory to be carried on.
+	if size.Restarts {
+		c.Window = 200
+	}
+	c.Batch = max(12, min(size.Windows(c.Window)/steps, 128))
+	c.Epochs = max(5, min(700_000/max(size.Answers, 1), 30))
 	return c
 }
 
-// plusBlockRate slows the residual blocks, which learn noise at the rate that suits the rest.
-const plusBlockRate = 0.2
+// The rates of some parts, as shares of the rest's. The residual blocks learn noise at the full rate. An item's
+// embedding is in few steps, and the memory in all; those two are for a tilt of 1.
+const plusBlockRate, plusItemRate, plusMemoryRate = 0.2, 4.5, 0.4
+
+func tiltRates(n *model.Net) {
+	for _, p := range n.Params {
+		switch part, _, _ := strings.Cut(p.Name, "."); part {
+		case "item":
+			p.RateScale = float32(math.Pow(plusItemRate, n.Tilt))
+		case "erase", "add", "lstm":
+			p.RateScale = float32(math.Pow(plusMemoryRate, n.Tilt))
+		}
+	}
+}
 
 // withItem adds the question's difficulty and item to the key and the value.
 func withItem(n *model.Net, k, v *ops.Node) (*ops.Node, *ops.Node) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"slices"
 
 	"cldkt-gpu/model"
@@ -106,19 +107,31 @@ func keepBest(run *Run) error {
 	if old, err := model.Load(run.modelPath()); !errors.Is(err, fs.ErrNotExist) && (err != nil || !old.Training.Interrupted) {
 		return nil
 	}
+	best := run.bestSoFar
 	if run.Result != nil {
-		return run.Result.Trained.Save(run.modelPath())
+		best = run.Result.Trained
 	}
-	state, err := run.job().ReadCheckpoint(run.checkpointPath())
-	if errors.Is(err, fs.ErrNotExist) {
+	if best == nil {
 		return nil
 	}
-	var best *model.Model
-	if err == nil {
-		best, err = run.job().BestSoFar(state)
-	}
-	if err != nil {
-		return err
-	}
 	return best.Save(run.modelPath())
+}
+
+// EarlierSettings returns those of a run of this model that an earlier release left here to be resumed. Its
+// defaults were not today's, so the same command would otherwise not go on with it.
+func (f *Folder) EarlierSettings(name string) map[string]float64 {
+	var config model.Config
+	earlier := false
+	if checkpoints := f.holding(checkpointName); f.mode == Resume && len(checkpoints) > 0 {
+		config, earlier = train.EarlierConfig(filepath.Join(checkpoints[0], checkpointName))
+	} else if m, err := model.Load(f.homes[0]); f.mode == Resume && err == nil {
+		config, earlier = m.Config, m.Earlier()
+	}
+	settings := map[string]float64{}
+	for _, s := range model.Settings {
+		if earlier && config.Model == name && s.Name != "seed" {
+			settings[s.Name] = s.Of(config)
+		}
+	}
+	return settings
 }

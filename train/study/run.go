@@ -55,6 +55,8 @@ type Run struct {
 	folder string
 	// pilot, if set, is the run that this one must have a chance of beating in order to go on.
 	pilot *Run
+	// bestSoFar is what an interrupted run had to show, if anything.
+	bestSoFar *model.Model
 }
 
 func (r *Run) job() train.Job {

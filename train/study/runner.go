@@ -45,12 +45,16 @@ func (r *Runner) do(ctx context.Context, runs []*Run, k keeper) error {
 	if len(runs) == 0 {
 		return nil
 	}
+	lanes, err := r.lanesFor(runs)
+	if err != nil {
+		return err
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	var next, done atomic.Int64
-	for _, backend := range r.Device.Lanes(runs[0].data.Log.Len()) {
+	for _, share := range shareOut(lanes, len(runs)) {
 		group.Go(func() error {
 			for i := next.Add(1) - 1; int(i) < len(runs); i = next.Add(1) - 1 {
-				if err := r.train(ctx, runs[i], backend, k); err != nil {
+				if err := r.train(ctx, runs[i], share, k); err != nil {
 					return fmt.Errorf("%v: %w", runs[i], err)
 				}
 				r.announce(runs[i], int(done.Add(1)), len(runs))
@@ -61,19 +65,52 @@ func (r *Runner) do(ctx context.Context, runs []*Run, k keeper) error {
 	return group.Wait()
 }
 
-func (r *Runner) train(ctx context.Context, run *Run, backend ops.Backend, k keeper) (err error) {
+// lanesFor makes room for the largest of the runs in every lane, and refuses at once one that cannot fit.
+func (r *Runner) lanesFor(runs []*Run) (fewest []ops.Backend, err error) {
+	measured := map[model.Config]bool{}
+	for _, run := range runs {
+		sizes := model.Config{Model: run.Config.Model, Dim: run.Config.Dim, Slots: run.Config.Slots, Window: run.Config.Window, Batch: run.Config.Batch}
+		if measured[sizes] {
+			continue
+		}
+		measured[sizes] = true
+		demand, err := run.job().Demand()
+		if err != nil {
+			return nil, err
+		}
+		lanes, err := r.Device.Lanes(demand)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", run.Label, err)
+		}
+		if fewest == nil || len(lanes) < len(fewest) {
+			fewest = lanes
+		}
+	}
+	return fewest, nil
+}
+
+// shareOut gives as many runs as possible a lane, and deals the rest to those runs' other networks.
+func shareOut(lanes []ops.Backend, runs int) [][]ops.Backend {
+	shares := make([][]ops.Backend, min(runs, len(lanes)))
+	for i, lane := range lanes {
+		shares[i%len(shares)] = append(shares[i%len(shares)], lane)
+	}
+	return shares
+}
+
+func (r *Runner) train(ctx context.Context, run *Run, lanes []ops.Backend, k keeper) (err error) {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	job := run.job()
-	job.Backend, job.Progress = backend, func(p train.Progress) { r.report(run, p) }
+	job.Backend, job.Beside, job.Progress = lanes[0], lanes[1:], func(p train.Progress) { r.report(run, p) }
 	if run.pilot != nil {
 		job.GiveUp = func(curve []model.Epoch) bool { return hopeless(curve, run.Config.Epochs, run.pilot.Result) }
 	}
 	if job.Resume, err = k.resume(run); err != nil {
 		return err
 	}
-	elapsed := r.clock.start(backend)
+	elapsed := r.clock.start(job.Backend)
 	trained, err := train.RunWithCheckpoints(ctx, job, run.checkpointPath())
 	seconds, status := elapsed(), Finished
 	switch {
@@ -82,6 +119,9 @@ func (r *Runner) train(ctx context.Context, run *Run, backend ops.Backend, k kee
 	case errors.Is(err, train.ErrDiverged) && run.isTrial():
 		status = Diverged
 	case err != nil:
+		if trained != nil {
+			run.bestSoFar = trained.Trained
+		}
 		return err
 	}
 	result := &Result{*trained, run.Split.By.Fold, status, r.Device.Reason, run.folder}

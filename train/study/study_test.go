@@ -220,7 +220,7 @@ func TestARunOfAStudyGoesOnFromItsLastEpoch(t *testing.T) {
 	runs := func() []*Run { return comparison(demo(1), "dkvmn:epochs=4").Runs() }
 	whole, stopped, s := runs(), runs(), studyIn(t.TempDir(), 1)
 	complete(t, studyIn(t.TempDir(), 1), whole)
-	// Every attempt gains one epoch, so one that started afresh would never end.
+	// Every attempt gains one epoch, and the last is the test. One that started afresh would never end.
 	for attempts := 1; stopped[0].Result == nil; attempts++ {
 		ctx, interrupt := context.WithCancel(t.Context())
 		s.Watch = func(_ *Run, p train.Progress) {
@@ -228,7 +228,7 @@ func TestARunOfAStudyGoesOnFromItsLastEpoch(t *testing.T) {
 				interrupt()
 			}
 		}
-		if err := s.Complete(ctx, stopped); (err == nil) != (attempts == 4) {
+		if err := s.Complete(ctx, stopped); (err == nil) != (attempts == 5) {
 			t.Fatalf("attempt %d: %v", attempts, err)
 		}
 		interrupt()

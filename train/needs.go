@@ -1,0 +1,24 @@
+package train
+
+import (
+	"cldkt-gpu/data/encode"
+	"cldkt-gpu/device"
+	"cldkt-gpu/model"
+	"cldkt-gpu/ops"
+)
+
+// Demand is about the most memory that one of the job's networks takes.
+func (j Job) Demand() (device.Demand, error) {
+	learners := j.finalLearners()
+	m, err := model.New(j.Config, j.Log, learners)
+	if err != nil {
+		return device.Demand{}, err
+	}
+	// A slot is for a history of several windows. Rows are there twice, as the next part is encoded meanwhile.
+	rows, window := min(j.Log.Count(learners), encode.PartAnswers), j.Config.Window
+	training := ops.Capacity{Windows: min(j.Config.Batch, len(learners)+rows/window), WindowLen: window, Slots: min(len(learners), rows/window), Training: true}
+	// The host holds a network's four buffers, those of the last epoch, and two copies for its checkpoint.
+	const rowBytes, copies = 21, 16
+	return device.Demand{Graph: m.Graph(), Sessions: []ops.Capacity{training, m.ScoringCapacity(len(j.Split.Valid))},
+		Host: 2*int64(rows)*int64(rowBytes+2*m.Recipe.Features) + copies*4*int64(m.Graph().Size)}, nil
+}
