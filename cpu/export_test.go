@@ -4,7 +4,7 @@ import "cldkt-gpu/ops"
 
 // ShardRows is how many rows each of a step's tasks has, in the order in which cores take them.
 func ShardRows(batch ops.Batch) []int {
-	var p plan
+	p := plan{grain: fine}
 	p.cut(batch)
 	rows := make([]int, p.shards())
 	for i, pass := range p.passes {

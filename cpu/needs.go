@@ -4,7 +4,7 @@ import "cldkt-gpu/ops"
 
 // Needs is about the bytes that Open takes. It counts what grows with more than one size at once.
 func (b *Backend) Needs(graph *ops.Graph, _ *ops.Inputs, c ops.Capacity) int64 {
-	p := newPlan(c)
+	p := newPlan(graph, c)
 	var perRow, perBatchRow, dense int
 	for _, node := range graph.Nodes {
 		perRow += node.Width

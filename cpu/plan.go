@@ -7,13 +7,12 @@ import (
 	"cldkt-gpu/ops"
 )
 
-// A pass takes windows until it has a share of the rows that are left, within these bounds. Passes so
-// shrink toward a batch's end, and the cores finish together.
-const (
-	passShare   = 10
-	minPassRows = 32
-	maxPassRows = 128
-)
+// grain sizes passes. One takes windows until it has a share of the rows that are left, within bounds. Passes
+// so shrink toward a batch's end, and the cores finish together.
+type grain struct{ share, minRows, maxRows int }
+
+// An LSTM steps a pass's windows as the rows of one product, which is slow with one or two. It gets coarse passes.
+var fine, coarse = grain{10, 32, 128}, grain{4, 64, 512}
 
 // maxShards bounds the partial gradients of a step. Shard i runs passes i, i+maxShards, and so on.
 const maxShards = 32
@@ -28,18 +27,26 @@ type pass struct {
 
 // plan is a batch cut into passes, longest first.
 type plan struct {
+	grain
 	windows []ops.Window
 	passes  []pass
 	// The most that one pass holds.
 	passRows, passWindows int
 }
 
-func newPlan(c ops.Capacity) plan {
+func newPlan(graph *ops.Graph, c ops.Capacity) plan {
+	g := fine
+	for _, node := range graph.Nodes {
+		if _, is := node.Op.(ops.LSTM); is {
+			g = coarse
+		}
+	}
 	return plan{
+		grain:       g,
 		windows:     make([]ops.Window, 0, c.Windows),
 		passes:      make([]pass, 0, c.Windows),
-		passRows:    min(c.Windows*c.WindowLen, max(c.WindowLen, 2*maxPassRows)),
-		passWindows: min(c.Windows, maxPassRows),
+		passRows:    min(c.Windows*c.WindowLen, max(c.WindowLen, 2*g.maxRows)),
+		passWindows: min(c.Windows, g.maxRows),
 	}
 }
 
@@ -48,7 +55,7 @@ func (p *plan) cut(batch ops.Batch) {
 	slices.SortStableFunc(p.windows, func(a, b ops.Window) int { return cmp.Compare(b.Len, a.Len) })
 	total := batch.Rows()
 	for left, done := p.windows, 0; len(left) > 0; {
-		wanted := min(max((total-done)/passShare, minPassRows), maxPassRows)
+		wanted := min(max((total-done)/p.share, p.minRows), p.maxRows)
 		taken, rows := 0, 0
 		for ; taken < len(left) && rows < wanted; taken++ {
 			rows += int(left[taken].Len)

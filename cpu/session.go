@@ -31,7 +31,7 @@ type session struct {
 
 // Open implements ops.Backend.
 func (b *Backend) Open(graph *ops.Graph, inputs *ops.Inputs, capacity ops.Capacity) (ops.Session, error) {
-	s := &session{Set: b.set, graph: graph, inputs: inputs, capacity: capacity, plan: newPlan(capacity)}
+	s := &session{Set: b.set, graph: graph, inputs: inputs, capacity: capacity, plan: newPlan(graph, capacity)}
 	s.buffers[ops.Weights] = floats(graph.Size)
 	s.buffers[ops.State] = floats(capacity.Slots * graph.StateWidth)
 	if capacity.Training {
