@@ -120,7 +120,6 @@ func (*x86) load(dst vector, at address)  { moveFloats(dst.lanes, at.x86(), dst.
 func (*x86) store(at address, src vector) { moveFloats(src.lanes, src.x86(), at.x86()) }
 func (*x86) splat(dst vector, at address) { asm.VBROADCASTSS(at.x86(), dst.x86()) }
 
-
 // zero relies on a write to the low lanes clearing the rest.
 func (*x86) zero(dst vector) {
 	low := vector{dst.register, 4}.x86()
