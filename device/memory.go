@@ -11,7 +11,7 @@ import (
 
 // freeMemory is the main memory that this process can still take: what the machine has available, within
 // any limit of its container or its batch job.
-var freeMemory = func() (int64, error) {
+func freeMemory() (int64, error) {
 	machine, err := mem.VirtualMemory()
 	if err != nil {
 		return 0, fmt.Errorf("cannot tell how much memory is free: %w", err)
