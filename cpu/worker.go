@@ -49,6 +49,8 @@ func newKernel(at site) (kernel, error) {
 		return dot{at}, nil
 	case ops.Curve:
 		return newCurve(at), nil
+	case ops.Positions:
+		return &positions{at, at.weight(op.Table), op.Table.Rows}, nil
 	case ops.OneHot:
 		return oneHot{at, op}, nil
 	default:

@@ -13,15 +13,45 @@ type Split struct {
 	// By is zero for a split that a program made for itself.
 	By                 Splitter
 	Train, Valid, Test []int32
+	// Past is nil unless the split is by time. It is then all that a model may learn from, and the test
+	// is on the answers that follow it.
+	Past *Log `json:"-"`
 }
+
+// Role is the part that an answer has in a split.
+type Role string
+
+// The roles.
+const (
+	Trains    Role = "train"
+	Validates Role = "valid"
+	Tests     Role = "test"
+)
+
+// RoleOf gives the role of a learner's answer that comes after so many.
+func (s Split) RoleOf(learner int32, step int) Role {
+	_, validates := slices.BinarySearch(s.Valid, learner)
+	_, tested := slices.BinarySearch(s.Test, learner)
+	switch {
+	case tested && (s.Past == nil || step >= s.Past.Count([]int32{learner})):
+		return Tests
+	case validates:
+		return Validates
+	}
+	return Trains
+}
+
+// Known is as much of the log as training may read.
+func (s Split) Known(l *Log) *Log { return cmp.Or(s.Past, l) }
 
 // SplitKind is a way to divide learners.
 type SplitKind string
 
-// The kinds, made by FoldSplit, PaperSplit and ReadSplit.
+// The kinds, made by FoldSplit, PaperSplit, TimeSplit and ReadSplit.
 const (
 	ByFolds SplitKind = "folds"
 	ByPaper SplitKind = "paper"
+	ByTime  SplitKind = "time"
 	ByFiles SplitKind = "files"
 )
 
@@ -30,15 +60,18 @@ type Splitter struct {
 	Kind SplitKind `json:"kind"`
 	Fold int       `json:"fold,omitempty"`
 	Seed uint64    `json:"seed"`
+	Cut  Cut       `json:"cut,omitzero"`
 }
 
-// Split applies the rule to a log. Only ByFolds and ByPaper can be applied again.
+// Split applies the rule to a log. All but ByFiles can be applied again.
 func (s Splitter) Split(l *Log) (Split, error) {
 	switch s.Kind {
 	case ByFolds:
 		return l.FoldSplit(s.Fold, s.Seed)
 	case ByPaper:
 		return l.PaperSplit(s.Fold, s.Seed)
+	case ByTime:
+		return l.TimeSplit(s.Fold, s.Seed, s.Cut)
 	}
 	return Split{}, fmt.Errorf("a split by %q cannot be made again", s.Kind)
 }
@@ -58,6 +91,8 @@ func (s Splitter) String() string {
 		return fmt.Sprint("fold ", s.Fold)
 	case ByPaper:
 		return fmt.Sprint("paper fold ", s.Fold)
+	case ByTime:
+		return fmt.Sprintf("time fold %d, cut at %v", s.Fold, s.Cut)
 	}
 	return string(s.Kind)
 }
@@ -78,7 +113,7 @@ func (l *Log) FoldSplit(k int, seed uint64) (Split, error) {
 			fold[learner] = uint8(rank%Folds + 1)
 		}
 	}
-	s := Split{By: Splitter{ByFolds, k, seed}}
+	s := Split{By: Splitter{Kind: ByFolds, Fold: k, Seed: seed}}
 	next := k%Folds + 1
 	for learner, f := range fold {
 		switch int(f) {
@@ -109,8 +144,14 @@ func (l *Log) PaperSplit(k int, seed uint64) (Split, error) {
 	}
 	order := l.shuffled(l.Everyone(), seed)
 	held := len(order) / Folds
-	s := Split{By: Splitter{ByPaper, k, seed}, Test: order[:held:held]}
-	for rank, learner := range order[held:] {
+	s := Split{By: Splitter{Kind: ByPaper, Fold: k, Seed: seed}, Test: order[:held:held]}
+	s.holdOut(order[held:], k)
+	return s, nil
+}
+
+// holdOut validates on every fifth of these learners, from the k-th, and trains on the rest.
+func (s *Split) holdOut(learners []int32, k int) {
+	for rank, learner := range learners {
 		if rank%Folds+1 == k {
 			s.Valid = append(s.Valid, learner)
 		} else {
@@ -118,7 +159,6 @@ func (l *Log) PaperSplit(k int, seed uint64) (Split, error) {
 		}
 	}
 	s.sort()
-	return s, nil
 }
 
 func (s Split) sort() {

@@ -60,6 +60,8 @@ func (c *compiler) operation(node *ops.Node) backward {
 		return c.dot(node)
 	case ops.Curve:
 		return c.curve(node)
+	case ops.Positions:
+		return c.positions(node, op.Table)
 	case ops.OneHot:
 		return c.oneHot(node, op)
 	}

@@ -31,3 +31,11 @@ func (c *compiler) gather(node *ops.Node, op ops.Gather) backward {
 		c.task("GatherBackward", column, c.gradient(node), node.Width, table.buffers, float32(table.terms))
 	}
 }
+
+func (c *compiler) positions(node *ops.Node, table *ops.Param) backward {
+	c.launch("positions_forward", c.perElement(node), c.weights(table), table.Rows, node.Width, c.result(node))
+	return func() {
+		dTable, _ := c.partialSums(1, table)
+		c.launch("positions_backward", threadPer(table.Len()), c.gradient(node), table.Rows, node.Width, dTable)
+	}
+}

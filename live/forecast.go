@@ -31,15 +31,18 @@ func (f *forecast) question(p point) Question {
 }
 
 func (f *forecast) at(points []point) []float32 {
-	from, history := f.fromCurve, f.progress.History
-	if f.tracer.curve == nil {
-		from = f.fromNetworks
-	}
-	mastery := from(points)
+	mastery, history := f.unbounded(points), f.progress.History
 	for i, p := range points {
 		mastery[i] = history.Bound(encode.Key(f.skills[p.skill]), history.Overall.Time+p.wait, mastery[i])
 	}
 	return mastery
+}
+
+func (f *forecast) unbounded(points []point) []float32 {
+	if f.tracer.curve == nil {
+		return f.fromNetworks(points)
+	}
+	return f.fromCurve(points)
 }
 
 func (f *forecast) fromCurve(points []point) []float32 {

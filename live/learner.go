@@ -110,7 +110,7 @@ func (l *Learner) Slots(at time.Time) ([]float32, error) {
 	reader, m := readers.take(), l.model.trained
 	defer readers.Put(reader)
 	return reader.probe(l.progress, slices.Repeat([]Question{{Time: l.notBeforeLast(at)}}, m.Config.Slots), func(slot int, row []int16) {
-		attention := row[m.Recipe.Features:]
+		attention := row[m.Width():]
 		clear(attention)
 		attention[slot] = 1 / ops.FeatureUnit
 	}), nil

@@ -61,17 +61,16 @@ func TestLiveAgreesWithBatchScoring(t *testing.T) {
 	}
 }
 
-func TestWindowedModelsScoreAnsweredRowsOnly(t *testing.T) {
+func TestWindowedModelsPredictButHaveNoLiveState(t *testing.T) {
 	windowed := must(model.Lookup("dkvmn"))
 	windowed.Name, windowed.Windowed = "windowed", true
 	model.Register(windowed)
 	log := traintest.Read(t, traintest.Course.CSV(), data.Answers)
 	trained := traintest.Train(t, windowed.Name, log, 1)
-	if _, err := live.Score(trained, cpu.New(1), log); err != nil {
-		t.Error(err)
-	}
+	want := must(live.Score(trained, cpu.New(1), log))
 	log.Outcome[5] = data.Unanswered
-	if _, err := live.Score(trained, cpu.New(1), log); err == nil || !strings.Contains(err.Error(), "answered rows only") {
+	traintest.Agree(t, "up to the unanswered row", must(live.Score(trained, cpu.New(1), log))[:6], want[:6])
+	if _, err := live.New(trained); err == nil || !strings.Contains(err.Error(), "predictions only") {
 		t.Errorf("got %v", err)
 	}
 }

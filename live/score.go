@@ -10,75 +10,80 @@ import (
 )
 
 // Score returns the probability of a right answer for every row of a log, from the learner's
-// answers before it. Answered rows are scored in batches on the back end, by any model. Unanswered
-// rows need a model that New takes, and do not affect each other.
+// answers before it. Unanswered rows do not affect each other.
 func Score(trained *model.Model, backend ops.Backend, log *data.Log) ([]float32, error) {
 	everyone := log.Everyone()
 	if !slices.Contains(log.Outcome, data.Unanswered) {
 		return trained.Score(backend, log, everyone)
 	}
-	m, err := New(trained)
-	if err != nil {
-		return nil, err
-	}
-	if err := m.Check(log); err != nil {
-		return nil, err
-	}
-	scores := make([]float32, log.Len())
+	a := asking{log: log, scores: make([]float32, log.Len())}
 	if answered, rows := onlyAnswered(log); len(rows) > 0 {
 		kept, err := trained.Score(backend, answered, everyone)
 		if err != nil {
 			return nil, err
 		}
 		for i, row := range rows {
-			scores[row] = kept[i]
+			a.scores[row] = kept[i]
 		}
 	}
-	parallel.Do(len(log.Learners), func(learner int) { m.scoreUnanswered(log, learner, scores) })
-	return scores, nil
+	return a.scores, a.by(trained, backend)
 }
 
 // onlyAnswered returns the log without its unanswered rows, and the rows that it kept.
 func onlyAnswered(log *data.Log) (*data.Log, []int32) {
-	kept, rows := *log, make([]int32, 0, log.Len())
-	kept.Start = []int32{0}
+	start, rows := []int32{0}, make([]int32, 0, log.Len())
 	for learner := range log.Learners {
 		for row := log.Start[learner]; row < log.Start[learner+1]; row++ {
 			if log.Outcome[row] != data.Unanswered {
 				rows = append(rows, row)
 			}
 		}
-		kept.Start = append(kept.Start, int32(len(rows)))
+		start = append(start, int32(len(rows)))
 	}
-	kept.SkillSet, kept.Item, kept.Time = pick(log.SkillSet, rows), pick(log.Item, rows), pick(log.Time, rows)
-	kept.Outcome, kept.Order = pick(log.Outcome, rows), nil
-	return &kept, rows
+	return log.Excerpt(start, rows), rows
 }
 
-func pick[T any](column []T, rows []int32) []T {
-	if column == nil {
-		return nil
-	}
-	picked := make([]T, len(rows))
-	for i, row := range rows {
-		picked[i] = column[row]
-	}
-	return picked
+// asking is the scoring of a log's unanswered rows.
+type asking struct {
+	log    *data.Log
+	scores []float32 // by row
+	// feedsBack writes each row's likelier outcome into the log, before the next row is asked.
+	feedsBack bool
 }
 
-func (m *Model) scoreUnanswered(log *data.Log, learner int, scores []float32) {
-	l, observed, end := m.NewLearner(), int(log.Start[learner]), int(log.Start[learner+1])
-	for {
-		ahead := slices.Index(log.Outcome[observed:end], data.Unanswered)
-		if ahead < 0 {
-			return
-		}
-		first := observed + ahead
-		l.ObserveRows(log, observed, first)
+func (a asking) by(trained *model.Model, backend ops.Backend) error {
+	if trained.Windowed() {
+		return a.reread(trained, backend)
+	}
+	m, err := New(trained)
+	if err == nil {
+		err = m.Check(a.log)
+	}
+	if err == nil {
+		parallel.Do(len(a.log.Learners), func(learner int) { a.trace(m, int32(learner)) })
+	}
+	return err
+}
+
+func (a asking) give(row int, p float32) {
+	if a.scores[row] = p; a.feedsBack {
+		a.log.Outcome[row] = Answer{Correct: p >= 0.5}.Outcome()
+	}
+}
+
+// trace follows a learner's state up to each run of unanswered rows.
+func (a asking) trace(m *Model, learner int32) {
+	observed, end := a.log.Rows(learner)
+	l, outcomes := m.NewLearner(), a.log.Outcome[:end]
+	for next := observed; slices.Contains(outcomes[next:], data.Unanswered); {
+		first := next + slices.Index(outcomes[next:], data.Unanswered)
+		l.ObserveRows(a.log, observed, first)
 		var questions []Question
-		for observed = first; observed < end && log.Outcome[observed] == data.Unanswered; observed++ {
-			questions = append(questions, log.Answer(observed).Question)
+		for observed, next = first, first; next < end && outcomes[next] == data.Unanswered && (next == first || !a.feedsBack); next++ {
+			questions = append(questions, a.log.Answer(next).Question)
 		}
-		copy(scores[first:], l.predict(questions))
+		for i, p := range l.predict(questions) {
+			a.give(first+i, p)
+		}
 	}
 }

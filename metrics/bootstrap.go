@@ -1,7 +1,6 @@
 package metrics
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"runtime"
@@ -12,20 +11,6 @@ import (
 
 // Resamples is how many times the bootstrap draws the test learners anew.
 const Resamples = 1000
-
-// Difference is one model's mean test AUC less another's, with a 95% interval.
-type Difference struct {
-	AUC  Figure `json:"auc"`
-	Low  Figure `json:"low"`
-	High Figure `json:"high"`
-}
-
-func (d Difference) String() string {
-	if math.IsNaN(float64(d.Low)) {
-		return "undefined"
-	}
-	return fmt.Sprintf("%+.4f [%+.4f, %+.4f]", d.AUC, d.Low, d.High)
-}
 
 // Test is one model's scores on one fold, with each answer's outcome and learner.
 type Test struct {
@@ -38,6 +23,7 @@ type Test struct {
 type Resampled struct {
 	AUC       Figure
 	resamples [Resamples]float64
+	learners  int
 }
 
 // Bootstrap scores models, each a list of the same folds, under the same resamples. A learner's answers
@@ -52,6 +38,7 @@ func Bootstrap(models ...[]Test) []Resampled {
 
 	resampled, rankings := make([]Resampled, len(models)), make([][]ranking, len(models))
 	parallel.Do(len(models), func(i int) {
+		resampled[i].learners = len(tested)
 		for _, fold := range models[i] {
 			rankings[i] = append(rankings[i], rank(fold))
 			resampled[i].AUC += AUC(fold.P, fold.Outcomes) / Figure(len(models[i]))
@@ -74,22 +61,6 @@ func Bootstrap(models ...[]Test) []Resampled {
 		}
 	})
 	return resampled
-}
-
-// Less returns how far the model is above base. Resamples that have no AUC are left out.
-func (r *Resampled) Less(base *Resampled) Difference {
-	var gaps []Figure
-	for i, auc := range r.resamples {
-		if gap := auc - base.resamples[i]; !math.IsNaN(gap) {
-			gaps = append(gaps, Figure(gap))
-		}
-	}
-	d := Difference{r.AUC - base.AUC, Figure(math.NaN()), Figure(math.NaN())}
-	if slices.Sort(gaps); len(gaps) > 0 {
-		tail := len(gaps) / 40
-		d.Low, d.High = gaps[tail], gaps[len(gaps)-1-tail]
-	}
-	return d
 }
 
 // ranking is one fold's answers sorted by score, once. Any weighting of its learners then gives an AUC

@@ -1,8 +1,10 @@
 package metrics
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -57,7 +59,7 @@ func TestIntervalsCoverTheTruth(t *testing.T) {
 		skill := func() float64 { return 1 + 2*rng.NormFloat64() }
 		a, b := guesser(rng, learners, skill), guesser(rng, learners, skill)
 		both := Bootstrap(a, b)
-		if d := both[0].Less(&both[1]); d.Low < 0 && d.High > 0 {
+		if d := Repeats(both[:1]).Less(both[1:], 1); d.Low < 0 && d.High > 0 {
 			covered++
 		}
 	}
@@ -66,15 +68,46 @@ func TestIntervalsCoverTheTruth(t *testing.T) {
 	}
 }
 
+// Five models are equally good, and each seed adds its own luck. The best is picked as compare picks it.
+func TestEqualModelsAreSeldomToldApart(t *testing.T) {
+	const repeats, models, seeds = 60, 5, 3
+	alarms := map[string]int{}
+	for seed := range uint64(repeats) {
+		rng := rand.New(rand.NewPCG(seed, 4))
+		learners := class(rng, 30, 20)
+		var runs [][]Test
+		for range models * seeds {
+			luck := 0.3 * rng.NormFloat64()
+			runs = append(runs, guesser(rng, learners, func() float64 { return 1 + luck }))
+		}
+		var all, firsts []Repeats
+		for model := range slices.Chunk(Bootstrap(runs...), seeds) {
+			all, firsts = append(all, model), append(firsts, model[:1])
+		}
+		alarm := func(name string, rivals []Repeats, intervals int) {
+			best := slices.MaxFunc(rivals, func(a, b Repeats) int { return cmp.Compare(a.Less(b, 1).AUC, 0) })
+			if slices.ContainsFunc(rivals, func(r Repeats) bool { return r.Less(best, intervals).Clear() }) {
+				alarms[name]++
+			}
+		}
+		alarm("corrected", all, models*(models-1)/2)
+		alarm("uncorrected", all, 1)
+		alarm("one seed", firsts, models*(models-1)/2)
+	}
+	if t.Log(alarms); alarms["corrected"] > repeats/20 || alarms["uncorrected"] <= repeats/20 || alarms["one seed"] <= repeats/20 {
+		t.Errorf("false alarms in %d studies: %v", repeats, alarms)
+	}
+}
+
 func TestIntervalsArePaired(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	learners := class(rng, 60, 30)
 	good, poor := guesser(rng, learners, func() float64 { return 2 }), guesser(rng, learners, rng.Float64)
 	all := Bootstrap(good, good, poor)
-	if d := all[1].Less(&all[0]); d != (Difference{}) {
+	if d := Repeats(all[1:2]).Less(all[:1], 1); d != (Difference{}) {
 		t.Errorf("a model differs from itself by %v", d)
 	}
-	if d := all[2].Less(&all[0]); !(d.Low < d.AUC && d.AUC < d.High && d.High < 0) {
+	if d := Repeats(all[2:]).Less(all[:1], 1); !(d.Low < d.AUC && d.AUC < d.High && d.High < 0) {
 		t.Errorf("the poor model is at %v", d)
 	}
 }

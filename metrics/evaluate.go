@@ -14,6 +14,9 @@ type Evaluation struct {
 	Metrics
 	// FirstAUC is the AUC on each learner's first 10 answers.
 	FirstAUC Figure `json:"auc_first_10"`
+	// UnseenAUC is the AUC on items that training never saw, and UnseenShare their share of the answers.
+	UnseenAUC   Figure `json:"auc_unseen_items"`
+	UnseenShare Figure `json:"unseen_items_share"`
 	// SkillAUC is the mean AUC within a skill, weighted by answers. Knowing which skills are hard
 	// earns nothing here.
 	SkillAUC    Figure `json:"auc_within_skill"`
@@ -28,6 +31,8 @@ type Scored struct {
 	// Step counts the learner's earlier answers, and Skills numbers this one's from 0.
 	Step   int
 	Skills []int32
+	// Unseen says that training never saw its item.
+	Unseen bool
 }
 
 type scores struct {
@@ -41,11 +46,14 @@ func (s *scores) add(answer Scored) {
 
 // Evaluate measures answers overall, and for each of so many skills.
 func Evaluate(answers iter.Seq[Scored], skills int) (Evaluation, []Metrics) {
-	var all, first scores
+	var all, first, unseen scores
 	bySkill := make([]scores, skills)
 	for answer := range answers {
 		if all.add(answer); answer.Step < firstAnswers {
 			first.add(answer)
+		}
+		if answer.Unseen {
+			unseen.add(answer)
 		}
 		for _, skill := range answer.Skills {
 			bySkill[skill].add(answer)
@@ -58,7 +66,8 @@ func Evaluate(answers iter.Seq[Scored], skills int) (Evaluation, []Metrics) {
 			sum, weight = sum+measured[skill].AUC*Figure(len(s.p)), weight+Figure(len(s.p))
 		}
 	}
-	return Evaluation{Measure(all.p, all.outcomes), AUC(first.p, first.outcomes), sum / weight, Calibration(all.p, all.outcomes), ROCOf(all.p, all.outcomes)}, measured
+	return Evaluation{Measure(all.p, all.outcomes), AUC(first.p, first.outcomes), AUC(unseen.p, unseen.outcomes), Figure(len(unseen.p)) / Figure(len(all.p)),
+		sum / weight, Calibration(all.p, all.outcomes), ROCOf(all.p, all.outcomes)}, measured
 }
 
 // Mean is the mean of each measure over some folds. Answers is their total.
@@ -68,23 +77,40 @@ type Mean struct {
 	Deviation Figure `json:"auc_std"`
 }
 
-// MeanOf averages folds.
+// MeanOf averages folds. The AUC on unseen items is that of the folds that have one.
 func MeanOf(folds []Evaluation) (mean Mean) {
 	measures := func(e *Evaluation) []*Figure {
-		return []*Figure{&e.AUC, &e.Accuracy, &e.LogLoss, &e.RMSE, &e.ECE, &e.FirstAUC, &e.SkillAUC}
+		return []*Figure{&e.AUC, &e.Accuracy, &e.LogLoss, &e.RMSE, &e.ECE, &e.FirstAUC, &e.SkillAUC, &e.UnseenShare}
 	}
+	var aucs []Figure
+	var withUnseen Figure
 	for _, fold := range folds {
-		mean.Answers += fold.Answers
+		mean.Answers, aucs = mean.Answers+fold.Answers, append(aucs, fold.AUC)
 		for i, measure := range measures(&fold) {
 			*measures(&mean.Evaluation)[i] += *measure / Figure(len(folds))
 		}
+		if fold.UnseenAUC >= 0 {
+			mean.UnseenAUC, withUnseen = mean.UnseenAUC+fold.UnseenAUC, withUnseen+1
+		}
 	}
-	var squares Figure
-	for _, fold := range folds {
-		squares += (fold.AUC - mean.AUC) * (fold.AUC - mean.AUC)
-	}
-	mean.Deviation = Figure(math.Sqrt(float64(squares) / float64(len(folds)-1)))
+	mean.UnseenAUC /= withUnseen
+	_, mean.Deviation = Spread(aucs)
 	return mean
+}
+
+// Spread returns the mean and the sample standard deviation, which one figure does not have.
+func Spread(figures []Figure) (mean, deviation Figure) {
+	var squares Figure
+	for _, figure := range figures {
+		mean += figure / Figure(len(figures))
+	}
+	for _, figure := range figures {
+		squares += (figure - mean) * (figure - mean)
+	}
+	if len(figures) < 2 {
+		return mean, Figure(math.NaN())
+	}
+	return mean, Figure(math.Sqrt(float64(squares) / float64(len(figures)-1)))
 }
 
 // String is the AUC, with the folds' standard deviation if there are several.

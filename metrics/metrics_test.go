@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -55,5 +56,15 @@ func TestAnUndefinedAUCIsNullAndNeverANumber(t *testing.T) {
 		if err != nil || string(text) != "null" || json.Unmarshal(text, &back) != nil || back.String() != "undefined" {
 			t.Errorf("%v became %s and then %v (%v)", auc, text, back, err)
 		}
+	}
+}
+
+func TestUnseenItemsAreMeasuredApart(t *testing.T) {
+	answers := []Scored{{P: 0.9, Outcome: Right}, {P: 0.1, Outcome: Wrong}, {P: 0.8, Outcome: Right}, {P: 0.3, Outcome: Right, Unseen: true}, {P: 0.6, Outcome: Wrong, Unseen: true}}
+	with, _ := Evaluate(slices.Values(answers), 0)
+	without, _ := Evaluate(slices.Values(answers[:3]), 0)
+	mean := MeanOf([]Evaluation{with, without})
+	if with.UnseenAUC != 0 || with.UnseenShare != 0.4 || without.UnseenAUC >= 0 || mean.UnseenAUC != 0 || mean.UnseenShare != 0.2 {
+		t.Errorf("with %+v, without %+v, mean %+v", with, without, mean)
 	}
 }

@@ -16,6 +16,7 @@ type Config struct {
 	Slots   int     `json:"slots"`
 	Dropout float64 `json:"dropout"`
 	Window  int     `json:"window"`
+	Forget  int     `json:"forget,omitzero"`
 
 	Batch    int     `json:"batch"`
 	Rate     float64 `json:"rate"`
@@ -52,6 +53,7 @@ var Settings = []Setting{
 	{"slots", "memory slots", 1, ops.MaxSlots, func(c *Config) any { return &c.Slots }},
 	{"dropout", "share of activations dropped in training", 0, 0.9, func(c *Config) any { return &c.Dropout }},
 	{"window", "steps that gradients flow back through", 1, 1000, func(c *Config) any { return &c.Window }},
+	{"forget", "1 lets bkt's learners forget a skill", 0, 1, func(c *Config) any { return &c.Forget }},
 	{"batch", "windows in one training step", 1, 1024, func(c *Config) any { return &c.Batch }},
 	{"rate", "Adam's learning rate", 1e-7, 1000, func(c *Config) any { return &c.Rate }},
 	{"tilt", "how far cldkt-plus's items learn faster than --rate, and its memory slower; 0 for neither", 0, 2, func(c *Config) any { return &c.Tilt }},

@@ -23,6 +23,8 @@ type Definition struct {
 	Features int
 	// Stages lists what is fitted before the networks. Nil stands for the usual ones for Features.
 	Stages []encode.StageKind
+	// StagesFor stands in for Stages that depend on settings.
+	StagesFor func(Config) []encode.StageKind
 	// Neighbours adds the stage of that name, for PlaceColumns.
 	Neighbours bool
 	// Windowed restarts the model's memory at every window, so that it has no live state. A graph that
@@ -30,6 +32,8 @@ type Definition struct {
 	Windowed bool
 	// Defaults gives the settings for a log of this size.
 	Defaults func(Size) Config
+	// Tuned gives the values that a search tries by default, as sweep's flags do. Nil stands for the usual ones.
+	Tuned map[string]string
 	// Forward records the pass from the inputs to the logit of a right answer.
 	Forward func(*Net)
 	// Curve, if set, records a second network, which gives mastery. Its rows are one skill each, with
@@ -37,8 +41,11 @@ type Definition struct {
 	Curve func(*Net)
 }
 
-func (d Definition) recipe() encode.Recipe {
+func (d Definition) recipe(c Config) encode.Recipe {
 	stages := d.Stages
+	if d.StagesFor != nil {
+		stages = d.StagesFor(c)
+	}
 	if stages == nil {
 		stages = encode.UsualStages(d.Features)
 	}
@@ -57,7 +64,11 @@ type Size struct {
 
 // SizeOf measures a log.
 func SizeOf(log *data.Log) Size {
-	return Size{len(log.Learners), log.Len(), log.Protocol == data.Paper}
+	size := Size{Answers: log.Len(), Restarts: log.Protocol == data.Paper}
+	for learner := range log.Learners {
+		size.Learners += min(log.Count([]int32{int32(learner)}), 1) // the past of a log lacks some
+	}
+	return size
 }
 
 // Windows is about how many windows of this length the log has.

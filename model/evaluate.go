@@ -23,16 +23,23 @@ type Selection struct {
 	Unsure bool
 }
 
-// Select returns these learners' answers, less those that the model was fitted on unless includeFitted.
-func (m *Model) Select(log *data.Log, learners []int32, includeFitted bool) Selection {
+// FittedIn returns, for each of these learners, how many of their first answers the model was fitted on. They are
+// all zero if it cannot tell.
+func (m *Model) FittedIn(log *data.Log, learners []int32) (counts []int, sure bool) {
 	fitted := m.Fitted
 	if len(fitted) == 0 && log.Summary.Checksum == m.Data.Checksum {
 		if split, err := m.Split.Split(log); err == nil {
 			fitted = log.See(slices.Concat(split.Train, split.Valid))
 		}
 	}
-	s := Selection{Log: log, Unsure: len(fitted) == 0}
-	for i, count := range fitted.In(log, learners, &m.Data) {
+	return fitted.In(log, learners, &m.Data), len(fitted) > 0
+}
+
+// Select returns these learners' answers, less those that the model was fitted on unless includeFitted.
+func (m *Model) Select(log *data.Log, learners []int32, includeFitted bool) Selection {
+	counts, sure := m.FittedIn(log, learners)
+	s := Selection{Log: log, Unsure: !sure}
+	for i, count := range counts {
 		if s.Fitted += count; includeFitted {
 			count = 0
 		}
@@ -40,6 +47,27 @@ func (m *Model) Select(log *data.Log, learners []int32, includeFitted bool) Sele
 			s.Learners, s.Skipped = append(s.Learners, learners[i]), append(s.Skipped, count)
 		}
 	}
+	return s
+}
+
+// Tested returns the test answers of a split.
+func Tested(log *data.Log, split data.Split) Selection {
+	s := Selection{Log: log, Learners: split.Test}
+	for i := 0; split.Past != nil && i < len(split.Test); i++ {
+		s.Skipped = append(s.Skipped, split.Past.Count(split.Test[i:i+1]))
+	}
+	return s
+}
+
+// Skipping returns the selection without as many of each history's first answers as skip gives, from the
+// number that are skipped now and the number that count. Scores for either selection suit both.
+func (s Selection) Skipping(skip func(skipped, counted int) int) Selection {
+	skipped := make([]int, len(s.Learners))
+	for i, learner := range s.Learners {
+		start, end := s.Log.Rows(learner)
+		skipped[i] = skip(s.From(i)-start, end-s.From(i))
+	}
+	s.Skipped = skipped
 	return s
 }
 
@@ -101,13 +129,26 @@ func (m *Model) Assess(backend ops.Backend, s Selection) (a Assessment, err erro
 	if len(s.Learners) == 0 {
 		return a, fmt.Errorf("%w: the model was fitted on all %d answers", ErrAllFitted, s.Fitted)
 	}
-	if a.Scores, err = m.Score(backend, s.Log, s.Learners); err != nil {
+	scores, err := m.Score(backend, s.Log, s.Learners)
+	if err != nil {
 		return a, err
 	}
+	known := make([]bool, len(s.Log.Items))
+	for item, name := range s.Log.Items {
+		known[item] = m.Items.Has(name)
+	}
+	return s.Measure(scores, known), nil
+}
+
+// Measure judges scores, whoever gave them. Training saw those of the log's items that are known.
+func (s Selection) Measure(scores []float32, knownItems []bool) Assessment {
+	a := Assessment{Scores: scores}
 	var bySkill []metrics.Metrics
 	a.Evaluation, bySkill = metrics.Evaluate(func(yield func(metrics.Scored) bool) {
 		for p := range s.Among(a.Scores) {
-			if !yield(metrics.Scored{P: p.P, Outcome: s.Log.Outcome[p.Row], Step: int(p.Row - s.Log.Start[p.Learner]), Skills: s.Log.SkillsOf(int(p.Row))}) {
+			item := s.Log.ItemOf(int(p.Row))
+			if !yield(metrics.Scored{P: p.P, Outcome: s.Log.Outcome[p.Row], Step: int(p.Row - s.Log.Start[p.Learner]),
+				Skills: s.Log.SkillsOf(int(p.Row)), Unseen: item != data.None && !knownItems[item]}) {
 				return
 			}
 		}
@@ -117,5 +158,5 @@ func (m *Model) Assess(backend ops.Backend, s Selection) (a Assessment, err erro
 			a.Skills = append(a.Skills, SkillMetrics{s.Log.Skills[skill], measured})
 		}
 	}
-	return a, nil
+	return a
 }

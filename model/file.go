@@ -21,7 +21,7 @@ import (
 // FileName is the model's file within a run folder.
 const FileName = "model.safetensors"
 
-var format = tensorfile.Format{Kind: "cldkt-gpu model", Version: 2}
+var format = tensorfile.Format{Kind: "cldkt-gpu model", Version: 3}
 
 // memberPrefix starts the names of a member's tensors.
 func memberPrefix(member int) string {

@@ -47,9 +47,9 @@ func (m *Model) build(pipeline func(encode.Recipe) (*encode.Pipeline, error)) (e
 	if err := m.Config.Validate(); err != nil {
 		return err
 	}
-	if m.Pipeline, err = pipeline(m.definition.recipe()); err == nil {
+	if m.Pipeline, err = pipeline(m.definition.recipe(m.Config)); err == nil {
 		net := m.newNet()
-		m.graph, err = net.Graph, cmp.Or(net.record(m.definition.Forward), reads{m.Recipe.Features, m.IDs()}.check(net.Graph))
+		m.graph, err = net.Graph, cmp.Or(net.record(m.definition.Forward), reads{m.Width(), m.IDs()}.check(net.Graph))
 	}
 	if err != nil {
 		return fmt.Errorf("the model %q cannot be used: %w", m.Config.Model, err)
@@ -72,3 +72,20 @@ func (m *Model) Windowed() bool { return m.definition.Windowed || m.graph.Logit(
 
 // Carries reports whether memory runs on through a whole history. If not, it restarts every window.
 func (m *Model) Carries() bool { return !m.Windowed() && m.Data.Protocol != data.Paper }
+
+// stride is how far apart the windows that score a history start. A windowed model's overlap by half, so that no
+// answer is scored just after a restart. Published tables do not do that, and nor did files before format 3.
+func (m *Model) stride() int {
+	if m.Windowed() && m.Data.Protocol != data.Paper && (m.opened == nil || m.version >= 3) {
+		return (m.Config.Window + 1) / 2
+	}
+	return m.Config.Window
+}
+
+// Reach is the first of a learner's answers that can change the prediction of the one after so many.
+func (m *Model) Reach(answers int) int {
+	if m.Carries() || m.Width() > 0 || answers < m.Config.Window {
+		return 0
+	}
+	return ((answers-m.Config.Window)/m.stride() + 1) * m.stride()
+}

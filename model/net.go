@@ -66,5 +66,12 @@ func (n *Net) Bias(name string, width int, init ops.Init) *ops.Param {
 	return p
 }
 
+// Fixed declares a matrix that training leaves as it starts.
+func (n *Net) Fixed(name string, rows, cols int, init ops.Init) *ops.Param {
+	p := n.Param(name, rows, cols, init)
+	p.RateScale = 0
+	return p
+}
+
 // Drop records dropout at the configured rate.
 func (n *Net) Drop(x *ops.Node) *ops.Node { return n.Graph.Dropout(x, n.Config.Dropout) }

@@ -27,7 +27,7 @@ func (n *Net) Attend(attention, key *ops.Node) (*ops.Node, *ops.Node) {
 // the attention, and then a zero.
 func (m *Model) SlotGraph() (*ops.Graph, error) {
 	net := m.newNet()
-	net.probe = &slotProbe{from: m.Recipe.Features}
+	net.probe = &slotProbe{from: m.Width()}
 	if m.definition.Forward(net); !net.probe.attached {
 		return nil, fmt.Errorf("%s has no memory slots", m.Config.Model)
 	}

@@ -108,6 +108,21 @@ func (m *Model) Windows(part *encode.Rows, learner int, slot int32) (windows []o
 	return windows
 }
 
+// scoringWindows lists overlapping windows last first, so that each row ends with the logit of the one that
+// gives it the longest history.
+func (m *Model) scoringWindows(part *encode.Rows, learner int, slot int32) []ops.Window {
+	first, end, size, stride := part.Start[learner], part.Start[learner+1], int32(m.Config.Window), int32(m.stride())
+	if stride == size || end-first <= size {
+		return m.Windows(part, learner, slot)
+	}
+	var windows []ops.Window
+	for at := first; at-stride+size < end; at += stride {
+		windows = append(windows, ops.Window{Start: at, Len: min(size, end-at)})
+	}
+	slices.Reverse(windows)
+	return windows
+}
+
 // scoringBatches walks each lane through one learner after another, the longest histories first.
 func (m *Model) scoringBatches(part *encode.Rows, lanes int) (batches []ops.Batch) {
 	waiting := make([]int, len(part.Start)-1)
@@ -120,7 +135,7 @@ func (m *Model) scoringBatches(part *encode.Rows, lanes int) (batches []ops.Batc
 		var batch ops.Batch
 		for lane := range walks {
 			for ; len(walks[lane]) == 0 && len(waiting) > 0; waiting = waiting[1:] {
-				walks[lane] = m.Windows(part, waiting[0], int32(lane))
+				walks[lane] = m.scoringWindows(part, waiting[0], int32(lane))
 			}
 			if len(walks[lane]) > 0 {
 				batch, walks[lane] = append(batch, walks[lane][0]), walks[lane][1:]

@@ -36,8 +36,8 @@ type Node struct {
 	NeedsGradient bool
 	// SeesOutcome is true when a row's value may depend on that row's own outcome.
 	SeesOutcome bool
-	// NeedsWindow is true when an operation at or behind the node rereads earlier rows, in place of
-	// carrying a state.
+	// NeedsWindow is true when an operation at or behind the node rereads or counts a window's earlier rows,
+	// in place of carrying a state.
 	NeedsWindow bool
 }
 
@@ -68,7 +68,7 @@ func (n *Node) track() {
 	switch op := n.Op.(type) {
 	case Gather:
 		n.SeesOutcome = op.ByOutcome
-	case Attention:
+	case Attention, Positions:
 		n.NeedsWindow = true
 	case Pool:
 		n.NeedsWindow = n.NeedsWindow || op.Recall > 0

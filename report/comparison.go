@@ -1,6 +1,8 @@
 package report
 
 import (
+	"slices"
+
 	"cldkt-gpu/data"
 	"cldkt-gpu/internal/atomicfile"
 )
@@ -10,7 +12,9 @@ type Comparison struct {
 	// Source names the log, and Data describes it.
 	Source string
 	Data   data.Summary
-	Table  Table
+	// Verdict is the sentence that the page opens with.
+	Verdict string
+	Table   Table
 	// Notes are paragraphs under the table.
 	Notes []string
 	// Runs holds one run of each model, all on the same split. Split names that, such as "fold 1".
@@ -24,10 +28,11 @@ func WriteComparison(path string, c Comparison) error {
 	if c.Split != "" {
 		split = ", " + c.Split
 	}
+	trained := slices.DeleteFunc(slices.Clone(c.Runs), func(r Run) bool { return len(r.Curve) == 0 })
 	text, err := execute("comparison.html", struct {
 		Comparison
 		Training, Tests []*figure
-	}{c, trainingFigures(c.Runs, "Validation learners"+split, protocol), testFigures(testsOf(c.Runs), "Held-out test learners"+split, protocol)})
+	}{c, trainingFigures(trained, "Validation learners"+split, protocol), testFigures(testsOf(c.Runs), "Test answers"+split, protocol)})
 	if err != nil {
 		return err
 	}

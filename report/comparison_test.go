@@ -35,7 +35,7 @@ func TestComparisonOverlaysEveryRun(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for text, want := range map[string]int{"<svg": 4, ">undefined</text>": 2, "first&lt;/b&gt;, AUC 0.7500": 1, "learners, fold 1": 4, ">protocol paper": 4, "<b>": 0, "NaN": 0} {
+	for text, want := range map[string]int{"<svg": 4, ">undefined</text>": 2, "first&lt;/b&gt;, AUC 0.7500": 1, "learners, fold 1": 2, "answers, fold 1": 2, ">protocol paper": 4, "<b>": 0, "NaN": 0} {
 		if got := strings.Count(string(page), text); got != want {
 			t.Errorf("the page has %q %d times, want %d", text, got, want)
 		}

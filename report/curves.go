@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 
 	"cldkt-gpu/metrics"
 	"cldkt-gpu/model"
@@ -16,6 +17,9 @@ type Run struct {
 
 // trainingFigures overlays the runs' curves, as the paper's Fig. 6 does.
 func trainingFigures(runs []Run, subtitle ...string) []*figure {
+	if len(runs) == 0 {
+		return nil
+	}
 	curves := func(name string, of func(model.Epoch) metrics.Figure) (lines []chart.Line) {
 		for _, run := range runs {
 			line := chart.Line{Name: run.Name}
@@ -92,13 +96,17 @@ func testFigures(tests []tested, subtitle ...string) []*figure {
 }
 
 func metricsTable(tests []tested) Table {
-	table := Table{Header: []string{"", "Answers", "AUC", "AUC within a skill", "AUC, first 10 answers", "Accuracy", "Log loss", "RMSE", "Calibration error"}}
+	table := Table{Header: []string{"", "Answers", "AUC", "AUC within a skill", "AUC, first 10 answers", "AUC, unseen items", "Accuracy", "Log loss", "RMSE", "Calibration error"}}
 	for _, t := range tests {
 		row := []string{t.name, count(t.Answers)}
 		for _, f := range []metrics.Figure{t.AUC, t.SkillAUC, t.FirstAUC, t.Accuracy, t.LogLoss, t.RMSE, t.ECE} {
 			row = append(row, f.String())
 		}
-		table.Rows = append(table.Rows, row)
+		unseen := "none"
+		if t.UnseenShare > 0 {
+			unseen = fmt.Sprintf("%v (%.3g%% of answers)", t.UnseenAUC, 100*t.UnseenShare)
+		}
+		table.Rows = append(table.Rows, slices.Insert(row, slices.Index(table.Header, "AUC, unseen items"), unseen))
 	}
 	return table
 }

@@ -8,7 +8,7 @@ import (
 	"cldkt-gpu/model"
 )
 
-var checkpointFormat = tensorfile.Format{Kind: "cldkt-gpu checkpoint", Version: 2}
+var checkpointFormat = tensorfile.Format{Kind: "cldkt-gpu checkpoint", Version: 3}
 
 // checkpoint is a State as its file holds it.
 type checkpoint struct {

@@ -33,7 +33,7 @@ func (r *run) trainCurve(ctx context.Context, lane ops.Backend) (*model.Curve, e
 		return nil, err
 	}
 	var rows *ops.Inputs
-	rows, curve.Ranges = c.encoder.SkillRows(r.finalLearners())
+	rows, curve.Ranges = c.encoder.SkillRows(r.FinalLearners())
 	return curve, fitCurve(ctx, lane, curve, rows, uint64(r.Config.Seed))
 }
 

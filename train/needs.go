@@ -9,7 +9,8 @@ import (
 
 // Demand is about the most memory that one of the job's networks takes.
 func (j Job) Demand() (device.Demand, error) {
-	learners := j.finalLearners()
+	j.Log = j.Split.Known(j.Log)
+	learners := j.FinalLearners()
 	m, err := model.New(j.Config, j.Log, learners)
 	if err != nil {
 		return device.Demand{}, err
@@ -20,5 +21,5 @@ func (j Job) Demand() (device.Demand, error) {
 	// The host holds a network's four buffers, those of the last epoch, and two copies for its checkpoint.
 	const rowBytes, copies = 21, 16
 	return device.Demand{Graph: m.Graph(), Sessions: []ops.Capacity{training, m.ScoringCapacity(len(j.Split.Valid))},
-		Host: 2*int64(rows)*int64(rowBytes+2*m.Recipe.Features) + copies*4*int64(m.Graph().Size)}, nil
+		Host: 2*int64(rows)*int64(rowBytes+2*m.Width()) + copies*4*int64(m.Graph().Size)}, nil
 }

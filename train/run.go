@@ -30,12 +30,13 @@ func Run(ctx context.Context, job Job) (*Result, error) {
 	if len(job.Split.Train) == 0 || len(job.Split.Valid) == 0 {
 		return nil, errors.New("training needs both training and validation learners")
 	}
+	test := model.Tested(job.Log, job.Split)
 	r := newRun(job)
 	var finished *Result
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		finished, err = r.trainAndTest(ctx)
+		finished, err = r.trainAndTest(ctx, test)
 		done <- err
 	}()
 	late, stop := context.WithCancel(context.Background())
@@ -69,7 +70,9 @@ type run struct {
 	abandoned bool
 }
 
+// newRun keeps only as much of the log as training may read.
 func newRun(job Job) *run {
+	job.Log = job.Split.Known(job.Log)
 	r := &run{Job: job, lanes: make(chan ops.Backend, 1+len(job.Beside))}
 	for _, backend := range append([]ops.Backend{job.Backend}, job.Beside...) {
 		r.lanes <- backend
@@ -86,7 +89,7 @@ func newRun(job Job) *run {
 	courseOf := func(known, learners []int32) func() (*course, error) {
 		return sync.OnceValues(func() (*course, error) { return job.newCourse(known, learners) })
 	}
-	r.final = courseOf(job.finalLearners(), job.finalLearners())
+	r.final = courseOf(job.FinalLearners(), job.FinalLearners())
 	switch job.Config.Refit {
 	case model.NoRefit:
 		r.choosing = r.final
@@ -94,19 +97,20 @@ func newRun(job Job) *run {
 		r.choosing = courseOf(job.Split.Train, job.Split.Train)
 	case model.RefitOnward:
 		// The chooser needs the members' shape. Only the validation learners' ids go into that, and no outcome.
-		r.choosing = courseOf(job.finalLearners(), job.Split.Train)
+		r.choosing = courseOf(job.FinalLearners(), job.Split.Train)
 	}
 	return r
 }
 
-func (j Job) finalLearners() []int32 {
+// FinalLearners are those whose answers the finished model is trained on.
+func (j Job) FinalLearners() []int32 {
 	if j.Config.Refit == model.NoRefit {
 		return j.Split.Train
 	}
 	return slices.Concat(j.Split.Train, j.Split.Valid)
 }
 
-func (r *run) trainAndTest(ctx context.Context) (*Result, error) {
+func (r *run) trainAndTest(ctx context.Context, tested model.Selection) (*Result, error) {
 	curve, err := r.trainAll(ctx)
 	if err != nil {
 		return nil, err
@@ -120,7 +124,7 @@ func (r *run) trainAndTest(ctx context.Context) (*Result, error) {
 	m.Curve = curve
 	result := &Result{Record: r.Record, AnswersPerSecond: r.answersPerSecond(), Trained: m}
 	if len(r.Split.Test) > 0 {
-		test, err := m.Assess(r.Backend, model.Selection{Log: r.Log, Learners: r.Split.Test})
+		test, err := m.Assess(r.Backend, tested)
 		if err != nil {
 			return nil, err
 		}

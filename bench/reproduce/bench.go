@@ -19,7 +19,7 @@ type bench struct {
 	allFolds   bool
 	epochs     int
 
-	data    map[reading]*study.Data
+	logs    map[reading]*data.Log
 	entries map[cell]*study.Entry
 }
 
@@ -31,12 +31,12 @@ type reading struct {
 
 type cell struct {
 	set
-	spec  string
-	folds int
+	spec string
+	terms
 }
 
 func newBench(progress io.Writer) *bench {
-	return &bench{Store: study.Store{Runner: &study.Runner{Progress: progress}}, data: map[reading]*study.Data{}, entries: map[cell]*study.Entry{}}
+	return &bench{Store: study.Store{Runner: &study.Runner{Progress: progress}}, logs: map[reading]*data.Log{}, entries: map[cell]*study.Entry{}}
 }
 
 func (b *bench) path(s set) string { return filepath.Join(b.dataFolder, s.file+".csv.gz") }
@@ -50,52 +50,60 @@ func (b *bench) checkDataFolder() error {
 	return fmt.Errorf("DATA must be a folder with benchmark files such as assist2009.csv.gz, not %q", b.dataFolder)
 }
 
-func (b *bench) folds(g grid) int {
-	if g.allFolds || b.allFolds {
-		return data.Folds
-	}
-	return 1
+func (b *bench) terms(g grid) terms {
+	g.allFolds = g.allFolds || b.allFolds
+	return g.terms
 }
 
-func (b *bench) read(r reading) (*study.Data, error) {
-	if d := b.data[r]; d != nil {
-		return d, nil
-	}
+func (b *bench) read(r reading) (log *data.Log, err error) {
 	options := data.Options{Protocol: r.protocol}
 	if r.stepsAsSkills {
 		options.Columns = map[string]string{"skill": "item_id", "item": "none"}
 	}
-	log, err := data.Read([]string{b.path(r.set)}, options)
-	if err != nil {
-		return nil, err
+	if b.logs[r] == nil {
+		b.logs[r], err = data.Read([]string{b.path(r.set)}, options)
 	}
-	b.data[r], err = study.Split(log, data.Splitter{Kind: data.ByFolds, Seed: 1}.EveryFold()...)
-	return b.data[r], err
+	return b.logs[r], err
 }
 
 func (b *bench) entry(g grid, s set, text string) (*study.Entry, error) {
-	at := cell{s, text, b.folds(g)}
+	at := cell{s, text, b.terms(g)}
 	if entry := b.entries[at]; entry != nil {
 		return entry, nil
 	}
 	changes := map[string]float64{}
-	if b.epochs > 0 {
-		changes["epochs"] = float64(b.epochs)
+	if at.single {
+		changes["members"], changes["refit"] = 1, 0
 	}
 	spec, err := study.ParseSpec(text, changes)
 	if err != nil {
 		return nil, err
 	}
-	d, err := b.read(reading{s, s.file == statics.file && !readsItems[spec.Model]})
+	if b.epochs > 0 {
+		spec.Changes["epochs"] = float64(b.epochs)
+	}
+	log, err := b.read(reading{s, s.file == statics.file && !readsItems[spec.Model]})
 	if err != nil {
 		return nil, err
 	}
-	entry, err := d.Enter(spec)
-	if err == nil {
-		entry.Runs = entry.Runs[:at.folds]
-		b.entries[at] = entry
+	by := data.Splitter{Kind: data.ByFolds, Seed: 1}
+	if at.byTime {
+		by.Kind, by.Cut.Share = data.ByTime, data.DefaultCut
 	}
-	return entry, err
+	rules := by.EveryFold()
+	if !at.allFolds {
+		rules = rules[:1]
+	}
+	d, err := study.Split(log, rules...)
+	if err != nil {
+		return nil, err
+	}
+	alone, err := d.Compare([]study.Spec{spec}, study.Terms{Seeds: max(at.seeds, 1)})
+	if err != nil {
+		return nil, err
+	}
+	b.entries[at] = alone[0]
+	return alone[0], nil
 }
 
 // train completes the cells that the filter allows. All are planned first, so a missing file shows at once.

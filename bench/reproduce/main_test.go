@@ -41,7 +41,7 @@ func TestPiecesAddUpToThePage(t *testing.T) {
 	if page, trained := reproduce(t, "-render"); trained != 0 || !strings.Contains(page, "| FORGET-SE, answers | not run |") {
 		t.Fatalf("trained %d:\n%s", trained, page)
 	}
-	if page, trained := reproduce(t, "-sets forget_se -models dkvmn"); trained != 1 || interval.MatchString(page) {
+	if page, trained := reproduce(t, "-sets forget_se -tables ablation -models dkvmn"); trained != 1 || interval.MatchString(page) {
 		t.Fatalf("trained %d:\n%s", trained, page)
 	}
 	page, trained := reproduce(t, "-sets forget_se/answers -tables ablation -models dkvmn,cldkt-l")
@@ -51,7 +51,7 @@ func TestPiecesAddUpToThePage(t *testing.T) {
 	if rendered, _ := reproduce(t, "-render"); rendered != page {
 		t.Errorf("the stored runs give another page:\n%s", rendered)
 	}
-	if page, trained := reproduce(t, "-sets forget_se -models dkvmn -folds all"); trained != 4 || !regexp.MustCompile(`\| dkvmn \|.* 0\.\d{4} ± 0\.\d{4} \|\n`).MatchString(page) {
+	if page, trained := reproduce(t, "-sets forget_se -tables ablation -models dkvmn -folds all"); trained != 4 || !regexp.MustCompile(`\| dkvmn \|.* 0\.\d{4} ± 0\.\d{4} \|\n`).MatchString(page) {
 		t.Errorf("trained %d:\n%s", trained, page)
 	}
 }
@@ -66,7 +66,7 @@ func TestEveryCellCanBePlanned(t *testing.T) {
 			}
 		}
 	}
-	items, steps := b.data[reading{staticsPaper, false}].Log, b.data[reading{staticsPaper, true}].Log
+	items, steps := b.logs[reading{staticsPaper, false}], b.logs[reading{staticsPaper, true}]
 	if !slices.Equal(steps.Skills, items.Items) || !slices.Equal(steps.Outcome, items.Outcome) {
 		t.Errorf("with steps as skills there are %d skills, for %d items", len(steps.Skills), len(items.Items))
 	}

@@ -11,21 +11,24 @@ import (
 
 	"cldkt-gpu/internal/atomicfile"
 	"cldkt-gpu/internal/texttable"
-	"cldkt-gpu/metrics"
 	"cldkt-gpu/train/study"
 )
 
 //go:embed results.md.tmpl
 var prose string
 
-const notRun = "not run"
+const notRun, claimNote = "not run", "The paper's claim is in parentheses."
 
 func (b *bench) writePage(path string) error {
 	page, err := template.New("results").Funcs(template.FuncMap{
 		"defaultTable":   func() string { return b.overview(defaultGrid) },
-		"singleTable":    func() string { return b.overview(singleGrid) },
-		"ablationTable":  func() string { return b.byModel(ablationGrid) },
-		"baselinesTable": func() string { return b.byModel(baselinesGrid) },
+		"allTable":       func() string { return b.ranked(everyGrid) },
+		"marginsTable":   func() string { return b.margins(everyGrid) },
+		"singleTable":    func() string { return b.finish(singleGrid, b.cells(singleGrid), "Others' figures are in parentheses.") },
+		"seedsTable":     func() string { return b.seeds(seedsGrid) },
+		"timeTable":      func() string { return b.ranked(timeGrid) },
+		"ablationTable":  func() string { return b.finish(ablationGrid, b.cells(ablationGrid), claimNote) },
+		"baselinesTable": func() string { return b.finish(paperGrid, b.cells(paperGrid), claimNote) },
 		"effectsTable":   b.effects,
 		"auc":            b.auc,
 		"hardware":       func() string { return cmp.Or(study.Hardware(b.runs()), notRun) },
@@ -57,7 +60,7 @@ func (b *bench) auc(tableName, setName, spec string) (string, error) {
 
 func (b *bench) finish(g grid, t texttable.Table, notes ...string) string {
 	t.Notes = []string{"Test AUC on fold 1."}
-	if b.folds(g) > 1 {
+	if b.terms(g).allFolds {
 		t.Notes = []string{"Test AUC over five folds; ± is their standard deviation."}
 	}
 	t.Notes = append(t.Notes, notes...)
@@ -69,22 +72,18 @@ func (b *bench) finish(g grid, t texttable.Table, notes ...string) string {
 
 // overview has a row for each set.
 func (b *bench) overview(g grid) string {
-	t := texttable.Table{Header: []string{"Data, protocol", "Test AUC", "Within a skill", "First 10 answers", "Calibration error", "Seconds", "Training"}}
-	if g.allFolds {
-		t.Header = slices.Insert(t.Header, 2, "Fold 1", "Published")
-	}
+	t := texttable.Table{Header: []string{"Data, protocol", "Test AUC", "Published", "Within a skill", "First 10 answers", "Unseen items (share)", "Calibration error", "Seconds"}}
 	for _, s := range g.sets {
-		row, first := []string{s.title(), notRun, "", "", "", "", ""}, ""
-		if entry := b.stored(g, s, g.models[0]); entry != nil {
-			sum := entry.Summary()
-			row = []string{s.title(), sum.Test.String(), sum.Test.SkillAUC.String(), sum.Test.FirstAUC.String(), sum.Test.ECE.String(),
-				fmt.Sprintf("%.0f", sum.Seconds), entry.Training()}
-			first = entry.Runs[0].Result.Test.AUC.String()
+		entry := b.stored(g, s, g.models[0])
+		if entry == nil {
+			t.Add(s.title(), notRun, published[s], "", "", "", "", "")
+			continue
 		}
-		if g.allFolds {
-			row = slices.Insert(row, 2, first, published[s])
+		sum, unseen := entry.Summary(), ""
+		if sum.Test.UnseenShare >= 0.001 {
+			unseen = fmt.Sprintf("%v (%.1f%%)", sum.Test.UnseenAUC, 100*sum.Test.UnseenShare)
 		}
-		t.Add(row...)
+		t.Add(s.title(), sum.Test.String(), published[s], sum.Test.SkillAUC.String(), sum.Test.FirstAUC.String(), unseen, sum.Test.ECE.String(), fmt.Sprintf("%.0f", sum.Seconds))
 	}
 	return b.finish(g, t)
 }
@@ -97,24 +96,24 @@ func header(first string, sets []set) texttable.Table {
 	return t
 }
 
-// byModel has a row for each model and a column for each set.
-func (b *bench) byModel(g grid) string {
+// cells has a row for each model and a column for each set.
+func (b *bench) cells(g grid) texttable.Table {
 	t := header("Model", g.sets)
 	for _, spec := range g.models {
-		row := []string{cmp.Or(map[string]string{plus: plus + " (with its default ensemble and refit)", plusSingle: plus + " (one network, no refit)"}[spec], spec)}
+		row := []string{cmp.Or(map[string]string{asPublished: "cldkt, trained as its paper says"}[spec], spec)}
 		for _, s := range g.sets {
 			text := notRun
 			if entry := b.stored(g, s, spec); entry != nil {
 				text = entry.Summary().Test.String()
 			}
-			if claim, ok := claims[spec][s]; ok {
+			if claim, ok := g.others[spec][s]; ok {
 				text += fmt.Sprintf(" (%.3f)", claim)
 			}
 			row = append(row, text)
 		}
 		t.Add(row...)
 	}
-	return b.finish(g, t, "The paper's claim is in parentheses.")
+	return t
 }
 
 // components are what the ablation isolates: each is the difference between two of its models.
@@ -136,7 +135,7 @@ func (b *bench) effects() string {
 			text := notRun
 			if with, without := b.stored(g, s, component.with), b.stored(g, s, component.without); with != nil && without != nil {
 				both := study.Comparison{with, without}.Bootstrap()
-				text = both[0].Less(&both[1]).String()
+				text = both[0].Less(both[1], len(components)).String()
 			}
 			if claim, ok := claims[component.with][s]; ok {
 				text += fmt.Sprintf(" (%+.3f)", claim-claims[component.without][s])
@@ -145,6 +144,6 @@ func (b *bench) effects() string {
 		}
 		t.Add(row...)
 	}
-	return b.finish(g, t, fmt.Sprintf("Brackets hold the paired 95%% interval, from %d resamples of the test learners.", metrics.Resamples),
+	return b.finish(g, t, fmt.Sprintf("Brackets hold paired 95%% intervals that allow for the %d comparisons of a row.", len(components)),
 		"The difference in the paper's Table 3 is in parentheses.")
 }

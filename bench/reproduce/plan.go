@@ -27,36 +27,54 @@ var (
 	statics, staticsPaper       = set{"statics2011", data.Answers}, set{"statics2011", data.Paper}
 	assist2017                  = set{"assist2017", data.Answers}
 
-	paperSets = []set{assist2009, assist2009Paper, assist2015Paper, staticsPaper}
-	timedSets = []set{{"dbe_kt22", data.Answers}, {"assist2017_part", data.Answers}, {"forget_se", data.Answers}}
-	everySet  = slices.Concat([]set{assist2009, assist2009Paper, assist2015, assist2015Paper, statics, staticsPaper, assist2017}, timedSets)
+	paperSets  = []set{assist2009Paper, assist2015Paper, staticsPaper}
+	forgetSE   = set{"forget_se", data.Answers}
+	timedSets  = []set{{"dbe_kt22", data.Answers}, {"assist2017_part", data.Answers}, forgetSE}
+	answerSets = slices.Concat([]set{assist2009, assist2015, statics, assist2017}, timedSets)
+	everySet   = slices.Concat([]set{assist2009, assist2009Paper, assist2015, assist2015Paper, statics, staticsPaper, assist2017}, timedSets)
 )
 
 const (
-	plus       = "cldkt-plus"
-	plusSingle = plus + ":members=1:refit=0"
+	plus = "cldkt-plus"
+	// asPublished is cldkt trained as its paper says.
+	asPublished = "cldkt:rate=0.001:batch=32:epochs=200:patience=10:decay=0:dropout=0:average=0"
 )
+
+var everyModel = []string{"bkt", "bkt:forget=1", "logistic", "dkt", "dkt-forget", "dkvmn", "deep-irt", "sakt", "akt", "simplekt", "gikt", "cldkt-l", "cldkt-f", "cldkt", plus}
 
 // readsItems holds the models that tell one item from another. The rest are given Statics2011's steps
 // as their skills, as in published tables.
-var readsItems = map[string]bool{"akt": true, "gikt": true, plus: true}
+var readsItems = map[string]bool{"logistic": true, "akt": true, "simplekt": true, "gikt": true, plus: true}
 
-// grid is the runs behind a table: some models on some sets.
+// grid is the runs behind a table: some models on some sets, as compare would train them.
 type grid struct {
 	name   string
 	sets   []set
 	models []string
+	terms
+	// others has figures from elsewhere, by model.
+	others map[string]map[set]float64
+}
+
+// terms are how a grid departs from one seed on fold 1.
+type terms struct {
 	// allFolds runs five folds whatever -folds says.
 	allFolds bool
+	// single gives every model one network and no refit.
+	single, byTime bool
+	seeds          int
 }
 
 var (
-	defaultGrid   = grid{"default", everySet, []string{plus}, true}
-	singleGrid    = grid{"single", everySet, []string{plusSingle}, false}
-	ablationGrid  = grid{"ablation", slices.Concat(paperSets, timedSets), []string{"dkvmn", "cldkt-l", "cldkt-f", "cldkt", plusSingle}, false}
-	baselinesGrid = grid{"baselines", paperSets, []string{"dkt", "dkt-forget", "dkvmn", "akt", "gikt", "cldkt", plusSingle, plus}, false}
+	defaultGrid  = grid{"default", everySet, []string{plus}, terms{allFolds: true}, nil}
+	everyGrid    = grid{"all", answerSets, everyModel, terms{}, nil}
+	singleGrid   = grid{"single", []set{assist2009}, everyModel, terms{single: true}, elsewhere}
+	seedsGrid    = grid{"seeds", []set{forgetSE}, everyModel, terms{allFolds: true, seeds: 8}, nil}
+	timeGrid     = grid{"time", timedSets, everyModel, terms{byTime: true}, nil}
+	paperGrid    = grid{"baselines", paperSets, []string{"dkt", "dkt-forget", "dkvmn", "akt", "gikt", "cldkt", asPublished, plus}, terms{}, claims}
+	ablationGrid = grid{"ablation", slices.Concat(paperSets, []set{assist2009}, timedSets), []string{"dkvmn", "cldkt-l", "cldkt-f", "cldkt"}, terms{}, claims}
 
-	grids = []grid{defaultGrid, singleGrid, ablationGrid, baselinesGrid}
+	grids = []grid{defaultGrid, everyGrid, singleGrid, seedsGrid, timeGrid, paperGrid, ablationGrid}
 )
 
 func modelOf(spec string) string { return strings.Split(spec, ":")[0] }

@@ -21,8 +21,14 @@ var claims = map[string]map[set]float64{
 	"cldkt-f":    claimed(0.772, 0.710, 0.775),
 	"cldkt-l":    claimed(0.779, 0.719, 0.794),
 	"cldkt":      claimed(0.831, 0.743, 0.836),
+	asPublished:  claimed(0.831, 0.743, 0.836),
 }
 
 func claimed(on2009, on2015, onStatics float64) map[set]float64 {
 	return map[set]float64{assist2009Paper: on2009, assist2015Paper: on2015, staticsPaper: onStatics}
+}
+
+// elsewhere is what pyKT's tables give, and for logistic Gervet et al.'s. Their splits are not ours.
+var elsewhere = map[string]map[set]float64{
+	"logistic": {assist2009: 0.772}, "deep-irt": {assist2009: 0.747}, "sakt": {assist2009: 0.725}, "simplekt": {assist2009: 0.774},
 }

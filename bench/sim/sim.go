@@ -69,7 +69,7 @@ func (c Class) history(learner int, yield func(Answer) bool) mind {
 			}
 		}
 		skill := a.Item * c.Skills / c.Items
-		asked := attempt{skill, difficulty(a.Item), a.Time}
+		asked := attempt{skill, Difficulty(a.Item), a.Time}
 		chance := m.chance(asked)
 		if c.CoinFlips {
 			chance = 0.5
@@ -82,8 +82,8 @@ func (c Class) history(learner int, yield func(Answer) bool) mind {
 	return m
 }
 
-// difficulty is the same in every class, so that a model of one can be tried on another.
-func difficulty(item int) float64 { return spread(item, math.Phi, -2, 2) }
+// Difficulty is the same in every class, so that a model of one can be tried on another.
+func Difficulty(item int) float64 { return spread(item, math.Phi, -2, 2) }
 
 // spread gives numbers an even spread of values, which an irrational stride keeps unrelated to any other.
 func spread(number int, stride, low, high float64) float64 {

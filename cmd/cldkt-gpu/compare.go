@@ -3,8 +3,9 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"math"
+	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,7 +13,7 @@ import (
 
 	"cldkt-gpu/data"
 	"cldkt-gpu/internal/texttable"
-	"cldkt-gpu/metrics"
+	"cldkt-gpu/live"
 	"cldkt-gpu/model"
 	"cldkt-gpu/report"
 	"cldkt-gpu/train/study"
@@ -21,131 +22,151 @@ import (
 const comparisonPage = "comparison.html"
 
 func compareCommand() *cli.Command {
-	split := splitFlags()
-	split[0].(*cli.IntFlag).DefaultText = "all five"
 	return &cli.Command{
 		Name:      "compare",
-		Usage:     "train models on the same folds, and print them side by side",
+		Usage:     "train models on the same folds and equal terms, and say which is best",
 		ArgsUsage: "[DATA...]",
-		Description: "A settings flag applies to every model alike. A model's own settings follow its name.\n\n" + examples(
+		Description: "Every model gets the default model's ensemble and refit. A settings flag applies to all alike, and a model's own settings follow its name.\n\n" + examples(
 			"cldkt-gpu compare", "compare every model on the built-in demo",
-			"cldkt-gpu compare log.csv --models dkt,akt,cldkt-plus", "compare three, on five folds",
+			"cldkt-gpu compare log.csv --models logistic,akt,cldkt-plus", "compare three, on five folds",
+			"cldkt-gpu compare log.csv --models dkt,akt --tune 10 --seeds 5", "tune both alike, and allow for the seed",
+			"cldkt-gpu compare log.csv --models dkt --outside mine.csv", "add your own model's predictions",
 			"cldkt-gpu compare log.csv --models cldkt,cldkt:dim=64:slots=20 --fold 1", "compare two sizes of one"),
 		Flags: slices.Concat([]cli.Flag{
-			&cli.StringFlag{Name: "models", Value: strings.Join(model.Names(), ","), Usage: "the `MODELS`, with commas between them"},
+			&cli.StringFlag{Name: "models", Value: strings.Join(model.Names(), ","), Usage: "the `MODELS`, with commas between them, or none"},
+			&cli.IntFlag{Name: "seeds", Value: 1, Usage: "train each model under `N` seeds, which the intervals then cover"},
+			&cli.IntFlag{Name: "tune", Usage: "give each model `N` trials on each fold's validation learners", DefaultText: "none"},
+			&cli.GenericFlag{Name: "outside", Value: &repeated{}, Usage: "add a row for the predictions in `[NAME=]FILE`, made on the output of 'folds'; may repeat", TakesFile: true},
+			&cli.BoolFlag{Name: "skip-first", Usage: "leave each learner's first answer out of every figure, as pyKT does"},
+			aheadFlag(),
 			&cli.StringFlag{Name: "report", Usage: "write the page of overlaid curves to this `FILE`", DefaultText: comparisonPage + " in --out", TakesFile: true},
-			&cli.BoolFlag{Name: "cv", Hidden: true}, // all five folds are the default
-		}, studyFlags(), deviceFlags(), split, dataFlags(), settingFlags()),
+		}, studyFlags(), deviceFlags(), everyFoldFlags(), dataFlags(), settingFlags()),
 		Action: runCompare,
 	}
 }
 
+// contest is a comparison as the flags describe it.
+type contest struct {
+	*study.Data
+	study.Terms
+	horizon *live.Horizon
+	entries study.Comparison
+}
+
+func planContest(c *cli.Context) (k contest, err error) {
+	k.Terms = study.Terms{Seeds: c.Int("seeds"), Trials: c.Int("tune")}
+	switch {
+	case k.Seeds < 1 || k.Seeds > study.MaxSeeds:
+		return k, fmt.Errorf("--seeds must be from 1 to %d, not %d", study.MaxSeeds, k.Seeds)
+	case k.Trials < 0 || k.Trials > study.MaxTuning:
+		return k, fmt.Errorf("--tune must be from 0 to %d, not %d", study.MaxTuning, k.Trials)
+	}
+	if k.horizon, err = readHorizon(c); err != nil {
+		return k, err
+	}
+	var specs []study.Spec
+	if !c.IsSet("outside") || !strings.EqualFold(c.String("models"), "none") {
+		if specs, err = study.ParseSpecs(c.String("models"), changedSettings(c)); err != nil {
+			return k, err
+		}
+	}
+	if k.Data, err = readStudy(c); err != nil {
+		return k, err
+	}
+	k.SkipFirst = c.Bool("skip-first")
+	if k.entries, err = k.Compare(specs, k.Terms); err != nil {
+		return k, err
+	}
+	return k, k.addOutside(repeatedValues(c, "outside"))
+}
+
+// outsideName leaves out what a spreadsheet would take for a formula, or a table for a further cell.
+var outsideName = regexp.MustCompile(`^[\pL\d]\PC*$`)
+
+// addOutside makes one entry of the files that share a name.
+func (k *contest) addOutside(arguments []string) error {
+	var names []string
+	paths := map[string][]string{}
+	for _, argument := range arguments {
+		name, path, named := strings.Cut(argument, "=")
+		if _, err := os.Stat(argument); err == nil || !named {
+			name, path = strings.TrimSuffix(filepath.Base(argument), ".gz"), argument
+			name = strings.TrimSuffix(name, filepath.Ext(name))
+		}
+		if !outsideName.MatchString(name) || slices.ContainsFunc(k.entries, func(e *study.Entry) bool { return e.Label == name }) {
+			return fmt.Errorf("--outside %s needs a name that starts with a letter or a digit, and that no model has: give NAME=%s", argument, path)
+		}
+		if paths[name] = append(paths[name], path); len(paths[name]) == 1 {
+			names = append(names, name)
+		}
+	}
+	for _, name := range names {
+		entry, err := k.Outside(name, paths[name])
+		if err != nil {
+			return fmt.Errorf("--outside: %w", err)
+		}
+		k.entries = append(k.entries, entry)
+	}
+	return nil
+}
+
 func runCompare(c *cli.Context) error {
-	shared := changedSettings(c)
-	specs, err := study.ParseSpecs(c.String("models"), shared)
-	if err != nil {
-		return err
-	}
-	// A model's own seed changes its weights, never its folds.
-	common, err := model.Configure(model.Default, model.Size{}, shared)
-	if err != nil {
-		return err
-	}
 	s, err := newStudyCommand(c)
 	if err != nil {
 		return err
 	}
-	d, err := readSplits(c, c.Bool("cv") || !slices.ContainsFunc([]string{"fold", "valid", "test"}, c.IsSet), uint64(common.Seed))
+	k, err := planContest(c)
 	if err != nil {
 		return err
 	}
-	comparison, err := d.Compare(specs)
-	if err != nil {
-		return err
-	}
-	return s.do(comparison.Runs(), func() error {
-		standings := comparison.Standings()
-		t := standingsTable(d, standings, study.Hardware(comparison.Runs()))
-		page := cmp.Or(c.String("report"), filepath.Join(s.Path, comparisonPage))
-		if err := writeComparisonPage(s, page, d, standings, t); err != nil {
+	return s.do(k.entries.Runs(), func() error {
+		if err := k.entries.TrainWinners(c.Context, s.Store); err != nil {
 			return err
 		}
-		switch {
-		case c.Bool("json"):
-			return printJSON(c, struct {
-				Protocol data.Protocol    `json:"protocol"`
-				Best     string           `json:"best"`
-				Models   []study.Standing `json:"models"`
-				Out      string           `json:"out"`
-				Report   string           `json:"report"`
-			}{d.Log.Protocol, standings[0].Model, standings, s.Path, page})
-		case s.format == "csv":
-			return s.printTable(standingsSheet(d, standings))
-		default:
-			return s.printTable(t)
+		if k.horizon != nil {
+			if _, err := untilInterrupted(c.Context, func() (any, error) { return nil, s.MeasureAhead(c.Context, k.entries, *k.horizon) }); err != nil {
+				return err
+			}
 		}
+		return k.print(s, k.entries.Standings())
 	})
 }
 
-// writeComparisonPage draws the curves of the first fold.
-func writeComparisonPage(s studyCommand, path string, d *study.Data, standings []study.Standing, t texttable.Table) error {
-	page := report.Comparison{Source: sourceName(s.c.Args().Slice()), Data: d.Log.Summary,
-		Table: report.Table{Header: t.Header, Rows: t.Rows}, Notes: t.Notes, Split: describeSplit(d.Splits[:1])}
+func (k contest) print(s studyCommand, standings study.Standings) error {
+	t, page := k.table(standings), cmp.Or(s.c.String("report"), filepath.Join(s.Path, comparisonPage))
+	if err := k.writePage(s, page, standings, t); err != nil {
+		return err
+	}
+	switch {
+	case s.c.Bool("json"):
+		return printJSON(s.c, struct {
+			Protocol data.Protocol   `json:"protocol"`
+			Best     string          `json:"best"`
+			Verdict  string          `json:"verdict"`
+			Models   study.Standings `json:"models"`
+			Out      string          `json:"out"`
+			Report   string          `json:"report"`
+		}{k.Log.Protocol, standings[0].Model, standings.Verdict(), standings, s.Path, page})
+	case s.format == "csv":
+		return s.printTable(k.sheet(standings))
+	}
+	t.Notes = slices.Insert(t.Notes, 0, standings.Verdict())
+	return s.printTable(t)
+}
+
+// writePage draws the curves of the first fold and seed.
+func (k contest) writePage(s studyCommand, path string, standings study.Standings, t texttable.Table) error {
+	page := report.Comparison{Source: sourceName(s.c.Args().Slice()), Data: k.Log.Summary, Verdict: standings.Verdict(),
+		Table: report.Table{Header: t.Header, Rows: t.Rows}, Notes: t.Notes, Split: describeSplit(k.Splits[:1])}
 	for _, m := range standings {
 		page.Runs = append(page.Runs, report.Run{Name: m.Model, Record: m.Folds[0].Record})
 	}
-	err := report.WriteComparison(path, page)
+	err := os.MkdirAll(s.Path, 0o755) // no run has, if all the models are outside ones
+	if err == nil {
+		err = report.WriteComparison(path, page)
+	}
 	if err == nil {
 		fmt.Fprintln(s.c.App.ErrWriter, "report:", path)
 	}
 	return err
-}
-
-func standingsTable(d *study.Data, standings []study.Standing, hardware string) texttable.Table {
-	t := texttable.Table{Header: []string{"model", "test AUC", "against the best [95%]", "accuracy", "log loss", "epochs", "seconds", "training"}}
-	for _, m := range standings {
-		gap := "best"
-		if m.AgainstBest != nil {
-			gap = m.AgainstBest.String()
-		}
-		t.Add(m.Model, m.Test.String(), gap, m.Test.Accuracy.String(), m.Test.LogLoss.String(), fmt.Sprintf("%.0f", m.Epochs), fmt.Sprintf("%.1f", m.Seconds), m.Training)
-	}
-	over := describeSplit(d.Splits)
-	if len(d.Splits) > 1 {
-		over += ", as mean ± standard deviation"
-	}
-	t.Notes = []string{
-		fmt.Sprintf("Test learners of %s (%s).", over, d.Log.Summary.ProtocolLabel()),
-		fmt.Sprintf("Intervals are paired, from %d resamples of the test learners.", metrics.Resamples),
-		fmt.Sprintf("Seconds are for all folds, on %s.", hardware),
-	}
-	if slices.ContainsFunc(standings, func(m study.Standing) bool { return m.Training != standings[0].Training }) {
-		t.Notes = append(t.Notes, "The models differ in their training: --members 1 --refit 0 makes it the same for all.")
-	}
-	return t
-}
-
-// standingsSheet has one plain value in each cell.
-func standingsSheet(d *study.Data, standings []study.Standing) texttable.Table {
-	t := texttable.Table{Header: []string{"model", "protocol", "folds", "auc", "auc_std", "against_best", "against_best_low", "against_best_high",
-		"accuracy", "log_loss", "ece", "epochs", "seconds", "training"}}
-	for _, m := range standings {
-		gap := metrics.Difference{}
-		if m.AgainstBest != nil {
-			gap = *m.AgainstBest
-		}
-		row := []string{m.Model, string(d.Log.Protocol), fmt.Sprint(len(m.Folds))}
-		for _, figure := range []metrics.Figure{m.Test.AUC, m.Test.Deviation, gap.AUC, gap.Low, gap.High, m.Test.Accuracy, m.Test.LogLoss, m.Test.ECE} {
-			row = append(row, sheetCell(figure))
-		}
-		t.Add(append(row, fmt.Sprintf("%.1f", m.Epochs), fmt.Sprintf("%.2f", m.Seconds), m.Training)...)
-	}
-	return t
-}
-
-func sheetCell(figure metrics.Figure) string {
-	if math.IsNaN(float64(figure)) {
-		return ""
-	}
-	return fmt.Sprintf("%.6f", figure)
 }

@@ -20,12 +20,13 @@ func evalCommand() *cli.Command {
 		Description: "Answers that the model was fitted on are left out.\n\n" + examples(
 			"cldkt-gpu eval run new.csv", "learners that the model has not met",
 			"cldkt-gpu eval run log.csv", "train's test figures again",
+			"cldkt-gpu eval run log.csv --ahead 50%", "and those for predicting many steps ahead",
 			"cldkt-gpu eval run", "the same for a model of the built-in demo"),
 		Flags: slices.Concat([]cli.Flag{
 			&cli.IntFlag{Name: "fold", Usage: "measure only the test learners of fold `K`", DefaultText: "every learner"},
 			&cli.StringFlag{Name: "predictions", Usage: "also write every probability to this `FILE`", TakesFile: true},
 			&cli.BoolFlag{Name: "mastery", Usage: "also measure mastery, as a forecast of the next answer on each skill"},
-			includeFittedFlag(), originsFlag(), jsonFlag(),
+			aheadFlag(), includeFittedFlag(), originsFlag(), jsonFlag(),
 		}, deviceFlags(), dataFlags()),
 		Action: runEval,
 	}
@@ -34,6 +35,10 @@ func evalCommand() *cli.Command {
 func runEval(c *cli.Context) error {
 	path := c.String("predictions")
 	format, err := outputFormat(c, path)
+	if err != nil {
+		return err
+	}
+	horizon, err := readHorizon(c)
 	if err != nil {
 		return err
 	}
@@ -65,16 +70,23 @@ func runEval(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	var ahead *live.Ahead
+	if horizon != nil {
+		if ahead, err = live.MeasureAhead(m, choice.Backends[0], selected, assessed.Scores, *horizon); err != nil {
+			return err
+		}
+	}
 	if !c.Bool("json") {
 		printEvaluation(c.App.Writer, "", log, assessed.Evaluation)
 		fmt.Fprint(c.App.Writer, describeFitted(c, selected))
+		printAhead(c.App.Writer, ahead)
 		printBehaviour(c.App.Writer, behaviour, log.Protocol)
 		return nil
 	}
 	if line := describeFitted(c, selected); line != "" {
 		fmt.Fprint(c.App.ErrWriter, "note: ", line)
 	}
-	result := evalResult{m.Config.Model, log.Protocol, &selected.Fitted, c.Bool("include-fitted"), m.Training.Interrupted, behaviour, assessed}
+	result := evalResult{m.Config.Model, log.Protocol, &selected.Fitted, c.Bool("include-fitted"), m.Training.Interrupted, behaviour, ahead, assessed}
 	if selected.Unsure {
 		result.Fitted = nil
 	}
@@ -88,6 +100,7 @@ type evalResult struct {
 	IncludesFitted bool            `json:"includes_fitted"`
 	Interrupted    bool            `json:"interrupted,omitempty"`
 	Mastery        *live.Behaviour `json:"mastery,omitempty"`
+	Ahead          *live.Ahead     `json:"ahead,omitempty"`
 	model.Assessment
 }
 

@@ -73,7 +73,7 @@ func TestMistakesGetOneLineAndLeaveNothing(t *testing.T) {
 		"train --model cldtk":        `no model "cldtk"`,
 		"train --fold 6":             "--fold must be from 1 to 5",
 		"train --cv --fold 2":        "does not go with --fold",
-		"train --split random":       "--split must be folds or paper",
+		"train --split random":       "--split must be folds, paper or time",
 		"train --test test.csv":      "need a training file",
 		"train absent.csv":           "absent.csv",
 		"train absent.csv --cv":      "absent.csv",

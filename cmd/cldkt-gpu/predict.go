@@ -2,7 +2,6 @@ package main
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -73,54 +72,13 @@ func rowTable(log *data.Log, scores []float32) table.Table {
 }
 
 func predictionTable(log *data.Log, predictions []model.Prediction) table.Table {
-	blocks, named := slices.Collect(slices.Chunk(predictions, rowsPerBlock)), len(log.Summary.SkillNames) > 0
-	ids, names := joinSkillSets(log, func(id string) string { return id }), joinSkillSets(log, log.Summary.SkillName)
-	times := timesOf(log)
-	header := columns{}.with("user_id", table.Text).withIf(log.Item != nil, "item_id", table.Text).with("skill_id", table.Text).
-		withIf(named, "skill_name", table.Text).withIf(log.Time != nil, "timestamp", times.Type).with("correct", table.Int).with("p", table.Probability)
+	blocks, answers := slices.Collect(slices.Chunk(predictions, rowsPerBlock)), newAnswerCells(log)
+	header := answers.after(columns{}.with("user_id", table.Text)).with("p", table.Probability)
 	return table.Table{Columns: header, Blocks: len(blocks), Fill: func(block int, rows table.Rows) {
 		for _, p := range blocks[block] {
 			rows.Text(log.Learners[p.Learner])
-			if log.Item != nil {
-				addName(rows, log.Items, log.Item[p.Row])
-			}
-			addName(rows, ids, log.SkillSet[p.Row])
-			if named {
-				addName(rows, names, log.SkillSet[p.Row])
-			}
-			if log.Time != nil {
-				times.add(rows, log.Time[p.Row])
-			}
-			if outcome := log.Outcome[p.Row]; outcome == data.Unanswered {
-				rows.Empty()
-			} else {
-				rows.Int(int64(outcome))
-			}
+			answers.add(rows, int(p.Row))
 			rows.Probability(p.P)
 		}
 	}}
-}
-
-func addName(rows table.Rows, names []string, id int32) {
-	if id == data.None {
-		rows.Empty()
-	} else {
-		rows.Text(names[id])
-	}
-}
-
-// joinSkillSets spells each of the log's sets of skills as one cell.
-func joinSkillSets(log *data.Log, spell func(id string) string) (cells []string) {
-	separator := log.Summary.Spelling.SkillSeparator
-	if separator == "" || separator == "none" {
-		separator = "~~"
-	}
-	for set := range int32(len(log.SetStart) - 1) {
-		skills := log.Set(set)
-		for i, id := range skills {
-			skills[i] = spell(id)
-		}
-		cells = append(cells, strings.Join(skills, separator))
-	}
-	return cells
 }

@@ -74,14 +74,30 @@ func TestCompareInEveryFormat(t *testing.T) {
 	}
 }
 
-func TestCompareShowsUnequalTraining(t *testing.T) {
-	const line, note = "compare --dim 4 --epochs 1 --fold 1 --models ", "differ in their training"
+func TestCompareTrainsAllAlikeUnlessTold(t *testing.T) {
+	const line, note = "compare --dim 4 --epochs 1 --fold 1 --models ", "differ in their ensemble"
 	folder := t.TempDir()
-	if out := studyOutput(t, folder, line+"dkvmn,dkvmn:members=2:refit=1"); !strings.Contains(out, "ensemble of 2 + refit") || !strings.Contains(out, "one network") || !strings.Contains(out, note) {
+	if out := studyOutput(t, folder, line+"dkvmn,cldkt-plus"); strings.Count(out, "ensemble of 2 + refit\n") != 2 || strings.Contains(out, note) {
+		t.Error(out)
+	}
+	if out := studyOutput(t, folder, line+"dkvmn,dkvmn:members=1:refit=0"); !strings.Contains(out, "ensemble of 2 + refit") || !strings.Contains(out, "one network") || !strings.Contains(out, note) {
 		t.Error(out)
 	}
 	if out := studyOutput(t, folder, line+"dkvmn,cldkt-plus --members 1 --refit 0"); strings.Count(out, "one network\n") != 2 || strings.Contains(out, note) {
 		t.Error(out)
+	}
+}
+
+func TestCompareStatesItsVerdictEverywhere(t *testing.T) {
+	const line, verdict = "compare --fold 1 --seeds 2 --tune 2 --ahead 10 --models bkt,logistic ", "and is clearly ahead of bkt."
+	folder := t.TempDir()
+	for _, format := range []string{"", "--table markdown", "--table latex", "--table csv", "--json"} {
+		if out := studyOutput(t, folder, line+format); !strings.Contains(out, verdict) || !strings.Contains(out, "accumulative") {
+			t.Errorf("%s:\n%s", format, out)
+		}
+	}
+	if !strings.Contains(fileText(t, filepath.Join(folder, comparisonPage)), verdict) {
+		t.Error("the page has no verdict")
 	}
 }
 
@@ -110,6 +126,12 @@ func TestStudiesRefuseBadFlags(t *testing.T) {
 		"compare --models ,":                    "at least one model",
 		"compare --models cldkt:dim":            "NAME:SETTING=NUMBER",
 		"compare --models cldkt:dim=0":          "dim must be",
+		"compare --seeds 0":                     "--seeds must be",
+		"compare --tune -1":                     "--tune must be",
+		"compare --ahead 1.5":                   "--ahead must be",
+		"compare --cut 0.5":                     "goes with --split time",
+		"compare --split time --cut soon":       "--cut takes",
+		"compare --seed 2147483647 --seeds 2":   "seed must be",
 		"compare --table html":                  "--table must be",
 		"compare --table csv --json":            "not both",
 		"compare --shard 5/4":                   "a shard is I/N",

@@ -103,8 +103,11 @@ func describeSplit(folds []data.Split) string {
 	} else if folds[0].By.Fold == 0 {
 		text = "the given split"
 	}
-	if folds[0].By.Kind == data.ByPaper {
+	switch by := folds[0].By; by.Kind {
+	case data.ByPaper:
 		text += " of the paper's split"
+	case data.ByTime:
+		text += fmt.Sprint(" of the split by time at ", by.Cut)
 	}
 	return text
 }

@@ -62,7 +62,7 @@ func runTrain(c *cli.Context) error {
 	}
 	settings := folder.EarlierSettings(config.Model)
 	maps.Copy(settings, changedSettings(c))
-	entry, err := d.Enter(study.Spec{Label: config.Model, Model: config.Model, Changes: settings})
+	entry, err := d.Enter(study.Spec{Label: config.Model, Model: config.Model, Changes: settings}, 1)
 	if err != nil {
 		return err
 	}

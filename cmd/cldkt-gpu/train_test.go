@@ -95,8 +95,10 @@ func TestEvalRepeatsTheTestOfEverySplit(t *testing.T) {
 	for split, eval := range map[string]string{
 		"--fold 2":               "log.csv --fold 2",
 		"--split paper --seed 5": "log.csv --fold 1",
-		"--protocol paper":       "log.csv --fold 1",
-		"--test held,out.csv":    "held,out.csv",
+		"--split time":           "log.csv",
+		"--split time --fold 3 --cut 60% --columns time=none": "log.csv --fold 3",
+		"--protocol paper":    "log.csv --fold 1",
+		"--test held,out.csv": "held,out.csv",
 	} {
 		trained := printedBy(t, quickRun(split)...)
 		measured := printedBy(t, strings.Fields("eval "+trained.Out+" "+eval)...)

@@ -3,7 +3,10 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -39,7 +42,8 @@ func splitFlags() []cli.Flag {
 	const category = "Split:"
 	return []cli.Flag{
 		&cli.IntFlag{Name: "fold", Value: 1, Category: category, Usage: "test on fold `K`, validate on the next and train on the other three"},
-		&cli.StringFlag{Name: "split", Value: "folds", Category: category, Usage: "folds, or paper: hold out 20% for testing and validate on fold K of the rest"},
+		&cli.StringFlag{Name: "split", Value: "folds", Category: category, Usage: "folds; paper, which tests on one fifth of the learners for every K; or time, which trains on the past and tests on what follows"},
+		&cli.StringFlag{Name: "cut", Value: fmt.Sprint(data.DefaultCut), Category: category, Usage: "under --split time, end the past at this `TIME`, or after this share of the answers"},
 		&cli.GenericFlag{Name: "valid", Value: &repeated{}, Category: category, Usage: "validate on this `FILE`", TakesFile: true},
 		&cli.GenericFlag{Name: "test", Value: &repeated{}, Category: category, Usage: "test on this `FILE`", TakesFile: true},
 	}
@@ -55,6 +59,11 @@ func readSplits(c *cli.Context, all bool, seed uint64) (*study.Data, error) {
 		fmt.Fprintln(c.App.ErrWriter, "data:", data.DemoName)
 	}
 	describeLog(c, d.Log)
+	if split := d.Splits[0]; split.Past != nil {
+		begun := len(split.Test) - len(slices.DeleteFunc(slices.Clone(split.Test), func(learner int32) bool { return split.Past.Count([]int32{learner}) > 0 }))
+		fmt.Fprintf(c.App.ErrWriter, "split: %d answers before the cut at %v, and %d after it from %d learners, of whom %d have a past\n",
+			split.Past.Len(), split.By.Cut, d.Log.Len()-split.Past.Len(), len(split.Test), begun)
+	}
 	return d, nil
 }
 
@@ -64,28 +73,60 @@ func readAndSplit(c *cli.Context, all bool, seed uint64) (*study.Data, error) {
 		return nil, err
 	}
 	if c.IsSet("valid") || c.IsSet("test") {
-		if all || c.IsSet("fold") || c.IsSet("split") || !c.Args().Present() {
-			return nil, errors.New("--valid and --test need a training file, and do not go with --cv, --fold or --split")
+		if all || c.IsSet("fold") || c.IsSet("split") || c.IsSet("cut") || !c.Args().Present() {
+			return nil, errors.New("--valid and --test need a training file, and do not go with --cv, --fold, --split or --cut")
 		}
 		log, split, err := data.ReadSplit(c.Args().Slice(), repeatedValues(c, "valid"), repeatedValues(c, "test"), seed, options)
 		return study.NewData(log, split), err
 	}
 
 	by := data.Splitter{Kind: data.SplitKind(strings.ToLower(c.String("split"))), Fold: c.Int("fold"), Seed: seed}
-	rules := []data.Splitter{by}
 	switch {
-	case by.Kind != data.ByFolds && by.Kind != data.ByPaper:
-		return nil, fmt.Errorf("--split must be folds or paper, not %q", c.String("split"))
+	case by.Kind != data.ByFolds && by.Kind != data.ByPaper && by.Kind != data.ByTime:
+		return nil, fmt.Errorf("--split must be folds, paper or time, not %q", c.String("split"))
+	case by.Kind != data.ByTime && c.IsSet("cut"):
+		return nil, errors.New("--cut goes with --split time")
 	case by.Fold < 1 || by.Fold > data.Folds:
 		return nil, fmt.Errorf("--fold must be from 1 to %d, not %d", data.Folds, by.Fold)
 	case all && c.IsSet("fold"):
 		return nil, errors.New("--cv runs every fold, so it does not go with --fold")
-	case all:
-		rules = by.EveryFold()
 	}
 	log, err := readData(c.Args().Slice(), options)
 	if err != nil {
 		return nil, err
 	}
-	return study.Split(log, rules...)
+	if by.Kind == data.ByTime {
+		if by.Cut, err = parseCut(log, c.String("cut")); err != nil {
+			return nil, fmt.Errorf("--cut takes a share such as 0.8 or 80%%, or a time: %w", err)
+		}
+	}
+	if all {
+		return study.Split(log, by.EveryFold()...)
+	}
+	return study.Split(log, by)
+}
+
+func parseCut(log *data.Log, text string) (data.Cut, error) {
+	if share, is := parseShare(text); is {
+		return data.Cut{Share: share}, nil
+	}
+	milliseconds, err := log.Summary.ParseTime(text)
+	return data.Cut{At: time.UnixMilli(milliseconds)}, err
+}
+
+// parseShare reads a percentage, or a number under 1.
+func parseShare(text string) (share float64, is bool) {
+	number, percent := strings.CutSuffix(strings.TrimSpace(text), "%")
+	share, err := strconv.ParseFloat(strings.Replace(strings.TrimSpace(number), ",", ".", 1), 64)
+	if percent {
+		return share / 100, err == nil
+	}
+	return share, err == nil && share < 1
+}
+
+// everyFoldFlags are splitFlags for a command that takes all five folds unless told.
+func everyFoldFlags() []cli.Flag {
+	flags := splitFlags()
+	flags[0].(*cli.IntFlag).DefaultText = "all five"
+	return append(flags, &cli.BoolFlag{Name: "cv", Hidden: true})
 }

@@ -42,7 +42,11 @@ func printMembers(w io.Writer, r model.Record) {
 
 func printEvaluation(w io.Writer, kind string, log *data.Log, e metrics.Evaluation) {
 	fmt.Fprintf(w, "%sAUC %v (%s)\n", kind, e.AUC, log.Summary.ProtocolLabel())
-	fmt.Fprintf(w, "  within a skill %v, on learners' first 10 answers %v\n", e.SkillAUC, e.FirstAUC)
+	fmt.Fprintf(w, "  within a skill %v, on learners' first 10 answers %v", e.SkillAUC, e.FirstAUC)
+	if e.UnseenShare > 0 {
+		fmt.Fprintf(w, ", on items that training never saw %v (%.3g%% of the answers)", e.UnseenAUC, 100*e.UnseenShare)
+	}
+	fmt.Fprintln(w)
 	fmt.Fprintf(w, "accuracy %v, log loss %v, RMSE %v, calibration error %v, over %d answers\n", e.Accuracy, e.LogLoss, e.RMSE, e.ECE, e.Answers)
 }
 

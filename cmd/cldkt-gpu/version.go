@@ -8,7 +8,7 @@ import (
 )
 
 // version also names the archives of `make dist`.
-const version = "0.2.0"
+const version = "0.3.0"
 
 // describeBuild gives the version, the commit if Go recorded one, and what the program can run on.
 func describeBuild() string {

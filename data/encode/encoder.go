@@ -112,7 +112,7 @@ func (e *Encoder) Encode(learners []int32) *Rows {
 	if e.log.Len() > PartAnswers {
 		runtime.GC() // or finished parts would pile up until they equal the log in size
 	}
-	rows := &Rows{newInputs(e.log.Count(learners), e.pipeline.Recipe.Features), make([]int32, len(learners)+1)}
+	rows := &Rows{newInputs(e.log.Count(learners), e.pipeline.Width()), make([]int32, len(learners)+1)}
 	for i := range learners {
 		rows.Start[i+1] = rows.Start[i] + int32(e.log.Count(learners[i:i+1]))
 	}
@@ -141,7 +141,7 @@ func (e *Encoder) walk(learners []int32, curves bool, visit func(answer int, a a
 		for answer, end := e.log.Rows(learner); answer < end; answer++ {
 			a := e.asked(answer)
 			e.pose(q, a)
-			if visit(answer, a, history, q); e.pipeline.Recipe.Features > 0 {
+			if visit(answer, a, history, q); e.pipeline.Width() > 0 {
 				history.Record(&q.Question, e.log.Outcome[answer] == data.Right)
 			}
 		}

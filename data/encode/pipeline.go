@@ -102,7 +102,11 @@ func (p *Pipeline) makeStages() error {
 		if p.Recipe.Features < kind.features {
 			return fmt.Errorf("its stage %s needs Features: %d", kind, kind.features)
 		}
-		p.stages = append(p.stages, kind.make(p))
+		stage := kind.make(p)
+		p.stages = append(p.stages, stage)
+		if t, tracks := stage.(tracker); tracks {
+			p.trackers = append(p.trackers, t)
+		}
 	}
 	return nil
 }
@@ -172,6 +176,9 @@ func (p *Pipeline) IDs() []int {
 	}
 	return counts
 }
+
+// Width counts a row's features: the recipe's, and then those that stages add.
+func (p *Pipeline) Width() int { return p.Recipe.Features + len(p.trackers) }
 
 // Timed reports whether rows depend on the times of answers.
 func (p *Pipeline) Timed() bool { return p.Data.HasTime && p.Recipe.Features > 0 }

@@ -34,6 +34,6 @@ func (r *ranges) stored() tensorfile.Contents {
 	return tensorfile.Contents{Records: map[string]any{"range": r}}
 }
 
-func (r *ranges) suits(p *Pipeline) bool { return r.covers(p.Recipe.Features) }
+func (r *ranges) suits(p *Pipeline) bool { return r.covers(p.Width()) }
 
 func (r *ranges) covers(width int) bool { return len(r.Low) == width && len(r.High) == width }

@@ -17,7 +17,7 @@ type Sheet struct {
 }
 
 // NewSheet has room for so many rows, each with spare feature columns after the pipeline's.
-func (p *Pipeline) NewSheet(rows, spare int) *Sheet { return p.newSheet(rows, p.Recipe.Features+spare) }
+func (p *Pipeline) NewSheet(rows, spare int) *Sheet { return p.newSheet(rows, p.Width()+spare) }
 
 func (p *Pipeline) newSheet(rows, width int) *Sheet {
 	s := &Sheet{writer: writer{pipeline: p}, Inputs: newInputs(rows, width), question: posed{primers: p.primers}}

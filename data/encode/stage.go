@@ -22,7 +22,7 @@ func UsualStages(count int) []StageKind {
 	return slices.DeleteFunc([]StageKind{Difficulties, Ranges, Expectation}, func(k StageKind) bool { return count < k.features })
 }
 
-// Stage fits and saves itself. It acts on rows by being a primer, a finisher or a lister too.
+// Stage fits and saves itself. It acts on rows by being a primer, a tracker, a finisher or a lister too.
 type Stage interface {
 	// fit sees rows as the stages before it leave them.
 	fit(*fitting)
@@ -34,6 +34,12 @@ type Stage interface {
 // primer adds to a question before it is described. What it learns from outcomes it must hold out.
 type primer interface {
 	prime(q *features.Question, skills []int32, item int32)
+}
+
+// tracker adds a feature after the recipe's, from what it has a history keep. It acts before it is fitted too.
+type tracker interface {
+	track(q *features.Question, skills []int32)
+	feature(*features.History, *features.Question) int16
 }
 
 // finisher changes a row's features once they are described.
@@ -50,6 +56,7 @@ type lister interface {
 // hooks holds the stages that are ready to act.
 type hooks struct {
 	primers   []primer
+	trackers  []tracker
 	finishers []finisher
 	listers   []lister
 }
@@ -91,7 +98,8 @@ func (f *fitting) holdOut(learners []int32, p primer) {
 
 // apply brings the sample up to date with a stage that has just been fitted.
 func (f *fitting) apply(stage Stage) {
-	if _, primes := stage.(primer); primes {
+	switch stage.(type) {
+	case primer, tracker:
 		f.encoded = nil
 	}
 	if last, finishes := stage.(finisher); finishes && f.encoded != nil {

@@ -92,6 +92,9 @@ func (w *writer) pose(q *posed, a asked) {
 	for _, stage := range q.primers {
 		stage.prime(&q.Question, w.skillsOf(a), w.itemOf(a))
 	}
+	for _, stage := range p.trackers {
+		stage.track(&q.Question, w.skillsOf(a))
+	}
 }
 
 // write fills a row of the inputs, but for its outcome, from a question that was posed to a history.
@@ -101,12 +104,15 @@ func (w *writer) write(in *ops.Inputs, row int, a asked, history *features.Histo
 		common = item
 	}
 	in.Columns[SkillColumn].Keys[row], in.Columns[ItemColumn].Keys[row], in.Columns[CommonItemColumn].Keys[row] = a.set, item, common
-	if width := w.pipeline.Recipe.Features; width > 0 {
-		described := in.Features[row*in.FeatureWidth:][:width]
-		history.Describe(&q.Question, described)
-		for _, stage := range w.pipeline.finishers {
-			stage.finish(described)
-		}
+	described, own := in.Features[row*in.FeatureWidth:][:w.pipeline.Width()], w.pipeline.Recipe.Features
+	if own > 0 {
+		history.Describe(&q.Question, described[:own])
+	}
+	for i, stage := range w.pipeline.trackers {
+		described[own+i] = stage.feature(history, &q.Question)
+	}
+	for _, stage := range w.pipeline.finishers {
+		stage.finish(described)
 	}
 }
 

@@ -11,6 +11,8 @@ type Question struct {
 	HasItem bool
 	Time    int64 // Unix milliseconds; read only in a timed history
 	Prior   Prior
+	// Chains has one for each skill, or none unless the history serves Belief.
+	Chains []*Chain
 }
 
 // History is a summary of one learner's answers, which grows with the skills and items met but not
@@ -45,6 +47,8 @@ type Trace struct {
 	Ability, Evidence float64
 	// Passes and Fails count right and wrong answers, fading as later ones come.
 	Passes, Fails float32
+	// Known is the chance that the skill is known, by its Chain.
+	Known float64
 }
 
 // The weights that the fast and the slow moving averages give to a new answer.
@@ -89,8 +93,11 @@ func (h *History) record(q *Question, right bool) {
 	skills, skillAbility := q.Skills, h.skillAbility(q)
 	visit := Visit{Time: q.Time, Step: h.Overall.Count, Right: right}
 	base := q.Prior.Logit(h.Context(q)) + h.Overall.Ability
-	for _, skill := range skills {
+	for i, skill := range skills {
 		trace := h.Skills[skill]
+		if i < len(q.Chains) {
+			trace.Known = q.Chains[i].Next(q.Chains[i].Given(trace.known(q.Chains[i]), right))
+		}
 		if trace.Count == 0 {
 			h.Openings.record(visit, sigmoid(base+h.Openings.Ability), skillEvidence)
 		}

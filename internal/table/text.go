@@ -127,8 +127,9 @@ func csvCell(text string) string {
 	return text
 }
 
+// couldBeFormula is false of a negative number, and of a list of whole numbers.
 func couldBeFormula(text string) bool {
-	if digits, negative := strings.CutPrefix(text, "-"); negative && digits != "" && strings.Trim(digits, "0123456789") == "" {
+	if digits, negative := strings.CutPrefix(text, "-"); negative && digits != "" && strings.Trim(strings.ReplaceAll(digits, ",-", ","), "0123456789,") == "" {
 		return false
 	}
 	return strings.IndexAny(text, "\t\r\n") == 0 || strings.IndexAny(strings.TrimSpace(text), "=+-@＝＋－＠") == 0

@@ -11,19 +11,15 @@ func init() {
 	model.Register(model.Definition{Name: "akt", About: "monotonic attention with Rasch embeddings (Ghosh et al. 2020)", Defaults: aktDefaults, Forward: akt})
 }
 
-func aktDefaults(model.Size) model.Config {
-	return model.Config{Dim: 32, Slots: 1, Window: 200, Batch: 32, Rate: 0.005, Decay: 0.05, Dropout: 0.1, Average: 1, Epochs: 50, Patience: 2, Seed: 1}
+func aktDefaults(size model.Size) model.Config {
+	return sized(size, model.Config{Dim: 32, Slots: 1, Window: 200, Rate: 0.005, Decay: 0.05, Dropout: 0.1})
 }
 
 func akt(n *model.Net) {
 	x, y := rasch(n)
 	questions := aktBlock(n, "questions", false, x, x)
 	answers := aktBlock(n, "answers", false, y, y)
-	knowledge := aktBlock(n, "retriever", true, questions, answers)
-
-	hidden := n.Drop(n.Dense("hidden1", 2*n.Dim, ops.ReLU, knowledge, x))
-	hidden = n.Drop(n.Dense("hidden2", n.Dim, ops.ReLU, hidden))
-	n.Dense("output", 1, ops.Identity, hidden)
+	predictFrom(n, aktBlock(n, "retriever", true, questions, answers), x)
 }
 
 // rasch embeds a question and its answer as their skill's, moved by one scalar: the item's difficulty.
@@ -43,16 +39,9 @@ func rasch(n *model.Net) (question, answer *ops.Node) {
 
 // aktBlock is a transformer block whose queries and keys are one projection of x.
 func aktBlock(n *model.Net, name string, before bool, x, values *ops.Node) *ops.Node {
-	heads := 4
-	for n.Dim%heads != 0 {
-		heads /= 2
-	}
+	heads := heads(n)
 	// The heads start with memories of different lengths.
 	decay := n.Bias(name+".decay", heads, func(_ *rand.Rand, head int) float32 { return -1 - float32(head)*4/float32(heads) })
 	key := n.Dense(name+".key", n.Dim, ops.Identity, x)
-	read := n.Attention(ops.Attention{Heads: heads, Decay: decay, Before: before}, key, key, n.Dense(name+".value", n.Dim, ops.Identity, values))
-	x = n.Norm(name+".norm1", n.Add(x, n.Drop(n.Dense(name+".mix", n.Dim, ops.Identity, read))))
-
-	wide := n.Drop(n.Dense(name+".widen", 2*n.Dim, ops.ReLU, x))
-	return n.Norm(name+".norm2", n.Add(x, n.Drop(n.Dense(name+".narrow", n.Dim, ops.Identity, wide))))
+	return attend(n, name, ops.Attention{Heads: heads, Decay: decay, Before: before}, x, key, key, values)
 }

@@ -1,13 +1,16 @@
 package zoo_test
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"cldkt-gpu/bench/sim"
 	"cldkt-gpu/cpu"
 	"cldkt-gpu/data"
+	"cldkt-gpu/live"
 	"cldkt-gpu/metrics"
 	"cldkt-gpu/model"
 	"cldkt-gpu/train"
@@ -15,7 +18,7 @@ import (
 )
 
 // class has strong and weak learners, which only their earlier answers reveal.
-var class = sim.Class{Learners: 150, Answers: 25, Ragged: true, Skills: 6, Items: 30, Untidy: true}
+var class = sim.Class{Learners: 300, Answers: 25, Ragged: true, Skills: 6, Items: 30, Untidy: true}
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -34,7 +37,7 @@ func trainOn(t *testing.T, name string, log *data.Log, settings map[string]float
 }
 
 func TestBaselinesLearnFromHistory(t *testing.T) {
-	for _, name := range []string{"dkt", "dkt-forget", "akt", "gikt"} {
+	for _, name := range []string{"dkt", "dkt-forget", "akt", "gikt", "logistic", "deep-irt", "sakt", "simplekt"} {
 		for items, dim := range map[string]float64{"item_id": 16, "none": 9} {
 			t.Run(name+"/"+items, func(t *testing.T) {
 				log := read(class, map[string]string{"item": items})
@@ -62,5 +65,20 @@ func TestGIKTOwesNothingToTheRestOfAFile(t *testing.T) {
 		if among[0] == 0.5 {
 			t.Error("a first answer gets even odds")
 		}
+	}
+}
+
+// The class learns just as the model assumes, so its forecasts should be the best that there are.
+func TestBKTFindsTheTruthOfItsOwnKindOfLearner(t *testing.T) {
+	lasting := sim.Class{Kind: sim.Lasting, Learners: 800, Answers: 40, Skills: 4, Items: 8}
+	m := must(live.New(trainOn(t, "bkt", read(lasting, nil), nil).Trained))
+	lasting.First, lasting.Learners, lasting.Answers = lasting.Learners, 100, 12
+	later, squares := read(lasting, nil), 0.0
+	for learner := range lasting.Learners {
+		miss := float64(m.Replay(later, learner).Mastery(time.Time{}, "s2")[0]) - lasting.Truth(lasting.First+learner)(2, 0)
+		squares += miss * miss / float64(lasting.Learners)
+	}
+	if !(math.Sqrt(squares) < 0.025) || m.Timed() {
+		t.Errorf("the RMSE is %v", math.Sqrt(squares))
 	}
 }

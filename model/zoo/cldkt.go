@@ -20,14 +20,11 @@ func init() {
 }
 
 func (m cldkt) register(name, about string) {
-	model.Register(model.Definition{Name: name, About: about, Features: m.features(), Defaults: paperDefaults, Forward: m.forward})
+	model.Register(model.Definition{Name: name, About: about, Features: m.features(), Defaults: memoryDefaults, Forward: m.forward})
 }
 
-func paperDefaults(size model.Size) model.Config {
-	c := model.Config{Dim: 32, Slots: 8, Window: 200, Batch: 32, Rate: 0.001, Epochs: 200, Seed: 1}
-	// A small log's epoch is a few steps, and ten of them would stop on the first plateau.
-	c.Patience = max(10, min(10_000/max(size.Windows(c.Window), 1), 50))
-	return c
+func memoryDefaults(size model.Size) model.Config {
+	return sized(size, model.Config{Dim: 32, Slots: 8, Window: 200, Rate: 0.01, Decay: 0.01, Dropout: 0.1})
 }
 
 func (m cldkt) features() int {

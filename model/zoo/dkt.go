@@ -14,8 +14,8 @@ func init() {
 		Features: features.Forgetting, Defaults: dktDefaults, Forward: dktForget})
 }
 
-func dktDefaults(model.Size) model.Config {
-	return model.Config{Dim: 64, Slots: 1, Window: 200, Batch: 32, Rate: 0.01, Decay: 0.05, Dropout: 0.3, Average: 1, Epochs: 50, Patience: 2, Seed: 1}
+func dktDefaults(size model.Size) model.Config {
+	return sized(size, model.Config{Dim: 64, Slots: 1, Window: 200, Rate: 0.01, Decay: 0.05, Dropout: 0.3})
 }
 
 func dkt(n *model.Net) {

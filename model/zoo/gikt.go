@@ -10,8 +10,8 @@ func init() {
 		Neighbours: true, Defaults: giktDefaults, Forward: gikt})
 }
 
-func giktDefaults(model.Size) model.Config {
-	return model.Config{Dim: 32, Slots: 1, Window: 200, Batch: 32, Rate: 0.005, Decay: 0.05, Dropout: 0.2, Average: 1, Epochs: 50, Patience: 2, Seed: 1}
+func giktDefaults(size model.Size) model.Config {
+	return sized(size, model.Config{Dim: 32, Slots: 1, Window: 200, Rate: 0.005, Decay: 0.05, Dropout: 0.2})
 }
 
 // giktRecall is how many earlier exercises with the same skills the recap selects.

@@ -17,6 +17,9 @@ func baselineCases() []Case {
 		newCase("onehot/parts", ragged, func(b builder) *ops.Node {
 			return b.linear("mix", 7, ops.Tanh, b.OneHot(ops.OneHot{From: featureWidth - 3, Bins: 5, Step: 354}, 3), b.OneHot(ops.OneHot{Bins: 1, Step: 1}, 1))
 		}),
+		newCase("positions/laps", ragged, func(b builder) *ops.Node {
+			return b.linear("mix", 7, ops.Tanh, b.Positions(b.weight("short", 3, 17)), b.Positions(b.weight("long", 300, 5)), b.Positions(b.weight("one", 1, 1)))
+		}),
 		newCase("linear/again", ragged, func(b builder) *ops.Node {
 			x := b.input("x", 17)
 			first := b.linear("shared", 17, ops.Tanh, x, b.input("y", 3))

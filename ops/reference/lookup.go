@@ -33,3 +33,11 @@ func (p *pass) oneHot(op ops.OneHot, width int) *matrix {
 		return op.Bin(inputs.Features[p.rows[r]*inputs.FeatureWidth+op.From+c/op.Bins]) == c%op.Bins
 	})
 }
+
+func (p *pass) positions(op ops.Positions) *matrix {
+	var windows []*matrix
+	for _, w := range p.batch {
+		windows = append(windows, p.broadcast(p.param(op.Table), int(w.Len), op.Table.Cols))
+	}
+	return p.stack(windows...)
+}

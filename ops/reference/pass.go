@@ -80,6 +80,8 @@ func (p *pass) run(node *ops.Node, in []*matrix) *matrix {
 		return p.dot(in[0], in[1])
 	case ops.Curve:
 		return p.curve(in[0], in[1])
+	case ops.Positions:
+		return p.positions(op)
 	case ops.OneHot:
 		return p.oneHot(op, node.Width)
 	}

@@ -1,73 +1,97 @@
 package study
 
 import (
-	"cmp"
-	"slices"
+	"context"
+	"fmt"
+	"maps"
+	"strconv"
 
-	"cldkt-gpu/metrics"
 	"cldkt-gpu/model"
 )
+
+// The most seeds, and trials on a fold, that a comparison gives a model.
+const MaxSeeds, MaxTuning = 100, 1000
+
+// Terms are what a comparison gives every model alike.
+type Terms struct {
+	Seeds int
+	// Trials is how many settings each model tries on each fold, the first being its defaults. Zero tries none.
+	Trials int
+}
 
 // Comparison is models on the same folds.
 type Comparison []*Entry
 
-// Compare plans a comparison.
-func (d *Data) Compare(specs []Spec) (c Comparison, err error) {
+// Compare plans a comparison. An ensemble and a refit lift any model, so each gets the default model's unless
+// its spec says otherwise.
+func (d *Data) Compare(specs []Spec, terms Terms) (c Comparison, err error) {
+	ours, err := d.configure(model.Default, nil)
+	if err != nil {
+		return nil, err
+	}
 	for _, spec := range specs {
-		entry, err := d.Enter(spec)
+		changes := map[string]float64{"members": float64(ours.Members), "refit": float64(ours.Refit)}
+		maps.Copy(changes, spec.Changes)
+		spec.Changes = changes
+		entry, err := d.Enter(spec, terms.Seeds)
+		if err == nil && terms.Trials > 0 {
+			err = d.planTuning(entry, spec, terms.Trials)
+		}
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%s: %w", spec.Label, err)
 		}
 		c = append(c, entry)
 	}
 	return c, nil
 }
 
-// Runs lists the runs model by model, so that each shard gets its part of the slow ones.
+// planTuning searches each fold apart, since one fold's validation learners are another's test learners.
+func (d *Data) planTuning(entry *Entry, spec Spec, trials int) error {
+	search := Search{Model: spec.Model, Space: Space{}, Trials: trials, Seed: uint64(entry.Config.Seed)}
+	for name, value := range spec.Changes {
+		if err := search.Space.Set(name, strconv.FormatFloat(value, 'f', -1, 64)); err != nil {
+			return err
+		}
+	}
+	for fold, split := range d.Splits {
+		sweep, err := d.sweep(search, split, fmt.Sprint(entry.Runs[fold], " "))
+		if err != nil {
+			return err
+		}
+		entry.sweeps = append(entry.sweeps, sweep)
+	}
+	return nil
+}
+
+// Runs lists what can start at once: the trials if there are any, and otherwise the models' runs. They come model
+// by model, so that each shard gets its part of the slow ones.
 func (c Comparison) Runs() (runs []*Run) {
 	for _, entry := range c {
-		runs = append(runs, entry.Runs...)
+		for _, sweep := range entry.sweeps {
+			runs = append(runs, sweep.Runs()...)
+		}
+		if entry.sweeps == nil && !entry.outside() {
+			runs = append(runs, entry.Runs...)
+		}
 	}
 	return runs
 }
 
-// Standing is one line of a comparison's table.
-type Standing struct {
-	Model    string       `json:"model"`
-	Training string       `json:"training"`
-	Config   model.Config `json:"config"`
-	Summary
-	// AgainstBest is nil for the best.
-	AgainstBest *metrics.Difference `json:"against_best"`
-}
-
-// Standings ranks a finished comparison, the highest mean test AUC first.
-func (c Comparison) Standings() (standings []Standing) {
-	ranked := slices.Clone(c)
-	slices.SortStableFunc(ranked, func(a, b *Entry) int { return cmp.Compare(b.Summary().Test.AUC, a.Summary().Test.AUC) })
-	resampled := ranked.Bootstrap()
-	for place, entry := range ranked {
-		standing := Standing{Model: entry.Label, Training: entry.Training(), Config: entry.Config, Summary: entry.Summary()}
-		if place > 0 {
-			standing.AgainstBest = new(resampled[place].Less(&resampled[0]))
+// TrainWinners follows Runs. It trains each tuned model with the settings that won on each fold.
+func (c Comparison) TrainWinners(ctx context.Context, in *Store) error {
+	var runs []*Run
+	for _, entry := range c {
+		for i := 0; entry.sweeps != nil && i < len(entry.Runs); i++ {
+			run := entry.Runs[i]
+			best, err := entry.sweeps[i%len(entry.sweeps)].winner()
+			if err != nil {
+				return fmt.Errorf("%v: %w", run, err)
+			}
+			seed := run.Config.Seed
+			run.Config, runs = best.full, append(runs, run)
+			run.Config.Seed = seed
 		}
-		standings = append(standings, standing)
+		entry.Config = entry.Runs[0].Config
 	}
-	return standings
-}
-
-// Bootstrap resamples the test learners of a finished comparison.
-func (c Comparison) Bootstrap() []metrics.Resampled {
-	models := make([][]metrics.Test, len(c))
-	for fold, run := range c[0].Runs {
-		test := metrics.Test{Outcomes: run.data.Log.Outcomes(run.Split.Test)}
-		for learner := range run.data.Log.RowsOf(run.Split.Test) {
-			test.Learners = append(test.Learners, learner)
-		}
-		for i, entry := range c {
-			test.P = entry.Runs[fold].Result.TestScores
-			models[i] = append(models[i], test)
-		}
-	}
-	return metrics.Bootstrap(models...)
+	return in.Complete(ctx, runs)
 }

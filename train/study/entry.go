@@ -1,86 +1,57 @@
 package study
 
 import (
-	"errors"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
+	"cldkt-gpu/live"
 	"cldkt-gpu/metrics"
 	"cldkt-gpu/model"
 )
 
-// Spec names a model and the settings in which it departs from its defaults.
-type Spec struct {
-	Label, Model string
-	Changes      map[string]float64
-}
-
-// ParseSpec reads a model's name with any settings of its own, as in cldkt:dim=64:slots=20. Those win
-// over the shared ones.
-func ParseSpec(text string, shared map[string]float64) (Spec, error) {
-	parts := strings.Split(strings.Join(strings.Fields(text), ""), ":")
-	d, err := model.Lookup(parts[0])
-	if err != nil {
-		return Spec{}, err
-	}
-	spec := Spec{Label: d.Name, Model: d.Name, Changes: map[string]float64{}}
-	maps.Copy(spec.Changes, shared)
-	for _, part := range parts[1:] {
-		spec.Label += ":" + strings.ToLower(part)
-		name, number, _ := strings.Cut(strings.ToLower(part), "=")
-		value, err := strconv.ParseFloat(number, 64)
-		if err != nil {
-			return spec, fmt.Errorf("%s: write a model's own settings as NAME:SETTING=NUMBER, such as cldkt:dim=64:slots=20", spec.Label)
-		}
-		spec.Changes[name] = value
-	}
-	_, err = model.Configure(spec.Model, model.Size{}, spec.Changes)
-	return spec, err
-}
-
-// ParseSpecs reads a list with commas between its models.
-func ParseSpecs(list string, shared map[string]float64) (specs []Spec, err error) {
-	for text := range strings.SplitSeq(list, ",") {
-		if strings.TrimSpace(text) == "" {
-			continue
-		}
-		spec, err := ParseSpec(text, shared)
-		if err != nil {
-			return nil, err
-		}
-		if slices.ContainsFunc(specs, func(s Spec) bool { return s.Label == spec.Label }) {
-			return nil, fmt.Errorf("%s is listed twice", spec.Label)
-		}
-		specs = append(specs, spec)
-	}
-	if len(specs) == 0 {
-		return nil, errors.New("name at least one model: " + strings.Join(model.Names(), ", "))
-	}
-	return specs, nil
-}
-
-// Entry is one model's runs, one for each fold.
+// Entry is one model's runs: one for each fold, and then the same for each further seed.
 type Entry struct {
-	Label  string
+	Label string
+	// Config is the first run's, and zero for predictions that were made elsewhere.
 	Config model.Config
 	Runs   []*Run
+	Seeds  int
+	// Ahead is nil until MeasureAhead.
+	Ahead *live.Ahead
+	// sweeps has, for each fold, the search that chooses its settings, if there is one.
+	sweeps []*Sweep
 }
 
-// Enter plans a model's runs.
-func (d *Data) Enter(spec Spec) (*Entry, error) {
-	config, err := model.Configure(spec.Model, model.SizeOf(d.Log), spec.Changes)
+// Enter plans a model's runs, under so many seeds from its own on.
+func (d *Data) Enter(spec Spec, seeds int) (*Entry, error) {
+	config, err := d.configure(spec.Model, spec.Changes)
 	if err != nil {
 		return nil, err
 	}
-	entry := &Entry{Label: spec.Label, Config: config}
-	for _, split := range d.Splits {
-		entry.Runs = append(entry.Runs, &Run{Label: spec.Label, Split: split, Config: config, data: d})
+	entry := &Entry{Label: spec.Label, Config: config, Seeds: seeds}
+	for range seeds {
+		label := spec.Label
+		if seeds > 1 {
+			label += fmt.Sprint(" seed ", config.Seed)
+		}
+		if err := config.Validate(); err != nil {
+			return nil, err
+		}
+		for _, split := range d.Splits {
+			entry.Runs = append(entry.Runs, &Run{Label: label, Split: split, Config: config, data: d})
+		}
+		config.Seed++
 	}
 	return entry, nil
 }
+
+// bySeed yields each seed's runs.
+func (e *Entry) bySeed() iter.Seq[[]*Run] { return slices.Chunk(e.Runs, len(e.Runs)/e.Seeds) }
+
+func (e *Entry) outside() bool { return e.Config.Model == "" }
 
 // Done reports whether every fold has its result.
 func (e *Entry) Done() bool { return len(Missing(e.Runs)) == 0 }
@@ -93,7 +64,7 @@ type Summary struct {
 	Folds   []*Result    `json:"folds"`
 }
 
-// Summary averages the folds.
+// Summary averages the runs.
 func (e *Entry) Summary() (s Summary) {
 	var tests []metrics.Evaluation
 	for _, run := range e.Runs {
@@ -102,13 +73,33 @@ func (e *Entry) Summary() (s Summary) {
 		s.Seconds += run.Result.Seconds
 	}
 	s.Epochs /= float64(len(e.Runs))
-	s.Test = metrics.MeanOf(tests)
+	s.Test = e.meanOf(tests)
 	return s
 }
 
+// meanOf takes figures for each run, and averages each fold's seeds and then the folds.
+func (e *Entry) meanOf(runs []metrics.Evaluation) metrics.Mean {
+	folds := make([]metrics.Evaluation, len(runs)/e.Seeds)
+	for fold := range folds {
+		var seeds []metrics.Evaluation
+		for i := fold; i < len(runs); i += len(folds) {
+			seeds = append(seeds, runs[i])
+		}
+		folds[fold] = metrics.MeanOf(seeds).Evaluation
+		folds[fold].Answers /= e.Seeds
+	}
+	return metrics.MeanOf(folds)
+}
+
+// The Training of predictions that were made elsewhere, and of a model with no ensemble and no refit.
+const Outside, OneNetwork = "outside", "one network"
+
 // Training says whether the model had an ensemble or a refit, which lift any model's AUC.
 func (e *Entry) Training() string {
-	text := "one network"
+	if e.outside() {
+		return Outside
+	}
+	text := OneNetwork
 	if e.Config.Members > 1 {
 		text = fmt.Sprintf("ensemble of %d", e.Config.Members)
 	}
@@ -122,7 +113,7 @@ func (e *Entry) Training() string {
 func Hardware(runs []*Run) string {
 	seen := map[string]bool{}
 	for _, run := range runs {
-		if run.Result != nil {
+		if run.Result != nil && run.Result.Hardware != "" {
 			device, _, _ := strings.Cut(run.Result.Hardware, ", because ")
 			seen[device] = true
 		}

@@ -19,12 +19,12 @@ import (
 
 // revision is part of every key. Raise it when the code of training, a stage or the features changes what
 // a run gives.
-const revision = 3
+const revision = 4
 
 // key covers all that decides a run's result but the device, so that any machine can gather what others
 // trained. Someone can edit a model and compare again: that model runs anew, and the others do not.
 func (r *Run) key() (string, error) {
-	m, err := model.New(r.Config, r.data.Log, r.Split.Train)
+	m, err := model.New(r.Config, r.Split.Known(r.data.Log), r.Split.Train)
 	if err != nil {
 		return "", err
 	}

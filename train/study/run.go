@@ -19,14 +19,16 @@ import (
 
 // Data is a log and the splits that every model of a study is given.
 type Data struct {
-	Log      *data.Log
-	Splits   []data.Split
-	checksum func() ([]byte, error)
+	Log    *data.Log
+	Splits []data.Split
+	// SkipFirst leaves each learner's first answer out of a comparison's figures.
+	SkipFirst bool
+	checksum  func() ([]byte, error)
 }
 
 // NewData takes splits that are already made.
 func NewData(log *data.Log, splits ...data.Split) *Data {
-	return &Data{log, splits, sync.OnceValues(func() ([]byte, error) { return checksum(log) })}
+	return &Data{Log: log, Splits: splits, checksum: sync.OnceValues(func() ([]byte, error) { return checksum(log) })}
 }
 
 // Split divides a log by each of the rules.
@@ -40,6 +42,20 @@ func Split(log *data.Log, rules ...data.Splitter) (*Data, error) {
 		d.Splits = append(d.Splits, split)
 	}
 	return d, nil
+}
+
+// configure sizes a model's defaults by what its training may read.
+func (d *Data) configure(name string, changes map[string]float64) (model.Config, error) {
+	return model.Configure(name, model.SizeOf(d.Splits[0].Known(d.Log)), changes)
+}
+
+// Tested is the answers that count in a split's figures.
+func (d *Data) Tested(split data.Split) model.Selection {
+	s := model.Tested(d.Log, split)
+	if d.SkipFirst {
+		return s.Skipping(func(skipped, _ int) int { return max(skipped, 1) })
+	}
+	return s
 }
 
 // Run is one training, and its result once the study has it.
@@ -104,6 +120,7 @@ const (
 type Result struct {
 	train.Result
 	Fold   int    `json:"fold,omitempty"`
+	Seed   int    `json:"seed"`
 	Status Status `json:"status"`
 	// Hardware is the line that described the device.
 	Hardware string `json:"hardware"`

@@ -124,7 +124,7 @@ func (r *Runner) train(ctx context.Context, run *Run, lanes []ops.Backend, k kee
 		}
 		return err
 	}
-	result := &Result{*trained, run.Split.By.Fold, status, r.Device.Reason, run.folder}
+	result := &Result{*trained, run.Split.By.Fold, run.Config.Seed, status, r.Device.Reason, run.folder}
 	result.Seconds = seconds
 	if err = k.keep(run, result); err == nil {
 		run.Result = result

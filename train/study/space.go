@@ -95,13 +95,20 @@ func (s Space) Fixed() map[string]float64 {
 	return fixed
 }
 
-// orUsual adds, to a space that varies nothing, ranges for the settings that matter to every model.
+// orUsual adds, to a space that varies nothing, the model's own ranges or else those that suit any network.
 func (s Space) orUsual(defaults model.Config) (Space, error) {
 	if len(s.Varied()) > 0 {
 		return s, nil
 	}
+	d, err := model.Lookup(defaults.Model)
+	if err != nil {
+		return nil, err
+	}
+	if d.Tuned == nil {
+		d.Tuned = map[string]string{"rate": fmt.Sprintf("%g..%g", defaults.Rate/4, defaults.Rate*4), "dropout": "0..0.4", "decay": "0..0.2"}
+	}
 	usual := Space{}
-	for name, axis := range map[string]string{"rate": fmt.Sprintf("%g..%g", defaults.Rate/4, defaults.Rate*4), "dropout": "0..0.4", "decay": "0..0.2"} {
+	for name, axis := range d.Tuned {
 		if err := usual.Set(name, axis); err != nil {
 			return nil, err
 		}

@@ -61,8 +61,14 @@ func (s *Store) Complete(ctx context.Context, runs []*Run) error {
 		s.printf("%d of %d runs are already in %s", found, wanted, s.Path)
 	}
 	// A shard that needs a pilot and does not find it trains it too, so no shard waits for another.
-	if i := slices.IndexFunc(missing, func(r *Run) bool { return r.pilot != nil }); i >= 0 {
-		if err := s.Complete(ctx, []*Run{missing[i].pilot}); err != nil {
+	var pilots []*Run
+	for _, run := range missing {
+		if run.pilot != nil && run.pilot.Result == nil && !slices.Contains(pilots, run.pilot) {
+			pilots = append(pilots, run.pilot)
+		}
+	}
+	if len(pilots) > 0 {
+		if err := s.Complete(ctx, pilots); err != nil {
 			return err
 		}
 	}

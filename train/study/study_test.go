@@ -43,7 +43,7 @@ func studyIn(folder string, threads int) *Store {
 }
 
 func comparison(d *Data, models string) Comparison {
-	return must(d.Compare(must(ParseSpecs(models, map[string]float64{"epochs": 1, "dim": 8}))))
+	return must(d.Compare(must(ParseSpecs(models, map[string]float64{"epochs": 1, "dim": 8})), Terms{Seeds: 1}))
 }
 
 func complete(t *testing.T, s *Store, runs []*Run) {
@@ -73,7 +73,7 @@ func TestAStoredRunIsWhatTrainGives(t *testing.T) {
 
 func TestKeyChangesWithAllThatDecidesAResult(t *testing.T) {
 	key := func(d *Data, spec string) string {
-		return must(must(d.Enter(must(ParseSpec(spec, nil)))).Runs[0].key())
+		return must(must(d.Enter(must(ParseSpec(spec, nil)), 1)).Runs[0].key())
 	}
 	d := demo(1)
 	if key(d, "cldkt") != key(demo(1, 2), " CLDKT:seed=1") {
@@ -217,7 +217,7 @@ func TestClockSharesTime(t *testing.T) {
 }
 
 func TestARunOfAStudyGoesOnFromItsLastEpoch(t *testing.T) {
-	runs := func() []*Run { return comparison(demo(1), "dkvmn:epochs=4").Runs() }
+	runs := func() []*Run { return comparison(demo(1), "dkvmn:epochs=4:members=1:refit=0").Runs() }
 	whole, stopped, s := runs(), runs(), studyIn(t.TempDir(), 1)
 	complete(t, studyIn(t.TempDir(), 1), whole)
 	// Every attempt gains one epoch, and the last is the test. One that started afresh would never end.

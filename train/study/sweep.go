@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"cldkt-gpu/data"
 	"cldkt-gpu/metrics"
 	"cldkt-gpu/model"
 )
@@ -42,9 +43,10 @@ type Trial struct {
 
 // Sweep plans a search on the first fold. Its first trial, the one nearest the model's defaults, is the
 // pilot that the others are measured against.
-func (d *Data) Sweep(search Search) (*Sweep, error) {
-	size := model.SizeOf(d.Log)
-	defaults, err := model.Configure(search.Model, size, nil)
+func (d *Data) Sweep(search Search) (*Sweep, error) { return d.sweep(search, d.Splits[0], "") }
+
+func (d *Data) sweep(search Search, blind data.Split, labelPrefix string) (*Sweep, error) {
+	defaults, err := d.configure(search.Model, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -59,15 +61,15 @@ func (d *Data) Sweep(search Search) (*Sweep, error) {
 	if err != nil {
 		return nil, err
 	}
-	sweep, blind := &Sweep{Varied: space.Varied(), data: d}, d.Splits[0]
+	sweep := &Sweep{Varied: space.Varied(), data: d}
 	blind.Test = nil
 	var pilot *Run
 	for i, settings := range points {
 		trial := &Trial{Number: i + 1, Settings: settings}
-		if trial.full, err = model.Configure(search.Model, size, settings); err != nil {
+		if trial.full, err = d.configure(search.Model, settings); err != nil {
 			return nil, err
 		}
-		config, label := trial.full, fmt.Sprint("trial ", trial.Number)
+		config, label := trial.full, fmt.Sprint(labelPrefix, "trial ", trial.Number)
 		config.Members, config.Refit = 1, 0
 		for _, name := range sweep.Varied {
 			label += " " + name + "=" + trial.Value(name)
@@ -102,14 +104,22 @@ func (s *Sweep) Ranked() []*Trial {
 	return ranked
 }
 
-// TestWinner trains the best trial again from the same seed, now with the test learners.
-func (s *Sweep) TestWinner(ctx context.Context, in *Store) (*Run, error) {
+func (s *Sweep) winner() (*Trial, error) {
 	best := s.Ranked()[0]
 	if best.Result.Status != Finished {
 		return nil, errors.New("every trial diverged: try lower rates")
 	}
 	if !(best.Result.Valid.AUC >= 0) {
 		return nil, errors.New("the validation answers are all alike, so no AUC can choose between the trials")
+	}
+	return best, nil
+}
+
+// TestWinner trains the best trial again from the same seed, now with the test learners.
+func (s *Sweep) TestWinner(ctx context.Context, in *Store) (*Run, error) {
+	best, err := s.winner()
+	if err != nil {
+		return nil, err
 	}
 	winner := &Run{Label: "winner", Split: s.data.Splits[0], Config: best.full, data: s.data}
 	return winner, in.Complete(ctx, []*Run{winner})
