@@ -100,7 +100,9 @@ def main() -> None:
             )
             config = read_config(bench.model)
         with contextlib.redirect_stdout(sys.stderr):
-            peer = PEERS[model][1](root, Size(config["dim"], config["slots"], config["dropout"], tagged))
+            peer = PEERS[model][1](
+                root, Size(config["dim"], config["slots"], config["window"], config["dropout"], tagged)
+            )
         windows = [window for history in histories for window in history.split(config["window"])]
         random.Random(1).shuffle(windows)
         row = f"{model:<10}{config['dim']:>5}{run['answers_per_second']:>12,.0f}"

@@ -3,7 +3,7 @@
 Each model's file is loaded alone, so that neither package's other requirements are needed.
 """
 
-import importlib.util
+import importlib
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from torch import Tensor, nn
 
 # The columns of a batch, which is (windows, steps, columns).
 SKILL, ITEM, CORRECT, REAL, REPEAT_GAP, SEQUENCE_GAP, REPEATS = range(7)
-# These repeat model/dkt.go, model/akt.go, model/gikt.go and model/neighbours.go.
+# These repeat what model/zoo and data/encode/neighbours.go set.
 BINS, HEADS, HOPS, RECALL, PLACES, ITEMS_PER_SKILL = 20, 4, 2, 5, 4, 10
 
 
@@ -24,6 +24,7 @@ BINS, HEADS, HOPS, RECALL, PLACES, ITEMS_PER_SKILL = 20, 4, 2, 5, 4, 10
 class Size:
     dim: int
     slots: int
+    window: int
     dropout: float
     tagged: Tensor  # (items, skills), 1 where an item has a skill
 
@@ -36,12 +37,12 @@ class Peer:
 
 
 def load(path: Path) -> Any:  # noqa: ANN401
-    spec = importlib.util.spec_from_file_location(path.stem, path)
-    if not path.is_file() or spec is None or spec.loader is None:
+    if not path.is_file():
         raise SystemExit(f"{path} is missing: give the root of the project's copy")
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+    # A bare package lets the file import its neighbours, without the real one's __init__.
+    package = sys.modules.setdefault(path.parent.name, ModuleType(path.parent.name))
+    package.__path__ = [str(path.parent)]
+    return importlib.import_module(f"{package.__name__}.{path.stem}")
 
 
 def asked(by_skill: Tensor, batch: Tensor) -> Tensor:
@@ -105,11 +106,44 @@ def gikt(root: Path, size: Size) -> Peer:
     return Peer(net, lambda b: net({name: b[..., column] for name, column in columns.items()})[:, 1:])
 
 
+def deep_irt(root: Path, size: Size) -> Peer:
+    net = load(root / "pykt/models/deep_irt.py").DeepIRT(
+        size.tagged.shape[1], size.dim, size.slots, size.dropout
+    )
+    return Peer(net, lambda b: net(b[..., SKILL], b[..., CORRECT])[:, 1:])
+
+
+def sakt(root: Path, size: Size) -> Peer:
+    source = load(root / "pykt/models/sakt.py")
+    net = source.SAKT(size.tagged.shape[1], size.window, size.dim, HEADS, size.dropout, num_en=1)
+    return Peer(net, lambda b: net(b[:, :-1, SKILL], b[:, :-1, CORRECT], b[:, 1:, SKILL]))
+
+
+def simplekt(root: Path, size: Size) -> Peer:
+    (items, skills), d = size.tagged.shape, size.dim
+    widths = {"d_ff": 2 * d, "final_fc_dim": 2 * d, "final_fc_dim2": d}
+    source = load(root / "pykt/models/simplekt.py")
+    net = source.simpleKT(
+        skills, items, d, 2, size.dropout, seq_len=size.window, num_attn_heads=HEADS, **widths
+    )
+
+    def predict(b: Tensor) -> Tensor:
+        steps = {}
+        for name, column in {"qseqs": ITEM, "cseqs": SKILL, "rseqs": CORRECT}.items():
+            steps[name], steps[f"shft_{name}"] = b[:, :-1, column], b[:, 1:, column]
+        return net(steps)[:, 1:]
+
+    return Peer(net, predict)
+
+
 # By model: the project that has it, and how to build it.
 PEERS: dict[str, tuple[str, Callable[[Path, Size], Peer]]] = {
     "dkt": ("pykt", dkt),
     "dkt-forget": ("pykt", dkt_forget),
     "dkvmn": ("pykt", dkvmn),
+    "deep-irt": ("pykt", deep_irt),
+    "sakt": ("pykt", sakt),
+    "simplekt": ("pykt", simplekt),
     "akt": ("pykt", akt),
     "gikt": ("pyedmine", gikt),
 }

@@ -62,8 +62,16 @@ class Bench:
         return parse(done.returncode, done.stdout, done.stderr)
 
     def train(self, *flags: object) -> tuple[dict[str, Any], float]:
+        as_in_pytorch = [
+            "--model=cldkt",
+            "--batch=32",
+            "--rate=0.001",
+            "--dropout=0",
+            "--decay=0",
+            "--average=0",
+        ]
         return self.ours(
-            "train", self.data, "--model=cldkt", "--out", self.model.parent, "--overwrite", *flags
+            "train", self.data, *as_in_pytorch, "--out", self.model.parent, "--overwrite", *flags
         )
 
     def check_parity(self, *flags: object) -> tuple[bool, str]:

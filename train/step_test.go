@@ -50,9 +50,9 @@ func BenchmarkStep(b *testing.B) {
 		settings map[string]float64
 	}{
 		"default": {model.Default, nil},
-		"32x8":    {"cldkt", nil},
-		"64x20":   {"cldkt", map[string]float64{"dim": 64, "slots": 20}},
-		"50x7":    {"cldkt", map[string]float64{"dim": 50, "slots": 7}},
+		"32x8":    {"cldkt", map[string]float64{"batch": 32, "dropout": 0}},
+		"64x20":   {"cldkt", map[string]float64{"dim": 64, "slots": 20, "batch": 32, "dropout": 0}},
+		"50x7":    {"cldkt", map[string]float64{"dim": 50, "slots": 7, "batch": 32, "dropout": 0}},
 	} {
 		b.Run(name, func(b *testing.B) {
 			config, _ := model.Configure(shape.model, model.SizeOf(log), shape.settings)

@@ -47,7 +47,6 @@ func readDataFor(c *cli.Context, m *model.Model, paths []string, keepUnanswered 
 		return nil, err
 	}
 	options.Trained, options.KeepUnanswered = &m.Data, keepUnanswered
-	options.MapRows = c.Bool("rows") || c.IsSet("origins")
 	log, err := readData(paths, options)
 	if err != nil {
 		return nil, err

@@ -65,6 +65,7 @@ func dataOptions(c *cli.Context) (data.Options, error) {
 			Duplicates: c.String("duplicates"), ExactIDs: c.Bool("exact-ids"),
 		},
 	}
+	o.MapRows = c.Bool("rows") || c.IsSet("origins")
 	if c.IsSet("pass-score") {
 		o.Spelling.PassScore = new(c.Float64("pass-score"))
 	}

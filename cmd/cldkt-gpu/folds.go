@@ -24,7 +24,7 @@ func foldsCommand() *cli.Command {
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "pykt", Usage: "write pyKT's files in this new `FOLDER`, and the table only if --out is given", TakesFile: true},
 			&cli.Float64Flag{Name: "seed", Usage: "seed of any folds not in the file", DefaultText: "compare's"},
-			threadsFlag(),
+			originsFlag(), threadsFlag(),
 		}, tableFlags(), everyFoldFlags(), dataFlags()),
 		Action: runFolds,
 	}
@@ -35,6 +35,9 @@ func runFolds(c *cli.Context) error {
 		return err
 	}
 	d, err := readStudy(c)
+	if err == nil {
+		err = writeOrigins(c, d.Log)
+	}
 	if err != nil {
 		return err
 	}

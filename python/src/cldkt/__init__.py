@@ -7,10 +7,11 @@
 Data is a DataFrame or a path, and the program's flags are keyword arguments: `pass_score=0.5`.
 """
 
-from cldkt._commands import CrossValidation, Sweep, compare, inspect, sweep, train
+from cldkt._commands import CrossValidation, Sweep, compare, folds, inspect, sweep, train
 from cldkt._flags import Data, Flag
 from cldkt._model import Model, load
 from cldkt._program import PROGRAM, Error, Note
+from cldkt._pykt import read_pykt
 from cldkt._results import Evaluation, Report, Summary
 
 evaluate = Model.evaluate
@@ -30,8 +31,10 @@ __all__ = [
     "Sweep",
     "compare",
     "evaluate",
+    "folds",
     "inspect",
     "load",
+    "read_pykt",
     "report",
     "sweep",
     "train",

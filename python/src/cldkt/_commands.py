@@ -74,6 +74,12 @@ def compare(
     return pd.read_csv(io.StringIO(sheet), index_col="model")
 
 
+def folds(*data: Data, **flags: Flag) -> pd.DataFrame:
+    """Return each cleaned answer with its role in each fold, to train a model for `compare`'s `outside`."""
+    with Call("folds", flags) as call:
+        return call.table(data)
+
+
 def sweep(*data: Data, out: FilePath | None = None, progress: bool = True, **flags: Flag) -> Sweep:
     """Search for settings, each given as a number, a list, or a range like "0.001..0.02"."""
     with Call("sweep", flags, progress) as call:

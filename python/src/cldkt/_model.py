@@ -96,6 +96,14 @@ class Model:
         """Return each learner's least mastered skills, the weakest first."""
         return self._table("review", data, flags)
 
+    def items(self, *data: Data, **flags: Flag) -> pd.DataFrame:
+        """Return each item's difficulty and support, given the log that the model was trained on."""
+        return self._table("items", data, flags)
+
+    def skills(self, *data: Data, **flags: Flag) -> pd.DataFrame:
+        """Return the same for each skill, with its half-life."""
+        return self._table("skills", data, flags)
+
     def evaluate(self, *data: Data, **flags: Flag) -> Evaluation:
         """Measure the model on the answers that it was not fitted on."""
         with Call("eval", flags) as call:
@@ -113,9 +121,7 @@ class Model:
 
     def _table(self, command: str, data: tuple[Data, ...], flags: dict[str, Flag]) -> pd.DataFrame:
         with Call(command, flags) as call:
-            out, origins = call.folder / "result.parquet", call.folder / "origins.json"
-            call.run([self._place(call), *data], out=out, origins=origins)
-            return Origins(data, **json.loads(origins.read_bytes())).restore(pd.read_parquet(out))
+            return call.table(data, first=[self._place(call)])
 
     def _place(self, call: Call) -> Path:
         path = call.folder / _FILE_NAME

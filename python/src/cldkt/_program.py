@@ -61,6 +61,11 @@ class Call:
         for name, value in {**self._flags, **own_flags}.items():
             if name in ("valid", "test") and value is not None:
                 value = [self._path(part) for part in _flags.each(value)]
+            elif name == "outside" and value is not None:
+                named = value if isinstance(value, Mapping) else {"outside": value}
+                value = [
+                    f"{label}={self._path(p)}" for label, parts in named.items() for p in _flags.each(parts)
+                ]
             arguments += _flags.spell(name, value)
         arguments += ["--", *map(self._path, data)]
 
@@ -72,6 +77,12 @@ class Call:
                 warnings.warn(note, Note, stacklevel=_callers_level())
             output.seek(0)
             return output.read().decode()
+
+    def table(self, data: Sequence[object], first: Sequence[object] = ()) -> pd.DataFrame:
+        """Return the table that the program writes, with ids and times as the data has them."""
+        out, origins = self.folder / "result.parquet", self.folder / "origins.json"
+        self.run([*first, *data], out=out, origins=origins)
+        return _frames.Origins(data, **json.loads(origins.read_bytes())).restore(pd.read_parquet(out))
 
     def _path(self, data: object) -> str:
         if isinstance(data, str | os.PathLike):

@@ -20,6 +20,8 @@ class Evaluation:
     auc: float
     auc_within_skill: float
     auc_first_10: float
+    auc_unseen_items: float
+    unseen_items_share: float
     accuracy: float
     log_loss: float
     rmse: float
@@ -30,7 +32,8 @@ class Evaluation:
 
 
 def evaluation(raw: dict[str, Any], protocol: str, skills: pd.DataFrame | None = None) -> Evaluation:
-    names = ("auc", "auc_within_skill", "auc_first_10", "accuracy", "log_loss", "rmse", "ece")
+    names = ["auc", "auc_within_skill", "auc_first_10", "auc_unseen_items", "unseen_items_share"]
+    names += ["accuracy", "log_loss", "rmse", "ece"]
     figures = {name: math.nan if raw.get(name) is None else float(raw[name]) for name in names}
     return Evaluation(protocol, raw["answers"], skills=skills, raw=raw, **figures)
 
