@@ -44,8 +44,8 @@ linters:
           list-mode: lax
           deny: *project
           allow: [cldkt-gpu/internal, cldkt-gpu/data/internal/format]
-        encode:
-          files: ["${config-path}/data/encode/**", "!$test"]
+        encode-and-pykt:
+          files: ["${config-path}/data/encode/**", "${config-path}/data/pykt/**", "!$test"]
           list-mode: lax
           deny: *project
           allow: [cldkt-gpu/internal, cldkt-gpu/ops$, cldkt-gpu/data]
@@ -68,7 +68,7 @@ linters:
           files: ["${config-path}/train/study/**", "!$test"]
           list-mode: lax
           deny: *project
-          allow: [cldkt-gpu/internal, cldkt-gpu/ops$, cldkt-gpu/metrics, cldkt-gpu/device, cldkt-gpu/data, cldkt-gpu/model, cldkt-gpu/train$]
+          allow: [cldkt-gpu/internal, cldkt-gpu/ops$, cldkt-gpu/metrics, cldkt-gpu/device, cldkt-gpu/data, cldkt-gpu/model, cldkt-gpu/train$, cldkt-gpu/live]
         serve:
           files: ["${config-path}/serve/**", "!$test"]
           list-mode: lax

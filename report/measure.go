@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"cldkt-gpu/data"
 	"cldkt-gpu/metrics"
 	"cldkt-gpu/model"
 )
@@ -19,14 +20,17 @@ type quality struct {
 	Training, Tests []*figure
 }
 
-// measure takes the test figures from the model's file, where they are of learners held out of training.
+// measure takes the test figures from the model's file, where they are of answers held out of training.
 // Any other log is scored beside them.
 func (r Report) measure() (q quality, err error) {
-	runs := r.Folds
-	if len(runs) == 0 {
-		runs = []Run{{"test learners", r.Model.Training}}
+	runs, held, whose := r.Folds, "test learners", "Learners held out of training"
+	if r.Model.Split.Kind == data.ByTime {
+		held, whose = "answers after the cut", fmt.Sprint("Answers after the cut at ", r.Model.Split.Cut)
 	}
-	protocol, tests, whose := r.Model.Data.ProtocolLabel(), testsOf(runs), "Learners held out of training"
+	if len(runs) == 0 {
+		runs = []Run{{held, r.Model.Training}}
+	}
+	protocol, tests := r.Model.Data.ProtocolLabel(), testsOf(runs)
 	q.Training, q.Headline = trainingFigures(runs, protocol), tile{"Test AUC", "none", "no learners were held out"}
 	var mean metrics.Evaluation
 	if len(tests) > 0 {
@@ -36,8 +40,8 @@ func (r Report) measure() (q quality, err error) {
 		}
 		mean = metrics.MeanOf(folds).Evaluation
 		q.Headline = tile{"Test AUC", mean.AUC.String(), protocol}
-		q.Sentences = append(q.Sentences, fmt.Sprintf("The test learners had no part in training. AUC is how often the model rates one of their right answers "+
-			"as likelier than one of their wrong ones: %s here, where guessing gives 50%% (%s).", percent(float64(mean.AUC)), protocol))
+		q.Sentences = append(q.Sentences, fmt.Sprintf("The %s had no part in training. AUC is how often the model rates a right answer "+
+			"as likelier than a wrong one: %s here, where guessing gives 50%% (%s).", held, percent(float64(mean.AUC)), protocol))
 	}
 	if other := r.Log.Summary.Checksum != r.Model.Data.Checksum; other || r.IncludeFitted || len(tests) == 0 {
 		own, sentence, err := r.scoreLog()
@@ -45,7 +49,7 @@ func (r Report) measure() (q quality, err error) {
 			return q, err
 		}
 		if q.Sentences = append(q.Sentences, sentence); own.Evaluation != nil {
-			tests, whose = append(tests, own), "Test learners of the training log; "+own.name
+			tests, whose = append(tests, own), "The training log's "+held+"; "+own.name
 		}
 		if other {
 			q.Headline.Name += ", on the training log"

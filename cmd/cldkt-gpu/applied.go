@@ -11,6 +11,7 @@ import (
 
 	"cldkt-gpu/data"
 	"cldkt-gpu/model"
+	"cldkt-gpu/ops"
 )
 
 // loadModel opens the DIR of a command that applies a trained model.
@@ -38,6 +39,20 @@ func readModelAndData(c *cli.Context, keepUnanswered bool) (*model.Model, *data.
 	}
 	log, err := readDataFor(c, m, c.Args().Tail(), keepUnanswered)
 	return m, log, err
+}
+
+// readForScoring is readModelAndData with a device, and says what was read.
+func readForScoring(c *cli.Context, keepUnanswered bool) (*model.Model, *data.Log, ops.Backend, error) {
+	m, log, err := readModelAndData(c, keepUnanswered)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	choice, err := chooseDevice(c)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	describeLog(c, log)
+	return m, log, choice.Backends[0], nil
 }
 
 // readDataFor reads a log as the model's own was read, unless flags say otherwise.

@@ -86,6 +86,10 @@ func (k contest) notes(standings study.Standings) (notes []string) {
 	if slices.ContainsFunc(standings, hasSeeds) {
 		cover = "and the seeds of each model that has several"
 	}
+	fewer := ""
+	if slices.ContainsFunc(standings, func(m study.Standing) bool { return m.Tuned != nil && m.Tuned[0].Trials < k.Trials }) {
+		fewer = ", or as many as your fixed settings left"
+	}
 	var runs []*study.Run
 	var trainings []string
 	for _, entry := range k.entries {
@@ -94,9 +98,9 @@ func (k contest) notes(standings study.Standings) (notes []string) {
 		}
 	}
 	note(true, "Test answers of %s (%s).", over, k.Log.Summary.ProtocolLabel())
-	note(len(standings) > 1, "Intervals are paired and hold for all %d models at once. They cover the choice of test learners, %s.", len(standings), cover)
+	note(len(standings) > 1, "Intervals are paired and allow for %d models. They cover the choice of test learners, %s.", len(standings), cover)
 	note(k.Seeds > 1, "Figures are means over %d seeds.", k.Seeds)
-	note(k.Trials > 0 && trainings != nil, "Each model trained here had %d trials on each fold's validation learners.", k.Trials)
+	note(k.Trials > 0 && trainings != nil, "Each model trained here had %d trials on each fold's validation learners%s.", k.Trials, fewer)
 	note(standings[0].Test.UnseenShare > 0, "Items that training never saw are %.3g%% of the test answers.", 100*standings[0].Test.UnseenShare)
 	note(k.horizon != nil, "The non-accumulative and accumulative AUC are on %v, with those outcomes hidden.", k.horizon)
 	note(trainings != nil, "Seconds are for all of a model's tested runs, on %s.", study.Hardware(runs))

@@ -30,16 +30,11 @@ func contentCommand(name, usage string, tabulate func(*cli.Context, *model.Model
 			"cldkt-gpu "+name+" run log.csv --out "+name+".csv", "with the log that the model was trained on"),
 		Flags: slices.Concat([]cli.Flag{originsFlag()}, tableFlags(), deviceFlags(), dataFlags()),
 		Action: tableAction(func(c *cli.Context) (none table.Table, _ error) {
-			m, log, err := readModelAndData(c, false)
+			m, log, backend, err := readForScoring(c, false)
 			if err != nil {
 				return none, err
 			}
-			choice, err := chooseDevice(c)
-			if err != nil {
-				return none, err
-			}
-			describeLog(c, log)
-			content, err := live.ContentOf(m, choice.Backends[0], log)
+			content, err := live.ContentOf(m, backend, log)
 			if err != nil {
 				return none, err
 			}

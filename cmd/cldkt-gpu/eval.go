@@ -42,20 +42,15 @@ func runEval(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	m, log, err := readModelAndData(c, false)
+	m, log, backend, err := readForScoring(c, false)
 	if err != nil {
 		return err
 	}
-	choice, err := chooseDevice(c)
-	if err != nil {
-		return err
-	}
-	describeLog(c, log)
 	selected, err := selectAnswers(c, m, log)
 	if err != nil {
 		return err
 	}
-	assessed, err := m.Assess(choice.Backends[0], selected)
+	assessed, err := m.Assess(backend, selected)
 	if errors.Is(err, model.ErrAllFitted) {
 		return fmt.Errorf("%w; --include-fitted scores them, which flatters the model", err)
 	} else if err != nil {
@@ -72,7 +67,7 @@ func runEval(c *cli.Context) error {
 	}
 	var ahead *live.Ahead
 	if horizon != nil {
-		if ahead, err = live.MeasureAhead(m, choice.Backends[0], selected, assessed.Scores, *horizon); err != nil {
+		if ahead, err = live.MeasureAhead(m, backend, selected, assessed.Scores, *horizon); err != nil {
 			return err
 		}
 	}

@@ -53,12 +53,12 @@ func csvRows(t *testing.T, text string) [][]string {
 	return rows
 }
 
-func putRows(t *testing.T, path string, separator rune, rows [][]string) {
+func putPredictions(t *testing.T, separator rune, rows [][]string) {
 	var text strings.Builder
 	w := csv.NewWriter(&text)
 	w.Comma = separator
 	succeed(t, w.WriteAll(rows))
-	putFile(t, path, text.String())
+	putFile(t, "p.csv", text.String())
 }
 
 // ownPredictions gives a comparison's own as rows of user_id, position, correct, fold, seed and p.
@@ -90,7 +90,7 @@ func TestOurOwnPredictionsComeBackWithTheSameFigures(t *testing.T) {
 		rows := ownPredictions(t, split, more)
 		rand.New(rand.NewPCG(1, 1)).Shuffle(len(rows)-1, func(i, j int) { rows[i+1], rows[j+1] = rows[j+1], rows[i+1] })
 		slices.SortStableFunc(rows[1:], func(a, b []string) int { return strings.Compare(a[4], b[4]) })
-		putRows(t, "p.csv", ',', rows)
+		putPredictions(t, ',', rows)
 		expectTwins(t, split+" "+more+" --outside p.csv")
 	}
 }
@@ -101,7 +101,7 @@ func TestOutsidePredictionsAsASpreadsheetSavesThem(t *testing.T) {
 	for _, row := range ownPredictions(t, "--fold 1", "")[1:] {
 		rows = append(rows, []string{row[0], row[1] + ".0", map[string]string{"0": "FALSE", "1": "TRUE"}[row[2]], "", "a;b", strings.Replace(row[5], ".", ",", 1)}, []string{"", ""})
 	}
-	putRows(t, "p.csv", ';', rows)
+	putPredictions(t, ';', rows)
 	expectTwins(t, "--fold 1 --outside p.csv")
 	if alone := compared(t, "--fold 1 --outside p.csv --models none --out new"); len(alone) != 1 || alone[0].Model != "p" {
 		t.Errorf("alone: %+v", alone)
@@ -131,12 +131,32 @@ func TestOutsidePredictionsMustCoverExactlyTheTestAnswers(t *testing.T) {
 		"holds no predictions":                       rows[:1],
 		"need the columns":                           {{"user_id", "p"}, {"a", "0.5"}},
 	} {
-		putRows(t, "p.csv", ',', bad)
+		putPredictions(t, ',', bad)
 		expectRefusal(t, want, strings.Fields(quickCompare+"--fold 1 --outside p.csv")...)
 	}
-	putRows(t, "p.csv", ',', withoutFirsts)
+	putPredictions(t, ',', withoutFirsts)
 	expectTwins(t, "--fold 1 --outside p.csv --skip-first")
 	for _, name := range []string{"logistic", "+1", ""} {
 		expectRefusal(t, "needs a name", strings.Fields(quickCompare+"--outside "+name+"=p.csv")...)
+	}
+}
+
+func TestTheTableOfFoldsComesBackWithAColumnOfPredictions(t *testing.T) {
+	t.Chdir(t.TempDir())
+	log := "user_id,skill_id,correct,fold\n"
+	for row := range 120 {
+		log += fmt.Sprintf("u%d,s1,%d,%d\n", row/10, row%2, row/10%6) // fold 0 is never tested
+	}
+	putFile(t, "log.csv", log)
+	rows := csvRows(t, stdoutOf(t, "folds", "log.csv"))
+	correct := slices.Index(rows[0], "correct")
+	for i, row := range rows {
+		if rows[i] = append(row, ""); i == 0 || slices.Contains(row, "test") {
+			rows[i][len(row)] = strings.Replace(row[correct], "correct", "p", 1)
+		}
+	}
+	putPredictions(t, '\t', rows)
+	if oracle := compared(t, "--outside p.csv --models none")[0].Test; oracle["auc"] != 1.0 || oracle["answers"] != 100.0 {
+		t.Errorf("got %v", oracle)
 	}
 }

@@ -29,16 +29,11 @@ func predictCommand() *cli.Command {
 }
 
 func preparePredict(c *cli.Context) (none table.Table, _ error) {
-	m, log, err := readModelAndData(c, true)
+	m, log, backend, err := readForScoring(c, true)
 	if err != nil {
 		return none, err
 	}
-	choice, err := chooseDevice(c)
-	if err != nil {
-		return none, err
-	}
-	describeLog(c, log)
-	scores, err := live.Score(m, choice.Backends[0], log)
+	scores, err := live.Score(m, backend, log)
 	if err != nil {
 		return none, err
 	}

@@ -132,7 +132,8 @@ func writeStoredVersion(t *testing.T) {
 	stored := storedVersion{Command: writeStoppedRun(t), Predictions: map[string][]float32{}}
 	for _, name := range model.Names() {
 		if name != model.Default {
-			stdoutOf(t, quickRun("--members 1 --refit 0 --model "+name+" --out "+name)...)
+			more := map[string]string{"bkt": " --forget 1", "logistic": " --split time"}[name]
+			stdoutOf(t, quickRun("--members 1 --refit 0 --model "+name+" --out "+name+more)...)
 		}
 		succeed(t, os.Remove(filepath.Join(name, "report.html")))
 		stored.Predictions[name] = storedPredictions(t, name)

@@ -39,6 +39,9 @@ func Split(log *data.Log, rules ...data.Splitter) (*Data, error) {
 		if err != nil {
 			return nil, err
 		}
+		if len(d.Splits) > 0 && d.Splits[0].By.Cut == split.By.Cut {
+			split.Past = d.Splits[0].Past // one copy serves every fold
+		}
 		d.Splits = append(d.Splits, split)
 	}
 	return d, nil

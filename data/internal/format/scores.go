@@ -129,7 +129,7 @@ func (c *scoreColumns) parse(row []string) (s Score, err error) {
 	s = Score{User: cell(scoreUser), Item: cell(scoreItem), Seed: cell(scoreSeed), Outcome: Unanswered, P: math.NaN()}
 	s.Position = whole(scorePosition, 1, math.MaxInt32, "a whole number that counts from 1")
 	if !IsMissing(cell(scoreFold)) {
-		s.Fold = whole(scoreFold, 1, Folds, "from 1 to 5")
+		s.Fold = whole(scoreFold, 0, Folds, "from 1 to 5")
 	}
 	switch {
 	case strings.EqualFold(cell(scoreCorrect), "true"):
