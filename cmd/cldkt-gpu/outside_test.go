@@ -145,7 +145,7 @@ func TestTheTableOfFoldsComesBackWithAColumnOfPredictions(t *testing.T) {
 	t.Chdir(t.TempDir())
 	log := "user_id,skill_id,correct,fold\n"
 	for row := range 120 {
-		log += fmt.Sprintf("u%d,s1,%d,%d\n", row/10, row%2, row/10%6) // fold 0 is never tested
+		log += fmt.Sprintf("u%d,s1,%d,%d\n", row/10, row*row%7%2, row/10%6) // fold 0 is never tested
 	}
 	putFile(t, "log.csv", log)
 	rows := csvRows(t, stdoutOf(t, "folds", "log.csv"))

@@ -9,6 +9,6 @@ func sized(size model.Size, c model.Config) model.Config {
 	windows := max(size.Windows(c.Window), 1)
 	c.Batch = max(8, min(windows/stepsPerEpoch, 32))
 	c.Patience = max(2, min(patientSteps*c.Batch/windows, 20))
-	c.Average, c.Epochs, c.Seed = 1, 25*c.Patience, 1
+	c.Average, c.Epochs, c.Seed = 1, 200, 1
 	return c
 }
