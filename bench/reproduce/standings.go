@@ -59,7 +59,7 @@ func (b *bench) margins(g grid) string {
 		less := func(other int) string { return resampled[ours].Less(resampled[other], c.Pairs()).String() }
 		t.Add(s.title(), less(slices.Index(g.models, "logistic")), c[rival].Label, less(rival))
 	}
-	return b.finish(g, t, "Brackets hold those same intervals.")
+	return b.finish(g, t, "Brackets hold the same intervals as above.")
 }
 
 // seeds shows how far the seed moves each model, and its worst run.
