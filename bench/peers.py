@@ -131,7 +131,8 @@ def simplekt(root: Path, size: Size) -> Peer:
         steps = {}
         for name, column in {"qseqs": ITEM, "cseqs": SKILL, "rseqs": CORRECT}.items():
             steps[name], steps[f"shft_{name}"] = b[:, :-1, column], b[:, 1:, column]
-        return net(steps)[:, 1:]
+        chances: Tensor = net(steps)
+        return chances[:, 1:]
 
     return Peer(net, predict)
 

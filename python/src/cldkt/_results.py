@@ -20,8 +20,9 @@ class Evaluation:
     auc: float
     auc_within_skill: float
     auc_first_10: float
-    auc_unseen_items: float
-    unseen_items_share: float
+    # These are often NaN, which would make equal figures unequal.
+    auc_unseen_items: float = field(compare=False)
+    unseen_items_share: float = field(compare=False)
     accuracy: float
     log_loss: float
     rmse: float
