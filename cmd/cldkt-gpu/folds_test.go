@@ -92,4 +92,5 @@ func TestPyKTsFilesHoldTheSameFolds(t *testing.T) {
 		}
 		expectRefusal(t, "is not empty", "folds", "log.csv", "--pykt", folder)
 	}
+	expectRefusal(t, "is not empty", "folds", "log.csv", "--pykt=")
 }

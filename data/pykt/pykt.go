@@ -26,14 +26,14 @@ const ConfigFile = "data_config.json"
 
 // Write makes a folder, with one inside it for each split. In each, pyKT's fold 0 validates and its fold 1 trains.
 func Write(ctx context.Context, folder string, log *data.Log, splits []data.Split) error {
+	folder, err := filepath.Abs(folder)
+	if err != nil {
+		return err
+	}
 	// pyKT caches each file beside it, and would go on reading the old folds.
 	if held, err := os.ReadDir(folder); len(held) > 0 {
 		return fmt.Errorf("%s is not empty; name a new folder", folder)
 	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	folder, err := filepath.Abs(folder)
-	if err != nil {
 		return err
 	}
 	v, configs := newVocabulary(log), map[string]any{}
