@@ -102,7 +102,7 @@ func metricsTable(tests []tested) Table {
 		for _, f := range []metrics.Figure{t.AUC, t.SkillAUC, t.FirstAUC, t.Accuracy, t.LogLoss, t.RMSE, t.ECE} {
 			row = append(row, f.String())
 		}
-		unseen := "none"
+		unseen := "" // there are none, or the model's file is from before they were counted
 		if t.UnseenShare > 0 {
 			unseen = fmt.Sprintf("%v (%.3g%% of answers)", t.UnseenAUC, 100*t.UnseenShare)
 		}

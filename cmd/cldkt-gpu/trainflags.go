@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -60,7 +59,10 @@ func readSplits(c *cli.Context, all bool, seed uint64) (*study.Data, error) {
 	}
 	describeLog(c, d.Log)
 	if split := d.Splits[0]; split.Past != nil {
-		begun := len(split.Test) - len(slices.DeleteFunc(slices.Clone(split.Test), func(learner int32) bool { return split.Past.Count([]int32{learner}) > 0 }))
+		begun := 0
+		for _, learner := range split.Test {
+			begun += min(split.Past.Count([]int32{learner}), 1)
+		}
 		fmt.Fprintf(c.App.ErrWriter, "split: %d answers before the cut at %v, and %d after it from %d learners, of whom %d have a past\n",
 			split.Past.Len(), split.By.Cut, d.Log.Len()-split.Past.Len(), len(split.Test), begun)
 	}

@@ -17,8 +17,8 @@ func simpleKTDefaults(size model.Size) model.Config {
 	return sized(size, model.Config{Dim: 32, Slots: 1, Window: 100, Rate: 0.005, Decay: 0.05, Dropout: 0.05})
 }
 
-// simpleKTSpread is the size of its embeddings and its code of positions alike. The usual tenth leaves
-// attention all but even for the few epochs that the items take to overfit.
+// simpleKTSpread is the size of its embeddings and its code of positions alike. The usual tenth does worse
+// on large logs, and a whole 1 on small ones.
 const simpleKTSpread = 0.5
 
 func simpleKT(n *model.Net) {
