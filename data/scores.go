@@ -52,12 +52,15 @@ func (l *Log) ReadScores(paths []string) (scores []Score, seeds int, _ error) {
 		scores = append(scores, s)
 		return nil
 	})
+	if err != nil {
+		return nil, 0, err
+	}
 	for history, places := range unplaced {
 		for i, place := range places {
 			scores[place].Row = l.Start[history.Learner+1] - int32(len(places)-i)
 		}
 	}
-	return slices.DeleteFunc(scores, func(s Score) bool { return math.IsNaN(float64(s.P)) }), len(seedNumbers), err
+	return slices.DeleteFunc(scores, func(s Score) bool { return math.IsNaN(float64(s.P)) }), len(seedNumbers), nil
 }
 
 // numbers finds ids in any spelling, or behind the apostrophe that keeps them text in a spreadsheet.

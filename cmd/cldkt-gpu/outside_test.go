@@ -126,6 +126,7 @@ func TestOutsidePredictionsMustCoverExactlyTheTestAnswers(t *testing.T) {
 		"line 3: p must be a probability":            changed(5, "1.7"),
 		"counts from 1":                              changed(1, "0"),
 		"answers in the log":                         changed(1, "99999"),
+		"has only":                                   append([][]string{{"user_id", "correct", "p"}}, slices.Repeat([][]string{{rows[1][0], "1", "0.5"}}, 5000)...),
 		"under seed 1 of 2":                          changed(4, "other"),
 		"--skip-first":                               withoutFirsts,
 		"holds no predictions":                       rows[:1],
