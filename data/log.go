@@ -115,10 +115,13 @@ func (l *Log) RowsOf(learners []int32) iter.Seq2[int32, int] {
 	}
 }
 
+// Length counts one learner's answers.
+func (l *Log) Length(learner int32) int { return int(l.Start[learner+1] - l.Start[learner]) }
+
 // Count counts these learners' answers.
 func (l *Log) Count(learners []int32) (answers int) {
 	for _, learner := range learners {
-		answers += int(l.Start[learner+1] - l.Start[learner])
+		answers += l.Length(learner)
 	}
 	return answers
 }

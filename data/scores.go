@@ -40,7 +40,7 @@ func (l *Log) ReadScores(paths []string) (scores []Score, seeds int, _ error) {
 		if row.Position == 0 {
 			unplaced[s] = append(unplaced[s], len(scores))
 		}
-		if answers := l.Count([]int32{learner}); max(row.Position, len(unplaced[s])) > answers {
+		if answers := l.Length(learner); max(row.Position, len(unplaced[s])) > answers {
 			return fmt.Errorf("learner %s has only %d answers in the log; predict those that 'folds' writes, with a column fold or seed for repeats", format.Quote(row.User), answers)
 		}
 		s.Row, s.P, s.outcome, s.item = l.Start[learner]+int32(row.Position)-1, float32(row.P), row.Outcome, None

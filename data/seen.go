@@ -26,7 +26,7 @@ type Seen map[uint64]uint32
 func (l *Log) See(learners []int32) Seen {
 	seen, hasher := Seen{}, l.newHasher(&l.Summary)
 	for _, learner := range learners {
-		total := l.Count([]int32{learner})
+		total := l.Length(learner)
 		hasher.walk(learner, func(n int) bool {
 			return n == total || n%stretch == 0 || n >= firstMark && n < stretch && n&(n-1) == 0
 		}, func(n int, mark uint64) { seen[mark] = max(seen[mark], uint32(total-n)) })
@@ -39,7 +39,7 @@ func (l *Log) See(learners []int32) Seen {
 func (s Seen) In(l *Log, learners []int32, trained *Summary) []int {
 	counts, hasher := make([]int, len(learners)), l.newHasher(trained)
 	parallel.Do(len(learners), func(i int) {
-		total := l.Count(learners[i : i+1])
+		total := l.Length(learners[i])
 		hasher.walk(learners[i], func(int) bool { return true }, func(n int, mark uint64) {
 			// Two learners may well start alike, so an early mark counts only if the log ends before the next.
 			after, found := s[mark]

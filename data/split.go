@@ -33,7 +33,7 @@ func (s Split) RoleOf(learner int32, step int) Role {
 	_, validates := slices.BinarySearch(s.Valid, learner)
 	_, tested := slices.BinarySearch(s.Test, learner)
 	switch {
-	case tested && (s.Past == nil || step >= s.Past.Count([]int32{learner})):
+	case tested && (s.Past == nil || step >= s.Past.Length(learner)):
 		return Tests
 	case validates:
 		return Validates

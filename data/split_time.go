@@ -54,11 +54,11 @@ func (l *Log) TimeSplit(k int, seed uint64, cut Cut) (Split, error) {
 	})}
 	var begun []int32
 	for _, learner := range l.Everyone() {
-		past := s.Past.Count([]int32{learner})
+		past := s.Past.Length(learner)
 		if past > 0 {
 			begun = append(begun, learner)
 		}
-		if past < l.Count([]int32{learner}) {
+		if past < l.Length(learner) {
 			s.Test = append(s.Test, learner)
 		}
 	}

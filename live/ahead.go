@@ -69,8 +69,8 @@ func MeasureAhead(trained *model.Model, backend ops.Backend, s model.Selection, 
 // none of their outcomes.
 func ScoreAhead(trained *model.Model, backend ops.Backend, hidden model.Selection, accumulative bool) ([]float32, error) {
 	lengths := make([]int, len(hidden.Log.Learners))
-	for i, learner := range hidden.Learners {
-		lengths[learner] = hidden.Log.Count(hidden.Learners[i : i+1])
+	for _, learner := range hidden.Learners {
+		lengths[learner] = hidden.Log.Length(learner)
 	}
 	blind := hidden.Log.Until(func(learner int32) int { return lengths[learner] })
 	var rows []int

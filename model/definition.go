@@ -66,7 +66,7 @@ type Size struct {
 func SizeOf(log *data.Log) Size {
 	size := Size{Answers: log.Len(), Restarts: log.Protocol == data.Paper}
 	for learner := range log.Learners {
-		size.Learners += min(log.Count([]int32{int32(learner)}), 1) // the past of a log lacks some
+		size.Learners += min(log.Length(int32(learner)), 1) // the past of a log lacks some
 	}
 	return size
 }

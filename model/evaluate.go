@@ -43,7 +43,7 @@ func (m *Model) Select(log *data.Log, learners []int32, includeFitted bool) Sele
 		if s.Fitted += count; includeFitted {
 			count = 0
 		}
-		if count < log.Count(learners[i:i+1]) {
+		if count < log.Length(learners[i]) {
 			s.Learners, s.Skipped = append(s.Learners, learners[i]), append(s.Skipped, count)
 		}
 	}
@@ -54,7 +54,7 @@ func (m *Model) Select(log *data.Log, learners []int32, includeFitted bool) Sele
 func Tested(log *data.Log, split data.Split) Selection {
 	s := Selection{Log: log, Learners: split.Test}
 	for i := 0; split.Past != nil && i < len(split.Test); i++ {
-		s.Skipped = append(s.Skipped, split.Past.Count(split.Test[i:i+1]))
+		s.Skipped = append(s.Skipped, split.Past.Length(split.Test[i]))
 	}
 	return s
 }

@@ -61,7 +61,7 @@ func readSplits(c *cli.Context, all bool, seed uint64) (*study.Data, error) {
 	if split := d.Splits[0]; split.Past != nil {
 		begun := 0
 		for _, learner := range split.Test {
-			begun += min(split.Past.Count([]int32{learner}), 1)
+			begun += min(split.Past.Length(learner), 1)
 		}
 		fmt.Fprintf(c.App.ErrWriter, "split: %d answers before the cut at %v, and %d after it from %d learners, of whom %d have a past\n",
 			split.Past.Len(), split.By.Cut, d.Log.Len()-split.Past.Len(), len(split.Test), begun)

@@ -40,7 +40,7 @@ func Parts(log *data.Log, learners []int32) (parts [][]int32) {
 	total := log.Count(learners)
 	count, first, answers := (total+PartAnswers-1)/PartAnswers, 0, 0
 	for i := range learners {
-		answers += log.Count(learners[i : i+1])
+		answers += log.Length(learners[i])
 		if answers*count >= (len(parts)+1)*total {
 			parts, first = append(parts, learners[first:i+1]), i+1
 		}
@@ -114,7 +114,7 @@ func (e *Encoder) Encode(learners []int32) *Rows {
 	}
 	rows := &Rows{newInputs(e.log.Count(learners), e.pipeline.Width()), make([]int32, len(learners)+1)}
 	for i := range learners {
-		rows.Start[i+1] = rows.Start[i] + int32(e.log.Count(learners[i:i+1]))
+		rows.Start[i+1] = rows.Start[i] + int32(e.log.Length(learners[i]))
 	}
 	tasks := slices.Collect(slices.Chunk(learners, learnersPerTask))
 	parallel.Do(len(tasks), func(task int) {

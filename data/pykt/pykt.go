@@ -21,8 +21,8 @@ import (
 	"cldkt-gpu/internal/table"
 )
 
-// ConfigFile has an entry for each split, as pyKT's file of the same name has for each data set.
-const ConfigFile = "data_config.json"
+// configFile has an entry for each split, as pyKT's file of the same name has for each data set.
+const configFile = "data_config.json"
 
 // Write makes a folder, with one inside it for each split. In each, pyKT's fold 0 validates and its fold 1 trains.
 func Write(ctx context.Context, folder string, log *data.Log, splits []data.Split) error {
@@ -43,7 +43,7 @@ func Write(ctx context.Context, folder string, log *data.Log, splits []data.Spli
 			return err
 		}
 	}
-	return writeJSON(filepath.Join(folder, ConfigFile), configs)
+	return writeJSON(filepath.Join(folder, configFile), configs)
 }
 
 func writeJSON(path string, value any) error {
@@ -100,7 +100,7 @@ func numbered(names []string) map[string]int {
 	return numbers
 }
 
-// writeSplit returns the split's entry in ConfigFile.
+// writeSplit returns the split's entry in configFile.
 func (v *vocabulary) writeSplit(ctx context.Context, folder string, split data.Split) (map[string]any, error) {
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return nil, err

@@ -13,7 +13,7 @@ const window = 200
 
 const testFold, validFold, trainFold = -1, 0, 1
 
-// file is one of a split's tables, under its key in ConfigFile.
+// file is one of a split's tables, under its key in configFile.
 type file struct {
 	key, name string
 	test      bool
@@ -51,9 +51,9 @@ func (f file) sequences(log *data.Log, split data.Split) (all []sequence) {
 			s.fold = validFold
 		}
 		if split.Past != nil && f.test {
-			s.first += split.Past.Count([]int32{learner})
+			s.first += split.Past.Length(learner)
 		} else if split.Past != nil {
-			end = start + split.Past.Count([]int32{learner})
+			end = start + split.Past.Length(learner)
 		}
 		if s.end = end; f.stride == 0 {
 			all = append(all, s)

@@ -41,7 +41,7 @@ func (s *Store) Import(ctx context.Context, log *data.Log) (total Imported, err 
 	if err != nil {
 		return total, err
 	}
-	runs := batches(learners, func(l logged) int { return log.Count([]int32{l.number}) })
+	runs := batches(learners, func(l logged) int { return log.Length(l.number) })
 	finished, err := s.reader.setting(importedSetting + log.Summary.Checksum)
 	for i := 0; i < len(runs) && err == nil && finished == nil; i++ {
 		_, err = (&merger{log: log, session: s.reader}).plan(runs[i])

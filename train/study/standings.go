@@ -3,6 +3,7 @@ package study
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -84,16 +85,28 @@ func (r *Run) measure(refit int) {
 	r.Result.Test = new(r.data.Tested(r.Split).Measure(r.Result.TestScores, known).Evaluation)
 }
 
+func (r *Run) tested() iter.Seq[model.Prediction] {
+	return r.data.Tested(r.Split).Among(r.Result.TestScores)
+}
+
 // Bootstrap resamples the test learners of a finished comparison.
 func (c Comparison) Bootstrap() (models []metrics.Repeats) {
+	// Every run of a fold has the same answers, so those are listed once.
+	answers := make([]metrics.Test, len(c[0].Runs)/c[0].Seeds)
+	for fold := range answers {
+		t, run := &answers[fold], c[0].Runs[fold]
+		for p := range run.tested() {
+			t.Outcomes, t.Learners = append(t.Outcomes, run.data.Log.Outcome[p.Row]), append(t.Learners, p.Learner)
+		}
+	}
 	var repeats [][]metrics.Test
 	for _, entry := range c {
 		for folds := range entry.bySeed() {
-			tests := make([]metrics.Test, len(folds))
-			for i, run := range folds {
-				t, log := &tests[i], run.data.Log
-				for p := range run.data.Tested(run.Split).Among(run.Result.TestScores) {
-					t.P, t.Outcomes, t.Learners = append(t.P, p.P), append(t.Outcomes, log.Outcome[p.Row]), append(t.Learners, p.Learner)
+			tests := slices.Clone(answers)
+			for fold, run := range folds {
+				tests[fold].P = make([]float32, 0, len(tests[fold].Outcomes))
+				for p := range run.tested() {
+					tests[fold].P = append(tests[fold].P, p.P)
 				}
 			}
 			repeats = append(repeats, tests)
