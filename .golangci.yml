@@ -59,6 +59,11 @@ linters:
           list-mode: lax
           deny: *project
           allow: [cldkt-gpu/ops$, cldkt-gpu/data, cldkt-gpu/model$]
+        wholegraph:
+          files: ["${config-path}/model/wholegraph/**", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow: [cldkt-gpu/ops$, cldkt-gpu/ops/conformance, cldkt-gpu/data, cldkt-gpu/model$]
         train-and-live:
           files: ["${config-path}/train/*.go", "${config-path}/live/**", "!$test"]
           list-mode: lax

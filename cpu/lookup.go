@@ -26,26 +26,18 @@ type gather struct {
 	op ops.Gather
 }
 
-// tableRow is the row that an id stands for at one row of the inputs.
-func (s *session) tableRow(op *ops.Gather, id int32, input int) int {
-	if op.ByOutcome {
-		return 2*int(id) + int(s.inputs.Outcomes[input])
-	}
-	return int(id)
-}
-
 func (k gather) forward() {
 	table, column, width := k.weightsOf(k.op.Table), &k.inputs.Columns[k.op.Column], k.node.Width
 	for row, input := range k.pass.eachRow {
 		out, ids := k.out.Row(row, width), column.IDs(input)
 		if len(ids) == 1 {
-			copy(out, table.Row(k.tableRow(&k.op, ids[0], input), width))
+			copy(out, table.Row(k.op.TableRow(ids[0], k.inputs.Outcomes[input]), width))
 			continue
 		}
 		clear(out)
 		k.scalar[0] = 1 / float32(len(ids))
 		for _, id := range ids {
-			k.ScaleAdd(1, width, simd.Flat(out), table.Repeat(k.tableRow(&k.op, id, input)), simd.Flat(k.scalar[:]))
+			k.ScaleAdd(1, width, simd.Flat(out), table.Repeat(k.op.TableRow(id, k.inputs.Outcomes[input])), simd.Flat(k.scalar[:]))
 		}
 	}
 }
@@ -100,7 +92,7 @@ func (t *table) scatter(node *ops.Node) {
 		ids := column.IDs(input)
 		t.share[0] = 1 / float32(len(ids))
 		for _, id := range ids {
-			target := t.tableRow(&op, id, input)
+			target := op.TableRow(id, t.inputs.Outcomes[input])
 			if !t.marked[target] {
 				t.marked[target], t.touched = true, append(t.touched, target)
 			}

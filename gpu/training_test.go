@@ -17,11 +17,11 @@ import (
 	"cldkt-gpu/gpu/emulator"
 	"cldkt-gpu/live"
 	"cldkt-gpu/model"
+	"cldkt-gpu/model/wholegraph"
 	"cldkt-gpu/ops"
 	"cldkt-gpu/ops/conformance"
 	"cldkt-gpu/ops/reference"
 	"cldkt-gpu/train"
-	"cldkt-gpu/train/traintest"
 )
 
 // shortJob is a whole run on a few of the demo's learners: windows, carried state, validation and test.
@@ -112,7 +112,9 @@ func TestRunResumesAfterAFailedKernel(t *testing.T) {
 }
 
 func TestTheDefaultModelsWholeGraphAgreesWithTheReference(t *testing.T) {
-	for _, whole := range traintest.Whole(t, model.Default) {
+	cases, err := wholegraph.Cases(model.Default)
+	gpu.Must(t, err)
+	for _, whole := range cases {
 		_, err := conformance.Check(whole, gpu.Card(t), reference.New())
 		gpu.Must(t, err)
 	}
@@ -120,7 +122,9 @@ func TestTheDefaultModelsWholeGraphAgreesWithTheReference(t *testing.T) {
 
 func TestTheDefaultStepHasFewLaunches(t *testing.T) {
 	emulator.Require(t)
-	for _, whole := range traintest.Whole(t, model.Default) {
+	cases, err := wholegraph.Cases(model.Default)
+	gpu.Must(t, err)
+	for _, whole := range cases {
 		f := whole.Fixture()
 		f.Capacity.Windows, f.Capacity.WindowLen = 8, 200
 		s, before := gpu.Training(t, gpu.Card(t), f), emulator.Get("kernels")

@@ -23,6 +23,14 @@ type Gather struct {
 // Params implements Op.
 func (o Gather) Params() []*Param { return []*Param{o.Table} }
 
+// TableRow is the row of the table that an id stands for, in an answer with this outcome.
+func (o Gather) TableRow(id int32, outcome uint8) int {
+	if o.ByOutcome {
+		return 2*int(id) + int(outcome)
+	}
+	return int(id)
+}
+
 // Gather records a look-up by the ids of a column.
 func (g *Graph) Gather(table *Param, column int) *Node {
 	return g.gather(Gather{Table: table, Column: column})

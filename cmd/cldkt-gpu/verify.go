@@ -11,6 +11,8 @@ import (
 
 	"cldkt-gpu/cpu"
 	"cldkt-gpu/device"
+	"cldkt-gpu/model"
+	"cldkt-gpu/model/wholegraph"
 	"cldkt-gpu/ops"
 	"cldkt-gpu/ops/conformance"
 	"cldkt-gpu/ops/reference"
@@ -55,7 +57,11 @@ func runVerify(c *cli.Context) error {
 }
 
 func casesNamed(prefixes []string) ([]conformance.Case, error) {
-	all := conformance.Cases()
+	whole, err := wholegraph.Cases(model.Default)
+	if err != nil {
+		return nil, err
+	}
+	all := append(conformance.Cases(), whole...)
 	if len(prefixes) == 0 {
 		return all, nil
 	}

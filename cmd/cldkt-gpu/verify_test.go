@@ -16,7 +16,7 @@ import (
 )
 
 func TestVerifyPassesOnEveryInstructionSet(t *testing.T) {
-	if out := stdoutOf(t, "verify", "model/", "--device", "cpu"); strings.Count(out, " 2/2 ") != len(cpu.Variants(1)) {
+	if out := stdoutOf(t, "verify", "model/", "--device", "cpu"); strings.Count(out, " 4/4 ") != len(cpu.Variants(1)) {
 		t.Errorf("got\n%s", out)
 	}
 }

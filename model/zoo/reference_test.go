@@ -5,15 +5,19 @@ import (
 
 	"cldkt-gpu/cpu"
 	"cldkt-gpu/model"
+	"cldkt-gpu/model/wholegraph"
 	"cldkt-gpu/ops/conformance"
 	"cldkt-gpu/ops/reference"
-	"cldkt-gpu/train/traintest"
 )
 
 func TestEveryModelsWholeGraphAgreesWithTheReference(t *testing.T) {
 	for _, name := range model.Names() {
 		t.Run(name, func(t *testing.T) {
-			for _, whole := range traintest.Whole(t, name) {
+			cases, err := wholegraph.Cases(name)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, whole := range cases {
 				for _, backend := range cpu.Variants(2) {
 					if _, err := conformance.Check(whole, backend, reference.New()); err != nil {
 						t.Error(backend.InstructionSet(), err)

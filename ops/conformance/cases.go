@@ -33,12 +33,12 @@ var (
 	}
 	resumed = ops.Batch{{Len: 4, Slot: 0, Load: true, Save: true}}
 
-	single = shape{[]int32{1}, continued[:1]}
-	pair   = shape{[]int32{2}, continued[:1]}
+	single = shape{[]int32{1}, resumed}
+	few    = shape{[]int32{3}, continued[:1]}
 	short  = shape{[]int32{5, 1, 2}, continued}
 	ragged = shape{[]int32{7, 1, 18, 2, 3}, continued}
 	long   = shape{[]int32{200, 33}, resumed}
-	crowd  = shape{slices.Repeat([]int32{3, 1, 2, 1, 1}, 14), continued}
+	crowd  = shape{slices.Repeat([]int32{4, 1, 3, 1, 2}, 14), continued}
 	full   = shape{[]int32{16, 16, 16, 16}, resumed} // fills the capacity to the last row
 
 	widths = []int{1, 3, 7, 17, 33, 50}
@@ -240,7 +240,7 @@ func scanCases() (cases []Case) {
 		}{
 			{32, 8, ragged}, {64, 20, short}, {1, 1, short}, {3, 7, short}, {17, 3, short},
 			{16, 1, short}, {33, 17, short}, {50, 5, short}, {70, 3, short}, {7, 50, short},
-			{ops.MaxDim, ops.MaxSlots, pair},
+			{ops.MaxDim, ops.MaxSlots, few},
 		} {
 			name := fmt.Sprintf("%s/%dx%d", kind.name, size.dim, size.slots)
 			cases = append(cases, newCase(name, size.shape, scan(size.dim, size.slots, kind.gates)))

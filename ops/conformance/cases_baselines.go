@@ -18,7 +18,7 @@ func baselineCases() []Case {
 			return b.linear("mix", 7, ops.Tanh, b.OneHot(ops.OneHot{From: featureWidth - 3, Bins: 5, Step: 354}, 3), b.OneHot(ops.OneHot{Bins: 1, Step: 1}, 1))
 		}),
 		newCase("positions/laps", ragged, func(b builder) *ops.Node {
-			return b.linear("mix", 7, ops.Tanh, b.Positions(b.weight("short", 3, 17)), b.Positions(b.weight("long", 300, 5)), b.Positions(b.weight("one", 1, 1)))
+			return b.linear("mix", 7, ops.Tanh, b.Positions(b.weight("short", 3, 17)), b.Positions(b.weight("long", 30, 5)), b.Positions(b.weight("one", 1, 1)))
 		}),
 		newCase("linear/again", ragged, func(b builder) *ops.Node {
 			x := b.input("x", 17)
@@ -46,7 +46,7 @@ func lstmCases() []Case {
 		[]Case{
 			newCase("lstm/ragged", ragged, func(b builder) *ops.Node { return both(b, 7) }),
 			newCase("lstm/1", ragged, func(b builder) *ops.Node { return both(b, 1) }),
-			newCase("lstm/widest", pair, func(b builder) *ops.Node { return b.lstm("lstm", false, b.input("gates", ops.Gates*ops.MaxDim)) }),
+			newCase("lstm/widest", few, func(b builder) *ops.Node { return b.lstm("lstm", false, b.input("gates", ops.Gates*ops.MaxDim)) }),
 			newCase("lstm/saturated", short, func(b builder) *ops.Node { return b.lstm("lstm", false, b.drawn("gates", ops.Gates*32, extreme)) }),
 			newCase("lstm/constant-input", short, func(b builder) *ops.Node { return b.lstm("lstm", true, b.Features(1, 16)) }),
 		})

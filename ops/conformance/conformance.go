@@ -60,11 +60,16 @@ func (r Result) MarshalJSON() ([]byte, error) {
 }
 
 // Check runs a case on a back end. It fails, naming the first value at fault, if the back end
-// disagrees with the oracle or gives other bits when run again.
+// disagrees with the oracle or gives other bits when run again. It also fails a case whose values
+// are mostly zero.
 func Check(c Case, backend, oracle ops.Backend) (Result, error) {
 	fixture := c.Fixture()
 	answer, _ := c.answers.LoadOrStore(oracle.Name(), sync.OnceValues(func() (*transcript, error) {
-		return play(fixture, oracle, nil)
+		want, err := play(fixture, oracle, nil)
+		if err != nil {
+			return nil, err
+		}
+		return want, requireSubstance(fixture, want)
 	}))
 	want, err := answer.(func() (*transcript, error))()
 	if err != nil {

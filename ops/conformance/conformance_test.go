@@ -145,3 +145,32 @@ func TestCasesTolerateRounding(t *testing.T) {
 		})
 	}
 }
+
+func TestCheckGradientPassesOnlyASoundBackEndOnWeightsThatShowIt(t *testing.T) {
+	f := conformance.Quick().Fixture()
+	if worst, err := conformance.CheckGradient(f, jittered(), reference.New()); err != nil || worst == 0 {
+		t.Errorf("a sound back end gave %g, %v", worst, err)
+	}
+	faulty := scaled(ops.Gradients, "stem.bias", 1.0003)
+	faulty.Backend = reference.New()
+	if _, err := conformance.CheckGradient(f, faulty, reference.New()); err == nil || !strings.Contains(err.Error(), "stem.bias") {
+		t.Errorf("a faulty back end gave %v", err)
+	}
+	f.Graph.Logit().Op.(ops.Linear).Weight.Init = ops.Constant(0)
+	if _, err := conformance.CheckGradient(f, faulty, reference.New()); err == nil || !strings.Contains(err.Error(), "are zero") {
+		t.Errorf("a gradient of zeros gave %v", err)
+	}
+}
+
+// An output layer that starts at zero passes no gradient back, and a broken backward pass would go unseen.
+func TestACaseOfZerosFails(t *testing.T) {
+	blind := conformance.NewCase("blind", func() *conformance.Fixture {
+		f := conformance.Quick().Fixture()
+		f.Graph.Logit().Op.(ops.Linear).Weight.Init = ops.Constant(0)
+		return f
+	})
+	_, err := conformance.Check(blind, reference.New(), reference.New())
+	if err == nil || !strings.Contains(err.Error(), "gradient of the first batch") || !strings.Contains(err.Error(), "are zero") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -24,6 +24,8 @@ type sighting struct {
 	// the elements that fixed marks as not to be touched.
 	before []float32
 	fixed  []bool
+	// windows are those that gave the values.
+	windows []ops.Window
 }
 
 type kind int
@@ -70,6 +72,8 @@ type player struct {
 	transcript
 	session ops.Session
 	err     error
+	// windows are those of the last calls that ran any.
+	windows []ops.Window
 }
 
 // play runs the script. The oracle passes no optimiserStart, and derives it from its gradients.
@@ -119,7 +123,10 @@ func (p *player) try(call func() error) {
 	}
 }
 
-func (p *player) see(s sighting) { p.sightings = append(p.sightings, s) }
+func (p *player) see(s sighting) {
+	s.windows = p.windows
+	p.sightings = append(p.sightings, s)
+}
 
 func (p *player) read(buffer ops.Buffer) []float32 {
 	size := p.Graph.Size
@@ -140,7 +147,8 @@ func (p *player) predict(when string, batches ...ops.Batch) {
 	rows := len(p.Inputs.Outcomes)
 	s := sighting{kind: logits, name: "logits " + when, before: slices.Repeat([]float32{untouched}, rows)}
 	s.values, s.fixed = slices.Clone(s.before), slices.Repeat([]bool{true}, rows)
-	for _, w := range slices.Concat(batches...) {
+	p.windows = slices.Concat(batches...)
+	for _, w := range p.windows {
 		clear(s.fixed[w.Start:][:w.Len])
 	}
 	p.try(func() error { return p.session.Predict(batches, s.values) })
@@ -149,6 +157,7 @@ func (p *player) predict(when string, batches ...ops.Batch) {
 }
 
 func (p *player) differentiate(when string, batch ops.Batch, seed uint64) []float32 {
+	p.windows = batch
 	p.try(func() error {
 		return p.session.Differentiate(batch, ops.Update{Number: 1, LossScale: lossScale, Seed: seed})
 	})
@@ -170,6 +179,7 @@ func (p *player) seeLossAndState(when string) {
 
 func (p *player) step(batch ops.Batch, number int, scale float32) {
 	update := ops.Update{Number: number, Rate: 0.02, Decay: 0.01 * float32(number), LossScale: scale, Seed: uint64(number)}
+	p.windows = batch
 	lent := slices.Clone(batch)
 	p.try(func() error { return p.session.Step(lent, update) })
 	clear(lent) // a caller may reuse the batch at once
@@ -202,7 +212,7 @@ func (p *player) stepFromMoments(initial []float32) {
 }
 
 func (p *player) seeOptimiser(when string, initial, first, second []float32, fixed []bool) {
-	p.see(sighting{moments, "first moments " + when, p.read(ops.FirstMoments), first, fixed})
-	p.see(sighting{moments, "second moments " + when, p.read(ops.SecondMoments), second, fixed})
-	p.see(sighting{weights, "weights " + when, p.read(ops.Weights), initial, fixed})
+	p.see(sighting{kind: moments, name: "first moments " + when, values: p.read(ops.FirstMoments), before: first, fixed: fixed})
+	p.see(sighting{kind: moments, name: "second moments " + when, values: p.read(ops.SecondMoments), before: second, fixed: fixed})
+	p.see(sighting{kind: weights, name: "weights " + when, values: p.read(ops.Weights), before: initial, fixed: fixed})
 }
