@@ -14,7 +14,7 @@ GPU_ENV = CGO_ENABLED=1 CGO_CFLAGS="-O2 -I$(CURDIR)/gpu/driver/include -I$(CUDA_
 KERNEL_SOURCES := $(sort $(wildcard kernels/*.cu))
 KERNEL_HEADERS := $(wildcard kernels/*.cuh)
 
-.PHONY: gpu gpu-toolkit fatbin check-fatbin test-cuda gpu-check rehearse-gpu-check $(GPU_OUT)/kernels.fatbin
+.PHONY: gpu gpu-toolkit fatbin check-fatbin test-cuda bench-host gpu-check rehearse-gpu-check $(GPU_OUT)/kernels.fatbin
 
 # The empty library satisfies cu's -lcuda. Package gpu/driver loads the real one at run time.
 gpu-toolkit:
@@ -82,16 +82,27 @@ test-cuda: gpu-toolkit
 	$(GPU_ENV) PLANTED_EMULATORS=$(GPU_OUT)/planted go test -tags gpu -count=1 -exec '$(EMULATED)' $(TEST_FLAGS) \
 		./gpu/... ./device/
 
+# What a default five-fold run asks of the host. A real run on the CPU first finds its epochs. The driver is built
+# without sanitizers, which would count as the host's time.
+
+BENCH_DATA = $(or $(DATA),data/demo/forget_se.csv.gz)
+BARE_OUT := $(GPU_OUT)/bare
+
+bench-host: gpu
+	@$(MAKE) -s -f gpu/gpu.mk -j2 GPU_OUT=$(BARE_OUT) SANITIZERS= $(BARE_OUT)/emulator/libcuda.so.1
+	$(GPU_ENV) go build -tags gpu -o $(BARE_OUT)/ ./bench/host
+	bin/cldkt-gpu train "$(BENCH_DATA)" --cv --device cpu --out $(BARE_OUT)/real --overwrite --json >$(BARE_OUT)/real.json
+	@LD_LIBRARY_PATH=$(BARE_OUT)/emulator $(BARE_OUT)/host $(BARE_OUT)/real.json "$(BENCH_DATA)"
+
 # A bundle that checks and times a real card, and needs only the driver there.
 
 BUNDLE := build/gpu-check
-BUNDLE_DATA = $(or $(DATA),data/demo/forget_se.csv.gz)
 
 gpu-check: gpu-toolkit
 	rm -rf $(BUNDLE) && mkdir -p $(BUNDLE)/bench
 	$(GPU_ENV) go build -tags gpu -ldflags=-s -o $(BUNDLE)/ ./cmd/cldkt-gpu ./bench/profile
 	cp gpu/check.sh $(BUNDLE)/ && cp bench/*.py $(BUNDLE)/bench/ && cp data/demo/NOTICE.md $(BUNDLE)/
-	gzip -dcf "$(BUNDLE_DATA)" >$(BUNDLE)/data.csv
+	gzip -dcf "$(BENCH_DATA)" >$(BUNDLE)/data.csv
 	tar -C build -czf $(BUNDLE).tar.gz gpu-check
 	@test $$(wc -c <$(BUNDLE).tar.gz) -lt 40000000 || { echo "$(BUNDLE).tar.gz is over 40 MB" >&2; exit 1; }
 	@echo "On a machine with a card: tar xf gpu-check.tar.gz && gpu-check/check.sh"

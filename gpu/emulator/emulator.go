@@ -1,6 +1,6 @@
 //go:build gpu
 
-// Package emulator lets tests read and steer the emulated driver of kernels/emulator.
+// Package emulator lets tests and benchmarks read and steer the emulated driver of kernels/emulator.
 package emulator
 
 /*
@@ -48,13 +48,19 @@ func Get(name string) (value int) {
 	return value
 }
 
+// SwitchKernelsOff leaves a driver that takes every call and runs nothing.
+func SwitchKernelsOff() { set("kernels off", 1) }
+
+func set(name string, value int) {
+	withName(name, func(name *C.char) { C.set(name, C.long(value)) })
+}
+
 // Set changes a setting until the test ends.
 func Set(t testing.TB, name string, value int) {
 	Require(t)
-	set := func(value int) { withName(name, func(name *C.char) { C.set(name, C.long(value)) }) }
 	before := Get(name)
-	t.Cleanup(func() { set(before) })
-	set(value)
+	t.Cleanup(func() { set(name, before) })
+	set(name, value)
 }
 
 // Fail makes the nth next use of a driver call return an error code. When the test ends, the driver

@@ -4,6 +4,9 @@
 // waits for it. Fresh memory holds NaNs. Every other replay runs a graph's launches, blocks, warps
 // and lanes in the most reversed order that is legal, so a race changes the result.
 //
+// With "kernels off" it runs nothing and leaves the card's memory alone, so that only the host's work
+// is left to time (bench/host).
+//
 // It cannot show the compiled GPU code, rounding in the card's fast functions, or speed.
 #include <cuda.h>
 
@@ -113,7 +116,8 @@ CUresult allocate(CUdeviceptr* at, size_t bytes, bool pinned) {
   if (!pinned && numbers["allocated"] + long(bytes) > numbers["memory"]) return CUDA_ERROR_OUT_OF_MEMORY;
   void* memory;
   if (posix_memalign(&memory, 256, bytes)) return CUDA_ERROR_OUT_OF_MEMORY;
-  *at = reinterpret_cast<CUdeviceptr>(memset(memory, 0xff, bytes));
+  if (!numbers["kernels off"]) memset(memory, 0xff, bytes);
+  *at = reinterpret_cast<CUdeviceptr>(memory);
   blocks[*at] = {bytes, current, pinned};
   numbers[pinned ? "pinned" : "allocated"] += bytes;
   return CUDA_SUCCESS;
@@ -125,6 +129,13 @@ CUresult release(CUdeviceptr at, bool pinned) {
   blocks.erase(at);
   free(pointer(at));
   return CUDA_SUCCESS;
+}
+
+// What a copy from pageable memory costs the host: the driver passes it through a pinned buffer.
+void stage(const void* from, size_t bytes) {
+  static std::vector<char> buffer(1 << 20);
+  for (size_t done = 0; done < bytes; done += buffer.size())
+    memcpy(buffer.data(), static_cast<const char*>(from) + done, std::min(buffer.size(), bytes - done));
 }
 
 void replay(CUgraphExec graph) {
@@ -307,7 +318,7 @@ CUresult cuMemFreeHost(void* at) {
 CUresult cuMemsetD8Async(CUdeviceptr at, unsigned char value, size_t bytes, CUstream stream) {
   ENTER(kContext);
   REQUIRE(ours(stream) && onCard(at, bytes), INVALID_VALUE);
-  stream->queue.push_back([=] { memset(pointer(at), value, bytes); });
+  if (!numbers["kernels off"]) stream->queue.push_back([=] { memset(pointer(at), value, bytes); });
   return CUDA_SUCCESS;
 }
 
@@ -315,7 +326,8 @@ CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, size_t bytes, CUstr
   ENTER(kContext);
   REQUIRE(ours(stream) && onCard(to, bytes), INVALID_VALUE);
   numbers[holding(CUdeviceptr(from), bytes) ? "pinned bytes up" : "pageable bytes up"] += bytes;
-  stream->queue.push_back([=] { memcpy(pointer(to), from, bytes); });
+  if (numbers["kernels off"]) stage(from, bytes);
+  else stream->queue.push_back([=] { memcpy(pointer(to), from, bytes); });
   return CUDA_SUCCESS;
 }
 
@@ -323,7 +335,8 @@ CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, size_t bytes, CUstream st
   ENTER(kContext);
   REQUIRE(ours(stream) && onCard(from, bytes), INVALID_VALUE);
   numbers["bytes down"] += bytes;
-  stream->queue.push_back([=] { memcpy(to, pointer(from), bytes); });
+  if (numbers["kernels off"]) memset(to, 0x3c, bytes);  // small numbers, as floats or doubles
+  else stream->queue.push_back([=] { memcpy(to, pointer(from), bytes); });
   return CUDA_SUCCESS;
 }
 
@@ -416,7 +429,7 @@ CUresult cuGraphInstantiateWithFlags(CUgraphExec* exec, CUgraph graph, unsigned 
 CUresult cuGraphLaunch(CUgraphExec exec, CUstream stream) {
   ENTER(kContext);
   REQUIRE(exec && ours(stream), INVALID_VALUE);
-  stream->queue.push_back([=] { replay(exec); });
+  if (!numbers["kernels off"]) stream->queue.push_back([=] { replay(exec); });
   return CUDA_SUCCESS;
 }
 
