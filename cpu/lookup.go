@@ -1,6 +1,8 @@
 package cpu
 
 import (
+	"unsafe"
+
 	"cldkt-gpu/cpu/simd"
 	"cldkt-gpu/ops"
 )
@@ -8,18 +10,42 @@ import (
 type features struct {
 	site
 	op ops.Features
+	// starts has where each of the pass's rows starts in a matrix of features.
+	starts []int
 }
 
-func (k features) forward() {
-	for row, input := range k.pass.eachRow {
-		out := k.out.Row(row, k.node.Width)
-		for col, fixed := range k.inputs.Features[input*k.inputs.FeatureWidth+k.op.From:][:len(out)] {
-			out[col] = float32(fixed) * ops.FeatureUnit
+func newFeatures(at site, op ops.Features) *features {
+	return &features{at, op, make([]int, at.plan.passRows)}
+}
+
+// forward goes down one column at a time, so that the rows' cache misses overlap.
+func (k *features) forward() {
+	width, starts := k.node.Width, k.starts[:k.pass.rows]
+	var located *ops.Feature
+	for col := range width {
+		f := &k.inputs.Features[k.op.From+col]
+		if located == nil || !sameRows(f, located) {
+			k.locate(f)
+			located = f
+		}
+		values, out := f.Values[f.Offset:], k.out.Data[col:]
+		for row, start := range starts {
+			out[row*width] = float32(values[start]) * ops.FeatureUnit
 		}
 	}
 }
 
-func (features) backward() {}
+func sameRows(a, b *ops.Feature) bool {
+	return a.Stride == b.Stride && unsafe.SliceData(a.Places) == unsafe.SliceData(b.Places)
+}
+
+func (k *features) locate(f *ops.Feature) {
+	for row, input := range k.sources {
+		k.starts[row] = f.Places.Of(input) * f.Stride
+	}
+}
+
+func (*features) backward() {}
 
 type gather struct {
 	site

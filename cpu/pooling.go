@@ -36,13 +36,14 @@ func (k *pooling) listMembers() {
 	k.members, k.ends = k.members[:0], k.ends[:0]
 	own := k.op.Own(len(k.node.In))
 	for first, window := range k.pass.eachWindow {
-		keys := k.inputs.Columns[k.op.Column].Keys[window.Start:][:window.Len]
-		for t, key := range keys {
+		column, start := &k.inputs.Columns[k.op.Column], int(window.Start)
+		for t := range int(window.Len) {
+			key := column.Key(start + t)
 			for input := range own {
 				k.members = append(k.members, member{input, first + t})
 			}
 			for earlier, wanted := t-1, k.op.Recall; earlier >= 0 && wanted > 0; earlier-- {
-				if keys[earlier] == key {
+				if column.Key(start+earlier) == key {
 					k.members = append(k.members, member{own, first + earlier})
 					wanted--
 				}

@@ -20,7 +20,7 @@ type kernel interface {
 func newKernel(at site) (kernel, error) {
 	switch op := at.node.Op.(type) {
 	case ops.Features:
-		return features{at, op}, nil
+		return newFeatures(at, op), nil
 	case ops.Gather:
 		return gather{at, op}, nil
 	case ops.Linear:
@@ -66,6 +66,7 @@ type worker struct {
 	reverse           []kernel
 
 	pass     *pass
+	sources  []int // each of the pass's rows in the inputs
 	training bool
 	partial  []float32  // the current shard's gradients of dense parameters
 	scalar   [1]float32 // a kernel's argument, kept here so that it is not allocated
@@ -89,7 +90,7 @@ func (s *site) dIn(i int) (simd.Mat, bool) {
 func (s *site) size() int { return s.pass.rows * s.node.Width }
 
 func newWorker(s *session) (*worker, error) {
-	w := &worker{session: s}
+	w := &worker{session: s, sources: make([]int, 0, s.plan.passRows)}
 	for _, node := range s.graph.Nodes {
 		at := site{worker: w, node: node, out: matrix(s.plan.passRows, node.Width)}
 		if s.capacity.Training {
@@ -110,6 +111,10 @@ func newWorker(s *session) (*worker, error) {
 
 func (w *worker) forward(pass int, training bool) (logits []float32) {
 	w.pass, w.training = &w.plan.passes[pass], training
+	w.sources = w.sources[:0]
+	for _, input := range w.pass.eachRow {
+		w.sources = append(w.sources, input)
+	}
 	for _, k := range w.kernels {
 		k.forward()
 	}

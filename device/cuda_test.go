@@ -6,7 +6,10 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"gorgonia.org/cu"
 
@@ -23,6 +26,32 @@ func TestTakesEveryWorkingCard(t *testing.T) {
 	emulator.Fail(t, "cuModuleLoadData", 1, int(cu.NoBinaryForGpu))
 	if cards, err := Cards("auto"); len(cards) != 1 || err == nil {
 		t.Errorf("one of two cards is too old, but got %d cards and %v", len(cards), err)
+	}
+}
+
+func TestAutoGivesASmallJobToTheCPUWhetherOrNotACardIsReady(t *testing.T) {
+	emulator.Require(t)
+	choose := func(spec string, wait time.Duration, work float64) string {
+		pending, err := Begin(spec, 1, wait)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if wait == 0 {
+			_, _ = pending.cards()
+		}
+		choice, err := pending.Choose(work)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return choice.Backends[0].Name()
+	}
+	starts := emulator.Get("cuInit")
+	if got := choose("auto", time.Hour, smallJob/2); got != "cpu" || emulator.Get("cuInit") != starts {
+		t.Errorf("a small job went to %s, after %d starts of the driver", got, emulator.Get("cuInit")-starts)
+	}
+	got := []string{choose("auto", 0, smallJob/2), choose("auto", time.Hour, 2*smallJob), choose("cuda", time.Hour, 1)}
+	if want := []string{"cpu", "cuda:0", "cuda:0"}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
@@ -79,4 +108,23 @@ func TestStartsWithoutADriver(t *testing.T) {
 	}
 	expect(t, "auto", "cpu", "no NVIDIA driver is installed")
 	expect(t, "cuda:0", "", "no NVIDIA driver is installed")
+}
+
+func TestAsksForMoreQueuesUnlessTheUserHas(t *testing.T) {
+	emulator.Require(t)
+	const variable = "CUDA_DEVICE_MAX_CONNECTIONS"
+	if want := os.Getenv("WANTED_QUEUES"); want != "" {
+		if err := driver.Start(); err != nil || os.Getenv(variable) != want {
+			t.Errorf("got %q and %v, want %s", os.Getenv(variable), err, want)
+		}
+		return
+	}
+	unset := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, variable) })
+	for _, added := range [][]string{{"WANTED_QUEUES=32"}, {"WANTED_QUEUES=4", variable + "=4"}} {
+		again := exec.Command(os.Args[0], "-test.run="+t.Name())
+		again.Env = slices.Concat(unset, added)
+		if output, err := again.CombinedOutput(); err != nil {
+			t.Errorf("%v:\n%s", err, output)
+		}
+	}
 }

@@ -11,9 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"cldkt-gpu/cpu"
 	"cldkt-gpu/ops"
-	"cldkt-gpu/ops/conformance"
 )
 
 // Choice is the back ends to use, and one line that says which and why.
@@ -41,35 +39,6 @@ func parse(spec string) (kind string, ordinal int, err error) {
 	kind, _, _ = strings.Cut(match[0], ":")
 	ordinal, err = strconv.Atoi(cmp.Or(match[1], strconv.Itoa(everyCard)))
 	return kind, ordinal, err
-}
-
-// Choose resolves auto, cpu or cuda[:N]. It takes a card only if that agrees with the CPU on a small
-// model. With no such card, auto takes the CPU and cuda fails.
-func Choose(spec string, threads int) (Choice, error) {
-	kind, ordinal, err := parse(spec)
-	if err != nil {
-		return Choice{}, err
-	}
-	processor := cpu.Variants(threads)[0]
-	onCPU := Choice{[]ops.Backend{processor}, fmt.Sprintf("cpu (%s, %d threads)", processor.InstructionSet(), processor.Threads())}
-	if kind == "cpu" {
-		return onCPU, nil
-	}
-	cards, err := open(ordinal, func(c card) error {
-		if _, err := conformance.Check(conformance.Quick(), c, cpu.New(1)); err != nil {
-			return fmt.Errorf("the check against the CPU failed: %w", err)
-		}
-		return nil
-	})
-	switch {
-	case len(cards) > 0:
-		return onCards(cards, err), nil
-	case kind == "cuda":
-		return Choice{}, fmt.Errorf("cannot use --device %s: %w", spec, err)
-	default:
-		onCPU.Reason += ", because " + err.Error()
-		return onCPU, nil
-	}
 }
 
 // onCards keeps to one model of card, the one with the most multiprocessors in all. Another model

@@ -24,3 +24,12 @@ func freeMemory() (int64, error) {
 	}
 	return free, nil
 }
+
+// Roomy reports whether this process holds less main memory than it could still take. It may then keep what it
+// would otherwise work out again, and still leave room for garbage and for other programs.
+func Roomy() bool {
+	free, err := freeMemory()
+	var own runtime.MemStats
+	runtime.ReadMemStats(&own)
+	return err == nil && int64(own.HeapInuse) < free
+}

@@ -8,6 +8,8 @@ import (
 	"slices"
 )
 
+const supportsCards = false
+
 // driverFiles show an NVIDIA driver on Linux, under WSL and on Windows.
 var driverFiles = []string{"/dev/nvidiactl", "/usr/lib/wsl/lib/libcuda.so.1", os.Getenv("SystemRoot") + `\System32\nvcuda.dll`}
 

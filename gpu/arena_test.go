@@ -84,15 +84,16 @@ func TestAsManySessionsOpenAsFreeAndNeedsPromise(t *testing.T) {
 	}
 	var needs int64
 	expectCounts(t, map[string]int{"cuCtxSetCurrent": 0}, func() { needs = backend.Needs(f.Graph, f.Inputs, f.Capacity) })
-	if bare := backend.Needs(f.Graph, nil, f.Capacity); bare <= 0 || bare >= needs {
+	bare := backend.Needs(f.Graph, nil, f.Capacity)
+	if bare <= 0 || bare >= needs {
 		t.Errorf("a session needs %d bytes with no data, and %d with some", bare, needs)
 	}
 	before := free()
 	var open []ops.Session
-	for range before / needs {
+	for range (before - (needs - bare)) / bare {
 		open = append(open, training(t, backend, f))
 	}
-	if taken := before - free(); len(open) < 3 || taken != int64(len(open))*needs {
+	if taken := before - free(); len(open) < 3 || taken != int64(len(open)-1)*bare+needs {
 		t.Errorf("%d sessions of %d bytes took %d", len(open), needs, taken)
 	}
 	expectCounts(t, map[string]int{"cuMemAlloc_v2": 0, "cuStreamCreate": 0}, func() {

@@ -22,6 +22,7 @@ type Backend struct {
 	context    cu.CUContext
 	module     cu.Module
 	card, host *arena
+	residents  residents
 }
 
 // Count starts the driver and counts its cards. It fails if there is none.
@@ -46,6 +47,7 @@ func New(ordinal int) (*Backend, error) {
 		return nil, fmt.Errorf("there is no cuda:%d: the last card is cuda:%d", ordinal, count-1)
 	}
 	b := &Backend{ordinal: ordinal, card: newArena(onCard), host: newArena(pinned)}
+	b.residents = residents{card: b.card, host: b.host, byID: map[sliceID]*resident{}}
 	if err := b.load(); err != nil {
 		return nil, b.failure(err)
 	}
@@ -89,7 +91,7 @@ func (b *Backend) Processors() int { return b.processors }
 func (b *Backend) Free() (int64, error) {
 	var free int
 	err := b.inContext(func() (err error) {
-		free, err = b.card.free()
+		free, err = b.residents.free()
 		return err
 	})
 	if err != nil {

@@ -19,7 +19,7 @@ const (
 	learning
 )
 
-// step and window mirror Step and Window of kernels/common.cuh.
+// step mirrors Step of kernels/common.cuh.
 type step struct {
 	seed                                             uint64
 	rows, windows                                    int32
@@ -27,64 +27,150 @@ type step struct {
 	serial                                           uint32
 	logitsAt                                         int32
 	rate, decay, lossScale, correction1, correction2 float32
-}
-
-type window struct {
-	first, start, length, slot int32
-	load, save                 bool
-}
-
-const stepBytes = int(unsafe.Sizeof(step{}))
-
-func batchBytes(windows int) int { return stepBytes + windows*int(unsafe.Sizeof(window{})) }
-
-// feeder passes batches to the card through a ring of pinned memory, so that the host runs ahead
-// and waits only at the end of each lap.
-type feeder struct {
-	storage *storage
-	ring    []byte
-	stride  int
-	target  cu.DevicePtr
-
-	lap, sent int // in batches
-	began     time.Time
+	share                                            float32
 }
 
 const (
-	// ringBatches is the longest lap.
-	ringBatches = 128
-	// lapTime is how much work to queue. Queued work cannot be called back, so a run that is told to
+	stepBytes   = int(unsafe.Sizeof(step{}))
+	windowBytes = 20 // of a Window of kernels/common.cuh
+	cursorBytes = 8  // with its padding
+)
+
+const (
+	// A lap holds about lapBytes of batches at most, and from leastLap to mostLap of them.
+	lapBytes, leastLap, mostLap = 256 << 10, 16, 1024
+	// lapTime is how much work to give the card at once. It cannot be called back, so a run that is told to
 	// stop must wait for it.
 	lapTime = 200 * time.Millisecond
 )
 
-// nextLap is how many batches should take lapTime, after a lap that took so long.
-func nextLap(lap int, took time.Duration) int {
-	return max(1, min(lap*int(lapTime)/int(max(took, 1)), 4*lap, ringBatches))
+// queue gathers batches into laps. A lap goes to the card in one upload, as kernels/batch.cu lays it out, and runs
+// in a few replays while the host gathers the next.
+type queue struct {
+	storage *storage
+	module  cu.Module
+	onCard  cu.DevicePtr
+	// Each batch takes stride bytes, with so many words for each window.
+	stride, windowWords int
+
+	// The card may still be reading the lap that was sent.
+	gathered, sent []byte
+	waiting        []*replayer // what runs each gathered batch
+	lap            int         // how many batches to gather
+	running        int         // how many were sent, if they have not been waited for
+	began          time.Time
 }
 
-func newFeeder(s *storage, windows int) feeder {
-	stride := roundUp(batchBytes(windows), 8)
-	return feeder{storage: s, ring: s.host.next(ringBatches * stride).host, stride: stride, target: s.alloc(batchBytes(windows)), lap: 1}
+func newQueue(s *storage, module cu.Module, capacity ops.Capacity) queue {
+	q := queue{storage: s, module: module, windowWords: 2, lap: 1}
+	if capacity.Slots > 0 {
+		q.windowWords++
+	}
+	q.stride = roundUp(stepBytes+capacity.Windows*q.windowWords*floatBytes, 8)
+	longest := min(roundUp(lapBytes/q.stride+1, leastLap), mostLap)
+	bytes := cursorBytes + longest*q.stride
+	q.onCard, q.gathered, q.sent = s.alloc(bytes), s.host.next(bytes).host, s.host.next(bytes).host
+	q.waiting = make([]*replayer, 0, longest)
+	return q
 }
 
-func (f *feeder) send(header step, batch ops.Batch) error {
-	if f.sent == f.lap {
-		if err := f.storage.wait(); err != nil {
+func (q *queue) header(i int) *step {
+	return (*step)(unsafe.Pointer(&q.gathered[cursorBytes+i*q.stride]))
+}
+
+// add gathers a batch, which may be empty.
+func (q *queue) add(r *replayer, header step, batch ops.Batch) error {
+	if len(q.waiting) >= q.lap {
+		if err := q.send(); err != nil {
 			return err
 		}
-		f.lap, f.sent = nextLap(f.lap, time.Since(f.began)), 0
 	}
-	if f.sent == 0 {
-		f.began = time.Now()
-	}
-	message := unsafe.Pointer(&f.ring[f.sent*f.stride])
-	f.sent++
-	for i, w := range batch {
-		*(*window)(unsafe.Add(message, batchBytes(i))) = window{header.rows, w.Start, w.Len, w.Slot, w.Load, w.Save}
+	entry := q.header(len(q.waiting))
+	words := unsafe.Slice((*int32)(unsafe.Pointer(entry)), q.stride/floatBytes)[stepBytes/floatBytes:]
+	for _, w := range batch {
 		header.rows += w.Len
+		words[0], words[1] = w.Start, header.rows
+		if q.windowWords > 2 {
+			words[2] = packSlot(w)
+		}
+		words = words[q.windowWords:]
 	}
 	header.windows = int32(len(batch))
-	*(*step)(message) = header
-	return cu.MemcpyHtoDAsync(f.target, message, int64(batchBytes(len(batch))), f.storage.stream)
+	*entry = header
+	q.waiting = append(q.waiting, r)
+	return nil
+}
+
+func packSlot(w ops.Window) int32 {
+	packed := w.Slot << 2
+	if w.Load {
+		packed |= 2
+	}
+	if w.Save {
+		packed |= 1
+	}
+	return packed
+}
+
+// takeBack removes the last gathered batch if it is for this replayer, and returns its header.
+func (q *queue) takeBack(r *replayer) step {
+	last := len(q.waiting) - 1
+	if last < 0 || q.waiting[last] != r {
+		return step{}
+	}
+	q.waiting = q.waiting[:last]
+	return *q.header(last)
+}
+
+// send waits for the last lap, and starts the one that was gathered.
+func (q *queue) send() error {
+	if len(q.waiting) == 0 {
+		return nil
+	}
+	if err := q.settle(); err != nil {
+		return err
+	}
+	clear(q.gathered[:cursorBytes])
+	bytes := int64(cursorBytes + len(q.waiting)*q.stride)
+	if err := cu.MemcpyHtoDAsync(q.onCard, unsafe.Pointer(&q.gathered[0]), bytes, q.storage.stream); err != nil {
+		return err
+	}
+	for left := q.waiting; len(left) > 0; {
+		alike := 1
+		for alike < len(left) && left[alike] == left[0] {
+			alike++
+		}
+		if err := left[0].run(alike, q.module, q.storage.stream); err != nil {
+			return err
+		}
+		left = left[alike:]
+	}
+	q.running, q.began = len(q.waiting), time.Now()
+	q.gathered, q.sent, q.waiting = q.sent, q.gathered, q.waiting[:0]
+	return nil
+}
+
+// settle waits for the lap that was sent, and sizes the next by its time.
+func (q *queue) settle() error {
+	if q.running == 0 {
+		return nil
+	}
+	err := q.storage.wait()
+	q.lap = min(nextLap(q.lap, time.Since(q.began)/time.Duration(q.running)), cap(q.waiting))
+	q.running = 0
+	return err
+}
+
+// nextLap is how many batches should take lapTime, if each takes so long. It grows by steps, in case the
+// batches so far were small ones.
+func nextLap(lap int, each time.Duration) int {
+	return max(1, min(int(lapTime/max(each, 1)), 4*lap))
+}
+
+// finish runs all that was gathered, and waits for it.
+func (q *queue) finish() error {
+	if err := q.send(); err != nil {
+		return err
+	}
+	return q.settle()
 }

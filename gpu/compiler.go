@@ -70,7 +70,10 @@ func (c *compiler) operation(node *ops.Node) backward {
 }
 
 // programs are what a session replays. Only predict is there unless the session trains.
-type programs struct{ predict, train, blend program }
+type programs struct {
+	predict, train, blend program
+	advance               *launch
+}
 
 func compile(s *session) (p programs) {
 	c := compiler{
@@ -82,7 +85,7 @@ func compile(s *session) (p programs) {
 		stacks:    map[*ops.Node][]*ops.Node{},
 		owed:      map[*ops.Node][]product{},
 	}
-	c.beginBatch()
+	p.advance = c.beginBatch()
 	backwards := make([]backward, len(c.graph.Nodes))
 	for _, node := range c.graph.Nodes {
 		c.purpose = describe(node)
@@ -97,15 +100,13 @@ func compile(s *session) (p programs) {
 	}
 
 	c.program, c.purpose = forward, "loss"
-	c.task("CrossEntropy", c.value(logit), in(c.data.outcomes), c.sink(logit), out(c.lossTotals))
+	c.task("CrossEntropy", c.value(logit), c.input(c.inputs.Outcomes), c.sink(logit), out(c.lossTotals))
 	for node := range c.graph.Backward() {
 		c.purpose = describe(node)
 		backwards[node.ID]()
 	}
 	c.update()
-	p.train, c.program = c.program, nil
-	c.blend()
-	p.blend = c.program
+	p.train, p.blend = c.program, forward[:1]
 	return p
 }
 
@@ -116,14 +117,25 @@ func describe(node *ops.Node) string {
 	return fmt.Sprintf("node %d", node.ID)
 }
 
-func (c *compiler) beginBatch() {
+// beginBatch starts the program, and returns the launch that ends a replay.
+func (c *compiler) beginBatch() (advance *launch) {
 	loaded := c.alloc(min(c.capacity.Slots, 1) * c.capacity.Windows * c.graph.StateWidth * floatBytes)
+	step, windows := unordered(c.alloc(stepBytes)), unordered(c.alloc(c.capacity.Windows*windowBytes))
 	c.batch = fields{
-		unordered(c.feeder.target), unordered(c.feeder.target + cu.DevicePtr(stepBytes)),
-		unordered(c.floats(c.rows)), unordered(loaded), unordered(c.buffers[ops.State].at), c.graph.StateWidth,
+		step, windows, unordered(c.floats(c.rows)), unordered(loaded), unordered(c.buffers[ops.State].at), c.graph.StateWidth,
 	}
 	c.purpose = "batch"
-	c.launch("begin_batch", blocks(c.capacity.Windows, blockThreads)).joins = true
+	cursor := unordered(c.queue.onCard)
+	advance = c.launch("advance_lap", blocks(1, warp), cursor, 0)
+	advance.joins, c.program = true, nil
+
+	average := c.buffers[ops.Average]
+	blending := min(ceilDiv(average.floats, 4*blockThreads), c.backend.processors)
+	c.launch("begin_batch", blocks(c.capacity.Windows+blending, blockThreads),
+		fields{cursor, cursor + cursorBytes, c.queue.stride, c.queue.windowWords},
+		fields{step, windows, c.capacity.Windows},
+		fields{unordered(c.buffers[ops.Weights].at), unordered(average.at), average.floats}, 0).joins = true
+	return advance
 }
 
 // launch adds a kernel to the program. Its first argument, the Batch, is implied.

@@ -33,7 +33,7 @@ func sanitized(t testing.TB) *Backend {
 }
 
 func releaseIdle(b *Backend) error {
-	err := b.inContext(func() error { return cmp.Or(b.card.releaseIdle(), b.host.releaseIdle()) })
+	err := b.inContext(func() error { return cmp.Or(b.residents.evict(), b.card.releaseIdle(), b.host.releaseIdle()) })
 	if err != nil {
 		return b.failure(err)
 	}

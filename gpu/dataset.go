@@ -6,54 +6,47 @@ import (
 	"fmt"
 	"slices"
 
-	"gorgonia.org/cu"
-
 	"cldkt-gpu/ops"
 )
 
-// dataset is ops.Inputs, where kernels can read it.
-type dataset struct {
-	outcomes, features cu.DevicePtr
-	columns            []column
+// input is where kernels find one of the inputs' slices. While a session is measured, it only notes that the slice
+// is wanted, so what no operation reads is never uploaded.
+func (s *session) input(data []byte) unordered {
+	if len(data) == 0 {
+		return 0
+	}
+	id := idOf(data)
+	if copied := s.data[id]; copied != nil {
+		return unordered(copied.at)
+	}
+	s.wanted[id] = data
+	return 0
 }
-
-type column struct{ keys, start, members cu.DevicePtr }
 
 // column is empty if the inputs lack it, as they may while a session is only measured.
-func (d dataset) column(index int) column {
-	if index >= len(d.columns) {
-		return column{}
+func (s *session) column(index int) ops.Column {
+	if index >= len(s.inputs.Columns) {
+		return ops.Column{}
 	}
-	return d.columns[index]
+	return s.inputs.Columns[index]
 }
 
-func sizeOf(inputs *ops.Inputs) (bytes int) {
-	layOut(inputs, func(data []byte) cu.DevicePtr {
-		bytes += len(data)
-		return 0
-	})
-	return bytes
+// feature mirrors Feature of kernels/lookup.cuh.
+type feature struct {
+	values, places unordered
+	stride         int32
 }
 
-// placeDataset copies the inputs to the card, or else to pinned host memory, from which kernels
-// stream just the rows of each batch.
-func placeDataset(s *storage, inputs *ops.Inputs, toCard bool) dataset {
-	if toCard {
-		return layOut(inputs, s.filled)
+// featureList uploads where some consecutive features lie.
+func (s *session) featureList(from, count int) unordered {
+	const featureBytes = 2
+	list := make([]feature, count)
+	for i := 0; i < count && from+i < len(s.inputs.Features); i++ {
+		f := s.inputs.Features[from+i]
+		values := s.input(bytesOf(f.Values)) + unordered(f.Offset*featureBytes)
+		list[i] = feature{values, s.input(bytesOf(f.Places)), int32(f.Stride)}
 	}
-	return layOut(inputs, func(data []byte) cu.DevicePtr {
-		r := s.host.next(len(data))
-		copy(r.host, data)
-		return r.at
-	})
-}
-
-func layOut(inputs *ops.Inputs, place func([]byte) cu.DevicePtr) dataset {
-	d := dataset{outcomes: place(inputs.Outcomes), features: place(bytesOf(inputs.Features))}
-	for _, c := range inputs.Columns {
-		d.columns = append(d.columns, column{place(bytesOf(c.Keys)), place(bytesOf(c.Start)), place(bytesOf(c.Members))})
-	}
-	return d
+	return unordered(s.filled(bytesOf(list)))
 }
 
 // checkInputs refuses data that the graph would read past the end of.
@@ -71,8 +64,8 @@ func checkInputs(graph *ops.Graph, inputs *ops.Inputs) error {
 			}
 		}
 	}
-	if features > inputs.FeatureWidth {
-		return fmt.Errorf("the model reads %d features, and the data has %d", features, inputs.FeatureWidth)
+	if features > len(inputs.Features) {
+		return fmt.Errorf("the model reads %d features, and the data has %d", features, len(inputs.Features))
 	}
 	return nil
 }

@@ -2,11 +2,12 @@
 // kernels. It is empty without the build tag gpu; gpu.mk sets what that tag needs.
 //
 // Open lays a session out twice: once to list its buffers, which it then takes from the card's
-// arena, and once with their addresses. It uploads the data set and compiles the tape into CUDA
-// graphs. A batch then costs one small upload and one replay, and nothing comes back until it is
-// asked for. Grids are sized for the session's capacity, and kernels read the batch's real size
-// from device memory. Which arguments are marked [in] and [out] decides which launches are merged
-// (fuse.go), and which may run at once.
+// arena, and once with their addresses. It uploads what the card lacks of the data set (residents.go)
+// and compiles the tape into programs. Batches gather on the host and go up many at once (batch.go),
+// a CUDA graph runs up to 16 of them (replayer.go), and nothing comes back until it is asked for.
+// Grids are sized for the session's capacity, and kernels read the batch's real size from device
+// memory. Which arguments are marked [in] and [out] decides which launches are merged (fuse.go), and
+// which may run at once.
 //
 // To add an operation:
 //

@@ -5,24 +5,25 @@ package gpu
 import "cldkt-gpu/ops"
 
 func (c *compiler) features(node *ops.Node, op ops.Features) backward {
-	c.task("Features",
-		in(c.data.features), c.inputs.FeatureWidth, op.From, float32(ops.FeatureUnit), c.result(node), node.Width)
+	c.task("Features", c.featureList(op.From, node.Width), float32(ops.FeatureUnit), c.result(node), node.Width)
 	return nil
 }
 
 func (c *compiler) oneHot(node *ops.Node, op ops.OneHot) backward {
-	c.task("OneHot",
-		in(c.data.features), c.inputs.FeatureWidth, op.From, op.Bins, op.Step, c.result(node), node.Width)
+	c.task("OneHot", c.featureList(op.From, node.Width/op.Bins), op.Bins, op.Step, c.result(node), node.Width)
 	return nil
 }
 
 func (c *compiler) gather(node *ops.Node, op ops.Gather) backward {
-	var outcomes in
+	var outcomes unordered
 	if op.ByOutcome {
-		outcomes = in(c.data.outcomes)
+		outcomes = c.input(c.inputs.Outcomes)
 	}
-	ids := c.data.column(op.Column)
-	column := fields{in(ids.keys), in(ids.start), in(ids.members), outcomes}
+	ids := c.column(op.Column)
+	column := fields{
+		c.input(bytesOf(ids.Keys)), c.input(bytesOf(ids.Start)), c.input(bytesOf(ids.Members)),
+		c.input(bytesOf(ids.Places)), outcomes,
+	}
 	c.task("Gather", column, c.weights(op.Table), c.result(node), node.Width)
 
 	table := c.tableGradient(op.Table)

@@ -9,6 +9,7 @@ import (
 
 	"gorgonia.org/cu"
 
+	"cldkt-gpu/gpu/driver"
 	"cldkt-gpu/ops"
 )
 
@@ -30,7 +31,7 @@ type KernelProfile struct {
 	Time     time.Duration
 }
 
-// ProfileOf times the last step of a training session, as a mean of some repeats. Running kernels
+// ProfileOf times a recent step of a training session, as a mean of some repeats. Running kernels
 // out of turn leaves nonsense in the session's buffers.
 func ProfileOf(trained ops.Session, repeats int) (profile Profile, err error) {
 	s := trained.(*session)
@@ -43,8 +44,12 @@ func ProfileOf(trained ops.Session, repeats int) (profile Profile, err error) {
 		return elapsed / time.Duration(repeats)
 	}
 	err = s.run(func() error {
-		profile.Step, profile.Chain = timed(s.programs.train, repeats), timed(s.programs.train.chained(), repeats)
-		for _, l := range s.programs.train {
+		// With the cursor at zero, every launch is for the first batch of the last lap.
+		if err := cmp.Or(s.queue.finish(), s.clear(s.queue.onCard, cursorBytes)); err != nil {
+			return err
+		}
+		profile.Step, profile.Chain = timed(s.train.program, repeats), timed(s.train.program.chained(), repeats)
+		for _, l := range s.train.program {
 			k := KernelProfile{Kernel: l.kernel, Purpose: l.purpose, Grid: l.grid, Threads: l.threads}
 			k.Time = timed(slices.Repeat(program{l}, repeats).chained(), 1)
 			s.fail(k.readResources(s.backend.module))
@@ -78,7 +83,11 @@ func (p program) chained() (chain program) {
 
 // time launches a program once to warm up, and then times more launches with the card's clock.
 func (s *session) time(p program, launches int) (_ time.Duration, err error) {
-	graph, err := p.instantiate(s.backend.module)
+	nodes, err := p.nodes(s.backend.module)
+	if err != nil {
+		return 0, err
+	}
+	graph, err := driver.NewGraph(nodes)
 	if err != nil {
 		return 0, err
 	}

@@ -125,12 +125,12 @@ func (p program) dependencies() [][]int {
 	return direct
 }
 
-func (p program) instantiate(module cu.Module) (driver.Graph, error) {
+func (p program) nodes(module cu.Module) ([]driver.Node, error) {
 	nodes := make([]driver.Node, len(p))
 	for i, after := range p.dependencies() {
 		kernel, err := module.Function(p[i].kernel)
 		if err != nil {
-			return driver.Graph{}, fmt.Errorf("loading %s: %w", p[i].kernel, err)
+			return nil, fmt.Errorf("loading %s: %w", p[i].kernel, err)
 		}
 		args := p[i].args
 		if p[i].jobs != nil {
@@ -138,5 +138,5 @@ func (p program) instantiate(module cu.Module) (driver.Graph, error) {
 		}
 		nodes[i] = driver.Node{Kernel: kernel, Grid: p[i].grid, Threads: p[i].threads, Args: args, After: after}
 	}
-	return driver.NewGraph(nodes)
+	return nodes, nil
 }

@@ -9,7 +9,6 @@ import (
 
 	"gorgonia.org/cu"
 
-	"cldkt-gpu/gpu/driver"
 	"cldkt-gpu/ops"
 )
 
@@ -34,9 +33,12 @@ type session struct {
 	capacity ops.Capacity
 	rows     int // the most in a batch
 
-	data    dataset
+	// Measuring lists the slices of the inputs that are wanted, and data then has their copies.
+	wanted map[sliceID][]byte
+	data   map[sliceID]*resident
+
 	buffers map[ops.Buffer]flatBuffer
-	feeder  feeder
+	queue   queue
 	serial  uint32 // of the last training step
 
 	// Each of these has its copy on the host.
@@ -45,22 +47,30 @@ type session struct {
 	losses                 []float64
 
 	programs              programs
-	predict, train, blend driver.Graph
+	predict, train, blend replayer
 }
 
 func (b *Backend) newSession(graph *ops.Graph, inputs *ops.Inputs, capacity ops.Capacity) *session {
-	return &session{backend: b, graph: graph, inputs: inputs, capacity: capacity, rows: capacity.Windows * capacity.WindowLen}
+	return &session{
+		backend: b, graph: graph, inputs: inputs, capacity: capacity, rows: capacity.Windows * capacity.WindowLen,
+		wanted: map[sliceID][]byte{}, data: map[sliceID]*resident{},
+	}
 }
 
 // Needs is how many bytes of the card Open would take with the inputs on it. They may be nil.
 func (b *Backend) Needs(graph *ops.Graph, inputs *ops.Inputs, capacity ops.Capacity) int64 {
-	return int64(footprint(b.measure(graph, cmp.Or(inputs, &ops.Inputs{}), capacity, true).card.sizes))
+	plan := b.measure(graph, cmp.Or(inputs, &ops.Inputs{}), capacity)
+	sizes := plan.card.sizes
+	for id := range plan.wanted {
+		sizes = append(sizes, id.bytes)
+	}
+	return int64(footprint(sizes))
 }
 
 // measure lays a session out without touching the card.
-func (b *Backend) measure(graph *ops.Graph, inputs *ops.Inputs, capacity ops.Capacity, dataOnCard bool) *session {
+func (b *Backend) measure(graph *ops.Graph, inputs *ops.Inputs, capacity ops.Capacity) *session {
 	s := b.newSession(graph, inputs, capacity)
-	s.layOut(dataOnCard)
+	s.layOut()
 	return s
 }
 
@@ -74,59 +84,59 @@ func (b *Backend) Open(graph *ops.Graph, inputs *ops.Inputs, capacity ops.Capaci
 	return s, nil
 }
 
-func (s *session) prepare() (err error) {
+func (s *session) prepare() error {
 	if err := checkInputs(s.graph, s.inputs); err != nil {
 		return err
 	}
-	dataOnCard, err := s.reserve()
-	if err != nil {
+	plan := s.backend.measure(s.graph, s.inputs, s.capacity)
+	if err := s.reserve(plan); err != nil {
 		return err
 	}
 	if err := s.open(); err != nil {
 		return err
 	}
-	if s.layOut(dataOnCard); s.err != nil {
-		return s.err
+	if err := s.backend.residents.acquire(&s.storage, plan.wanted, s.data); err != nil {
+		return err
 	}
+	s.layOut()
 	s.logits = make([]float32, s.mostLogits())
-	if s.predict, err = s.programs.predict.fused().instantiate(s.backend.module); err != nil || !s.capacity.Training {
+	s.predict = replayer{program: s.programs.predict.fused(), advance: s.programs.advance}
+	if s.capacity.Training {
+		s.losses = make([]float64, s.rows)
+		s.train = replayer{program: s.programs.train.fused(), advance: s.programs.advance}
+		s.blend = replayer{program: s.programs.blend, advance: s.programs.advance}
+	}
+	return s.err
+}
+
+// reserve takes all the session's own memory at once.
+func (s *session) reserve(plan *session) error {
+	b := s.backend
+	free, err := b.residents.free()
+	if err != nil {
 		return err
 	}
-	s.losses, s.programs.train = make([]float64, s.rows), s.programs.train.fused()
-	if s.train, err = s.programs.train.instantiate(s.backend.module); err != nil {
+	if needed := footprint(plan.card.sizes); needed > free {
+		return tooLarge{needed, free}
+	}
+	if plan.err != nil {
+		return plan.err
+	}
+	s.card.pieces, err = b.card.take(plan.card.sizes)
+	if errors.As(err, new(tooLarge)) {
+		if err := b.residents.evict(); err != nil {
+			return err
+		}
+		s.card.pieces, err = b.card.take(plan.card.sizes)
+	}
+	if err != nil {
 		return err
 	}
-	s.blend, err = s.programs.blend.instantiate(s.backend.module)
+	s.host.pieces, err = b.host.take(plan.host.sizes)
 	return err
 }
 
-// reserve takes all the session's memory at once. The data goes to the card if it takes at most half
-// of what the rest leaves free.
-func (s *session) reserve() (dataOnCard bool, err error) {
-	free, err := s.backend.card.free()
-	if err != nil {
-		return false, err
-	}
-	plan := s.backend.measure(s.graph, s.inputs, s.capacity, false)
-	needed := footprint(plan.card.sizes)
-	if needed > free {
-		return false, tooLarge{needed, free}
-	}
-	if dataOnCard = sizeOf(s.inputs) <= (free-needed)/2; dataOnCard {
-		plan = s.backend.measure(s.graph, s.inputs, s.capacity, true)
-	}
-	if plan.err != nil {
-		return false, plan.err
-	}
-	if s.card.pieces, err = s.backend.card.take(plan.card.sizes); err != nil {
-		return false, err
-	}
-	s.host.pieces, err = s.backend.host.take(plan.host.sizes)
-	return dataOnCard, err
-}
-
-func (s *session) layOut(dataOnCard bool) {
-	s.data = placeDataset(&s.storage, s.inputs, dataOnCard)
+func (s *session) layOut() {
 	s.allocate()
 	s.programs = compile(s)
 }
@@ -140,7 +150,7 @@ func (s *session) allocate() {
 		ops.Weights: zeros(s.graph.Size),
 		ops.State:   zeros(s.capacity.Slots * s.graph.StateWidth),
 	}
-	s.feeder = newFeeder(&s.storage, s.capacity.Windows)
+	s.queue = newQueue(&s.storage, s.backend.module, s.capacity)
 	s.keptLogits = s.floats(s.mostLogits())
 	if s.capacity.Training {
 		for _, buffer := range []ops.Buffer{ops.Gradients, ops.FirstMoments, ops.SecondMoments, ops.Average} {
@@ -178,7 +188,15 @@ func (s *session) Read(buffer ops.Buffer, dst []float32) error {
 	if err != nil {
 		return err
 	}
-	return s.run(func() error { return s.download(bytesOf(dst), from) })
+	return s.run(func() error { return s.fetch(bytesOf(dst), from) })
+}
+
+// fetch copies from the card, after all that was queued.
+func (s *session) fetch(to []byte, from cu.DevicePtr) error {
+	if err := s.queue.finish(); err != nil {
+		return err
+	}
+	return s.download(to, from)
 }
 
 func (s *session) Write(buffer ops.Buffer, src []float32) error {
@@ -189,7 +207,12 @@ func (s *session) Write(buffer ops.Buffer, src []float32) error {
 	if err != nil {
 		return err
 	}
-	return s.run(func() error { return s.upload(to, bytesOf(src)) })
+	return s.run(func() error {
+		if err := s.queue.finish(); err != nil {
+			return err
+		}
+		return s.upload(to, bytesOf(src))
+	})
 }
 
 func (s *session) Step(batch ops.Batch, update ops.Update) error {
@@ -212,11 +235,15 @@ func (s *session) step(mode mode, batch ops.Batch, update ops.Update) error {
 	header.correction1, header.correction2 = update.Corrections()
 	return s.run(func() error {
 		if mode == differentiating && s.graph.Size > 0 { // the update skips the table rows that nothing read
+			if err := s.queue.send(); err != nil {
+				return err
+			}
 			if err := s.clear(s.buffers[ops.Gradients].at, s.graph.Size*floatBytes); err != nil {
 				return err
 			}
 		}
-		return s.replay(s.train, header, batch)
+		header.share = s.queue.takeBack(&s.blend).share // a step does a waiting blend on its way
+		return s.queue.add(&s.train, header, batch)
 	})
 }
 
@@ -224,14 +251,7 @@ func (s *session) Blend(share float32) error {
 	if !s.capacity.Training {
 		return errNotTraining
 	}
-	return s.run(func() error { return s.replay(s.blend, step{rate: share}, nil) })
-}
-
-func (s *session) replay(graph driver.Graph, header step, batch ops.Batch) error {
-	if err := s.feeder.send(header, batch); err != nil {
-		return err
-	}
-	return graph.Launch(s.stream)
+	return s.run(func() error { return s.queue.add(&s.blend, step{share: share}, nil) })
 }
 
 func (s *session) TakeLoss() (total float64, err error) {
@@ -239,7 +259,7 @@ func (s *session) TakeLoss() (total float64, err error) {
 		return 0, nil
 	}
 	err = s.run(func() error {
-		if err := s.download(bytesOf(s.losses), s.lossTotals); err != nil {
+		if err := s.fetch(bytesOf(s.losses), s.lossTotals); err != nil {
 			return err
 		}
 		return s.clear(s.lossTotals, len(bytesOf(s.losses)))
@@ -271,13 +291,13 @@ func (s *session) Predict(batches []ops.Batch, logits []float32) error {
 func (s *session) predictSome(batches []ops.Batch, logits []float32) ([]ops.Batch, error) {
 	done, rows := 0, 0
 	for ; done < len(batches) && rows+batches[done].Rows() <= len(s.logits); done++ {
-		if err := s.replay(s.predict, step{mode: predicting, logitsAt: int32(rows)}, batches[done]); err != nil {
+		if err := s.queue.add(&s.predict, step{mode: predicting, logitsAt: int32(rows)}, batches[done]); err != nil {
 			return nil, err
 		}
 		rows += batches[done].Rows()
 	}
 	packed := s.logits[:rows]
-	if err := s.download(bytesOf(packed), s.keptLogits); err != nil {
+	if err := s.fetch(bytesOf(packed), s.keptLogits); err != nil {
 		return nil, err
 	}
 	for _, batch := range batches[:done] {
@@ -295,7 +315,7 @@ func (s *session) Close() error {
 	reported := s.err != nil
 	s.err = errClosed
 	err := s.backend.inContext(func() error {
-		return cmp.Or(s.close(s.backend), s.predict.Destroy(), s.train.Destroy(), s.blend.Destroy())
+		return cmp.Or(s.close(s.backend, s.data), s.predict.destroy(), s.train.destroy(), s.blend.destroy())
 	})
 	if err == nil || reported {
 		return nil

@@ -5,6 +5,7 @@ package gpu
 import (
 	"cmp"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"sync"
 	"testing"
@@ -55,40 +56,63 @@ func expectCounts(t *testing.T, want map[string]int, work func()) {
 	}
 }
 
-func TestStepIsOneUploadAndOneLaunch(t *testing.T) {
-	f := conformance.Quick().Fixture()
+func TestManyStepsAreOneUploadAndFewReplays(t *testing.T) {
+	f := caseNamed(t, "loss/saturated").Fixture()
 	s := training(t, card(t), f)
-	const steps = 3
-	s.(*session).feeder.lap = ringBatches
-	expectCounts(t, map[string]int{
-		"cuGraphLaunch": steps, "cuMemcpyHtoDAsync_v2": steps, "pinned bytes up": steps * (48 + 20*len(f.First)),
-		"pageable bytes up": 0, "bytes down": 0, "cuEventSynchronize": 0, "cuMemAlloc_v2": 0, "cuMemsetD8Async": 0,
-	}, func() {
+	const steps = 2*16 + 4 + 1
+	s.(*session).queue.lap = mostLap
+	run := func() {
 		for range steps {
-			must(t, s.Step(f.First, someUpdate))
+			must(t, cmp.Or(s.Blend(0.5), s.Step(f.First, someUpdate)))
+		}
+		must(t, s.(*session).run(s.(*session).queue.finish))
+	}
+	const replays = 4
+	expectCounts(t, map[string]int{
+		"cuGraphLaunch": replays, "kernels": steps*len(s.(*session).train.program) + replays,
+		"cuMemcpyHtoDAsync_v2": 1, "pinned bytes up": 8 + steps*(56+roundUp(12*f.Capacity.Windows, 8)), "pageable bytes up": 0,
+		"bytes down": 0, "cuEventSynchronize": 1, "cuMemAlloc_v2": 0, "cuMemsetD8Async": 0,
+	}, run)
+	expectCounts(t, map[string]int{"cuGraphCreate": 0}, func() {
+		if allocations := testing.AllocsPerRun(3, func() { must(t, s.Step(f.First, someUpdate)) }); allocations > 0 {
+			t.Errorf("a step allocates %v times", allocations)
 		}
 	})
-	expectCounts(t, map[string]int{"kernels": steps * len(s.(*session).programs.train)}, func() {
-		_, err := s.TakeLoss()
-		must(t, err)
-	})
-	if allocations := testing.AllocsPerRun(3, func() { must(t, s.Step(f.First, someUpdate)) }); allocations > 0 {
-		t.Errorf("a step allocates %v times", allocations)
+}
+
+// The laps are sized by the clock, so no bit may depend on them.
+func TestAnyLapGivesTheBitsOfOneStepAtATime(t *testing.T) {
+	backend, f := card(t), caseNamed(t, "model/odd").Fixture()
+	run := func(longest int) (buffers []float32) {
+		s, rng := training(t, backend, f), rand.New(rand.NewPCG(1, 2))
+		queue := &s.(*session).queue
+		for i := range 24 {
+			queue.lap = longest
+			batch, update := []ops.Batch{f.First, f.Second}[rng.IntN(2)], someUpdate
+			update.Number, update.Seed = i+1, rng.Uint64()
+			must(t, s.Step(batch, update))
+			for range rng.IntN(2) * (1 + i/22) {
+				must(t, s.Blend(rng.Float32()))
+			}
+		}
+		for _, buffer := range []ops.Buffer{ops.Weights, ops.Average} {
+			values := make([]float32, f.Graph.Size)
+			must(t, s.Read(buffer, values))
+			buffers = append(buffers, values...)
+		}
+		return buffers
 	}
+	want := run(1)
+	expectClose(t, run(5), want, 0)
+	expectClose(t, run(100), want, 0)
 }
 
-func TestBlendStaysOnTheCard(t *testing.T) {
-	s := training(t, card(t), conformance.Quick().Fixture())
-	expectCounts(t, map[string]int{"cuGraphLaunch": 1, "pinned bytes up": stepBytes, "bytes down": 0, "cuEventSynchronize": 0},
-		func() { must(t, s.Blend(0.5)) })
-}
-
-// A run that is told to stop waits for what is queued.
-func TestQueueHoldsLittleWork(t *testing.T) {
-	for step, want := range map[time.Duration]int{0: ringBatches, time.Millisecond: ringBatches, 20 * time.Millisecond: 10, 3 * time.Second: 1} {
+// A run that is told to stop waits for what was sent.
+func TestALapHoldsLittleWork(t *testing.T) {
+	for step, want := range map[time.Duration]int{time.Millisecond: 200, 20 * time.Millisecond: 10, 3 * time.Second: 1} {
 		lap := 1
 		for range 5 {
-			if lap = nextLap(lap, time.Duration(lap)*step); lap > want {
+			if lap = nextLap(lap, step); lap > want {
 				t.Errorf("%d steps of %v are queued", lap, step)
 			}
 		}
@@ -98,21 +122,21 @@ func TestQueueHoldsLittleWork(t *testing.T) {
 	}
 	f := conformance.Quick().Fixture()
 	s := training(t, card(t), f)
-	expectCounts(t, map[string]int{"cuEventSynchronize": 1}, func() {
-		must(t, cmp.Or(s.Step(f.First, someUpdate), s.Step(f.First, someUpdate)))
+	expectCounts(t, map[string]int{"cuGraphLaunch": 1}, func() {
+		must(t, cmp.Or(s.Step(f.First, someUpdate), s.Step(f.First, someUpdate), s.Close()))
 	})
 }
 
 func TestPredictCopiesBackOnce(t *testing.T) {
 	f := conformance.Quick().Fixture()
 	s := training(t, card(t), f)
-	s.(*session).feeder.lap = ringBatches
+	s.(*session).queue.lap = mostLap
 	expectCounts(t, map[string]int{
 		"cuGraphLaunch": 2, "cuMemcpyDtoHAsync_v2": 1, "bytes down": 4 * (f.First.Rows() + f.Second.Rows()), "cuEventSynchronize": 2,
 	}, func() { must(t, s.Predict([]ops.Batch{f.First, f.Second}, make([]float32, len(f.Inputs.Outcomes)))) })
 }
 
-// Three laps of the ring, and many refills of the room for logits, must lose no batch.
+// Several laps, and many refills of the room for logits, must lose no batch.
 func TestLongQueues(t *testing.T) {
 	defer func(most int) { mostKeptLogits = most }(mostKeptLogits)
 	mostKeptLogits = 1
@@ -120,7 +144,7 @@ func TestLongQueues(t *testing.T) {
 	f.Capacity.Windows, f.Capacity.WindowLen = 1, 3
 	rows := len(f.Inputs.Outcomes)
 	var batches []ops.Batch
-	for i := range 3 * ringBatches {
+	for i := range 3 * mostLap / 2 {
 		batches = append(batches, ops.Batch{{Start: int32(i * 7 % (rows - 3)), Len: int32(1 + i%3)}})
 	}
 	run := func(backend ops.Backend) []float32 {
@@ -165,22 +189,6 @@ func TestSessionsSideBySideGiveTheSameBits(t *testing.T) {
 	for _, other := range weights[1:] {
 		expectClose(t, other, weights[0], 0)
 	}
-}
-
-func TestLargeDataSetStreamsFromTheHost(t *testing.T) {
-	backend, f := card(t), conformance.Quick().Fixture()
-	logits := func() []float32 {
-		values := make([]float32, len(f.Inputs.Outcomes))
-		must(t, training(t, backend, f).Predict([]ops.Batch{f.First}, values))
-		return values
-	}
-	want := logits()
-	const room = 4 << 20
-	emulator.Set(t, "memory", emulator.Get("allocated")+room)
-	large := *f.Inputs
-	large.Features = append(slices.Clone(large.Features), make([]int16, room)...)
-	f.Inputs = &large
-	expectClose(t, logits(), want, 0)
 }
 
 func TestBadTableGradientShows(t *testing.T) {

@@ -140,11 +140,8 @@ func (s *storage) upload(to cu.DevicePtr, from []byte) error {
 	})
 }
 
+// download should follow a wait, or it would spin inside the driver until earlier work is done.
 func (s *storage) download(to []byte, from cu.DevicePtr) error {
-	// Sleep here, or the copy would wait for earlier work inside the driver.
-	if err := s.wait(); err != nil {
-		return err
-	}
 	return s.transfer(to, func(host unsafe.Pointer, bytes int64) error {
 		return cu.MemcpyDtoHAsync(host, from, bytes, s.stream)
 	})
@@ -166,14 +163,14 @@ func (s *storage) transfer(host []byte, start func(host unsafe.Pointer, bytes in
 }
 
 // close gives everything back, unless work that uses it may still be running, and returns the first error.
-func (s *storage) close(b *Backend) (err error) {
+func (s *storage) close(b *Backend, data map[sliceID]*resident) (err error) {
 	if s.idle != (cu.Event{}) {
 		if err := s.wait(); err != nil {
 			return err
 		}
 		err = cu.DestroyEvent(&s.idle)
 	}
-	err = cmp.Or(err, b.card.give(s.card.pieces), b.host.give(s.host.pieces))
+	err = cmp.Or(err, b.card.give(s.card.pieces), b.host.give(s.host.pieces), b.residents.release(data))
 	if s.stream != cu.NoStream {
 		err = cmp.Or(err, s.stream.Destroy())
 	}

@@ -92,11 +92,6 @@ func (c *compiler) update() {
 	}
 }
 
-func (c *compiler) blend() {
-	c.purpose = "average"
-	c.launch("blend", threadPer(max(c.graph.Size, 1)), in(c.buffers[ops.Weights].at), out(c.buffers[ops.Average].at), c.graph.Size)
-}
-
 // flat is a Flat of kernels/update.cu.
 func (c *compiler) flat(offset int) (buffers fields) {
 	for _, buffer := range []ops.Buffer{ops.Weights, ops.Gradients, ops.FirstMoments, ops.SecondMoments} {

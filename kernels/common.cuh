@@ -20,7 +20,7 @@ constexpr int kThreads = 256;  // of a block, unless its kernel says otherwise
 enum Mode { kPredict, kDifferentiate, kLearn };
 enum Activation { kIdentity, kReLU, kSigmoid, kTanh };
 
-// Step and the Windows after it are all that the host uploads for a batch (gpu/batch.go).
+// Step and a few words for each Window are all that the host uploads for a batch (batch.cu).
 struct Step {
   unsigned long long seed;
   int rows, windows;
@@ -28,6 +28,7 @@ struct Step {
   unsigned serial;  // differs from step to step, and is never zero
   int logitsAt;     // where a prediction's first row goes
   float rate, decay, lossScale, correction1, correction2;
+  float share;  // of the weights in their moving average, before the step
 };
 
 struct Window {
@@ -49,6 +50,13 @@ struct Batch {
   DEVICE bool training() const { return step->mode != kPredict; }
   DEVICE float* loadedBy(int window) const { return loaded + size_t(window) * stateWidth; }
   DEVICE float* stateOf(const Window& window) const { return state + size_t(window.slot) * stateWidth; }
+};
+
+// ops.Places: where a row of the data set lies in a buffer that several data sets share.
+struct Places {
+  const int* list;
+
+  DEVICE int of(int source) const { return list ? list[source] : source; }
 };
 
 // Sink is a node's gradient, or null if it needs none. Its first writer in a step overwrites it and

@@ -3,33 +3,42 @@
 #include "row.cuh"
 #include "table.cuh"
 
+// An ops.Feature, from its own column on.
+struct Feature {
+  const short* values;
+  Places places;
+  int stride;
+
+  DEVICE int of(int source) const { return values[size_t(places.of(source)) * stride]; }
+};
+
 struct Features {
-  const short* features;
-  int stride, from;
+  const Feature* features;
   float unit;
   float* y;
   int width;
 
   DEVICE void run(const Row& row) const {
-    const short* own = features + size_t(row.source) * stride + from;
-    row.each(width, [&](int at, int column) { y[at] = unit * own[column]; });
+    row.each(width, [&](int at, int column) { y[at] = unit * features[column].of(row.source); });
   }
 };
 
 struct OneHot {
-  const short* features;
-  int stride, from, bins, step;
+  const Feature* features;
+  int bins, step;
   float* y;
   int width;
 
   DEVICE void run(const Row& row) const {
-    const short* own = features + size_t(row.source) * stride + from;
-    row.each(width, [&](int at, int i) { y[at] = min(max(own[i / bins] / step, 0), bins - 1) == i % bins; });
+    row.each(width, [&](int at, int i) {
+      y[at] = min(max(features[i / bins].of(row.source) / step, 0), bins - 1) == i % bins;
+    });
   }
 };
 
 struct Column {
   const int *keys, *start, *members;
+  Places places;
   const unsigned char* outcomes;  // null unless the look-up is by outcome
 };
 
@@ -39,10 +48,10 @@ struct TableRows {
   int count = 0, scale = 1, offset = 0;
 
   DEVICE TableRows(const Column& column, int source) {
-    const int key = column.keys[source];
+    const int place = column.places.of(source), key = column.keys[place];
     if (column.outcomes) scale = 2, offset = column.outcomes[source];
     if (key < 0) return;
-    ids = column.start ? column.members + column.start[key] : column.keys + source;
+    ids = column.start ? column.members + column.start[key] : column.keys + place;
     count = column.start ? column.start[key + 1] - column.start[key] : 1;
   }
   DEVICE int operator[](int i) const { return ids[i] * scale + offset; }

@@ -44,16 +44,17 @@ DEVICE RunningSoftmax overMembers(const Pool& p, const PoolRows& rows, int row) 
 }
 
 // One thread per row of each input.
-KERNEL(pool_prepare, kThreads, 1, Batch batch, const __grid_constant__ Pool p, const int* keys, PoolRows rows) {
+KERNEL(pool_prepare, kThreads, 1, Batch batch, const __grid_constant__ Pool p, const int* keys, Places places,
+       PoolRows rows) {
   const int row = threadInGrid() / p.count(), input = threadInGrid() % p.count();
   if (row >= batch.rows()) return;
   rows.scores[threadInGrid()] = p.weight ? innerProduct(p.weight, p.inputs[input] + row * p.width, p.width) : 0;
   if (input < p.own) return;
   const Window window = windowOf(batch, row);
   auto nearest = [&](int step) {
-    const int* own = keys + window.start;
+    auto keyAt = [&](int t) { return keys[places.of(window.start + t)]; };
     for (int t = row - window.first + step; t >= 0 && t < window.length; t += step)
-      if (own[t] == own[row - window.first]) return window.first + t;
+      if (keyAt(t) == keyAt(row - window.first)) return window.first + t;
     return -1;
   };
   rows.earlier[row] = nearest(-1);

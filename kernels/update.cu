@@ -77,10 +77,3 @@ KERNEL(update_tables, kThreads, 1, Batch batch, const __grid_constant__ Jobs<Tab
     }
   });
 }
-
-// One thread per weight. The step's rate is the share that the weights get.
-KERNEL(blend, kThreads, 1, Batch batch, const float* weights, float* average, int count) {
-  const int at = threadInGrid();
-  const float share = batch.step->rate;
-  if (at < count) average[at] = (1 - share) * average[at] + share * weights[at];
-}

@@ -30,7 +30,7 @@ type tracer struct {
 func newTracer(m *model.Model, backend ops.Backend, graph *ops.Graph, spareFeatures int) (_ *tracer, err error) {
 	t := &tracer{model: m, sheet: m.NewSheet(tracerRows, spareFeatures)}
 	for _, weights := range m.Members {
-		session, err := open(backend, graph, &t.sheet.Inputs, weights)
+		session, err := open(backend, graph, t.sheet.Inputs(), weights)
 		if err != nil {
 			return nil, err
 		}

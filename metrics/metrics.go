@@ -90,16 +90,20 @@ func AUC(p []float32, outcomes []Outcome) Figure {
 
 // sortedByOutcome returns the scores of each outcome, ascending, or none if a score is not a number.
 func sortedByOutcome(p []float32, outcomes []Outcome) (wrong, right []float32) {
-	var byOutcome [2][]float32
+	// The two outcomes fill one slice from its two ends.
+	scores := make([]float32, len(outcomes))
+	next := [2]int{Wrong: 0, Right: len(scores) - 1}
 	for i, outcome := range outcomes {
 		if p[i] != p[i] {
 			return nil, nil
 		}
-		byOutcome[outcome] = append(byOutcome[outcome], p[i])
+		scores[next[outcome]] = p[i]
+		next[outcome] += 1 - 2*int(outcome)
 	}
-	slices.Sort(byOutcome[Wrong])
-	slices.Sort(byOutcome[Right])
-	return byOutcome[Wrong], byOutcome[Right]
+	wrong, right = scores[:next[Wrong]], scores[next[Wrong]:]
+	sortScores(wrong)
+	sortScores(right)
+	return wrong, right
 }
 
 // Bin is the answers whose probabilities fall in one tenth of the range.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"cldkt-gpu/data"
+	"cldkt-gpu/data/encode"
 	"cldkt-gpu/metrics"
 	"cldkt-gpu/ops"
 )
@@ -21,6 +22,8 @@ type Selection struct {
 	Fitted int
 	// Unsure says that the model cannot tell which those are.
 	Unsure bool
+	// Counts, if set, is shared with the runs on the log.
+	Counts *encode.Counts
 }
 
 // FittedIn returns, for each of these learners, how many of their first answers the model was fitted on. They are
@@ -129,7 +132,7 @@ func (m *Model) Assess(backend ops.Backend, s Selection) (a Assessment, err erro
 	if len(s.Learners) == 0 {
 		return a, fmt.Errorf("%w: the model was fitted on all %d answers", ErrAllFitted, s.Fitted)
 	}
-	scores, err := m.Score(backend, s.Log, s.Learners)
+	scores, err := m.score(backend, encode.Source{Log: s.Log, Counts: s.Counts}, s.Learners)
 	if err != nil {
 		return a, err
 	}

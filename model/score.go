@@ -15,7 +15,11 @@ const scoringLanes = 256
 
 // Score returns the probability of a right answer for each answer of these learners in turn.
 func (m *Model) Score(backend ops.Backend, log *data.Log, learners []int32) ([]float32, error) {
-	e, err := m.Encoder(log)
+	return m.score(backend, encode.Source{Log: log}, learners)
+}
+
+func (m *Model) score(backend ops.Backend, source encode.Source, learners []int32) ([]float32, error) {
+	e, err := m.Encoder(source)
 	if err != nil {
 		return nil, err
 	}
@@ -24,13 +28,17 @@ func (m *Model) Score(backend ops.Backend, log *data.Log, learners []int32) ([]f
 	return scorer.Score(m.Members...)
 }
 
+// ScoringWork is about how many multiply-adds it takes to score a log.
+func (m *Model) ScoringWork(log *data.Log) float64 {
+	return m.graph.Work() * float64(len(m.Members)) * float64(log.Len())
+}
+
 // Scorer predicts every answer of some learners from the answers before it. Validation, test figures
 // and the commands all score through it.
 type Scorer struct {
 	model   *Model
-	encoder *encode.Encoder
 	backend ops.Backend
-	parts   [][]int32
+	parts   []*encode.Part
 	answers int
 
 	// The part that is on the device. If there is only one, it stays from call to call.
@@ -41,7 +49,7 @@ type Scorer struct {
 
 // NewScorer prepares to score these learners. Close it afterwards.
 func (m *Model) NewScorer(e *encode.Encoder, backend ops.Backend, learners []int32) *Scorer {
-	return &Scorer{model: m, encoder: e, backend: backend, parts: encode.Parts(e.Log(), learners), answers: e.Log().Count(learners)}
+	return &Scorer{model: m, backend: backend, parts: e.Parts(learners), answers: e.Log().Count(learners)}
 }
 
 // Score returns the probability of a right answer for each of the learners' answers in turn, by the
@@ -49,9 +57,9 @@ func (m *Model) NewScorer(e *encode.Encoder, backend ops.Backend, learners []int
 func (s *Scorer) Score(members ...[]float32) ([]float32, error) {
 	scores := make([]float32, s.answers)
 	left := scores
-	for _, learners := range s.parts {
+	for _, part := range s.parts {
 		if s.session == nil || len(s.parts) > 1 {
-			if err := s.open(learners); err != nil {
+			if err := s.open(part.Rows()); err != nil {
 				return nil, err
 			}
 		}
@@ -74,9 +82,9 @@ func (s *Scorer) Score(members ...[]float32) ([]float32, error) {
 	return scores, nil
 }
 
-func (s *Scorer) open(learners []int32) error {
+func (s *Scorer) open(part *encode.Rows) error {
 	s.Close()
-	m, part, capacity := s.model, s.encoder.Encode(learners), s.model.ScoringCapacity(len(learners))
+	m, capacity := s.model, s.model.ScoringCapacity(len(part.Start)-1)
 	session, err := s.backend.Open(m.graph, &part.Inputs, capacity)
 	if err == nil {
 		s.session, s.batches, s.logits = session, m.scoringBatches(part, capacity.Windows), make([]float32, len(part.Outcomes))

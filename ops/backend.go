@@ -59,8 +59,8 @@ type Session interface {
 	// Read and Write copy a whole buffer, after any queued work.
 	Read(buffer Buffer, dst []float32) error
 	Write(buffer Buffer, src []float32) error
-	// Step runs forward, backward and Adam, and allocates nothing. It may return while the device
-	// still works, but the caller may reuse the batch at once.
+	// Step runs forward, backward and Adam, and allocates nothing. It may only queue the work, which
+	// Close may then drop, but the caller may reuse the batch at once.
 	Step(batch Batch, update Update) error
 	// Differentiate is Step without Adam: it leaves the result in Gradients.
 	Differentiate(batch Batch, update Update) error

@@ -84,6 +84,24 @@ type Op interface {
 // Logit returns the graph's output, one column wide.
 func (g *Graph) Logit() *Node { return g.Nodes[len(g.Nodes)-1] }
 
+// Work is about how many multiply-adds a row takes on the way forward, and a training step three times that.
+func (g *Graph) Work() float64 {
+	work := 0
+	for _, node := range g.Nodes {
+		work += node.Width
+		repeats := 1
+		if scan, scans := node.Op.(MemoryScan); scans {
+			repeats = scan.Initial.Rows
+		}
+		for _, p := range node.Op.Params() {
+			if !p.Table {
+				work += repeats * p.Len()
+			}
+		}
+	}
+	return float64(work)
+}
+
 // Backward yields the nodes that take part in the backward pass, last first. A node's gradient
 // starts at zero and each of its readers adds to it, so it is complete when the node is yielded.
 func (g *Graph) Backward() iter.Seq[*Node] {

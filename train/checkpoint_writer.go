@@ -3,20 +3,29 @@ package train
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 )
 
-// RunWithCheckpoints is Run with a checkpoint at path after every epoch. Each is written and synced
-// while the next epoch trains; if the disk is slower than that, the newest replaces one still waiting.
-// However the run ends, the last finished epoch is on disk when this returns, or the error says why not.
+// checkpointPause is the least time between checkpoints. A card's epochs can be shorter than writing one.
+const checkpointPause = time.Second
+
+// RunWithCheckpoints is Run with a checkpoint at path after each epoch. It is written and synced while the
+// next epoch trains; if epochs end faster than that, the newest replaces one still waiting. However the
+// run ends, the last finished epoch is on disk when this returns, or the error says why not.
 func RunWithCheckpoints(ctx context.Context, job Job, path string) (*Result, error) {
 	plan, waiting := job.plan(), make(chan *checkpoint, 1)
+	ended := make(chan struct{})
 	writer, ctx := errgroup.WithContext(ctx)
 	writer.Go(func() error {
 		for c := range waiting {
 			if err := c.write(path); err != nil {
 				return err
+			}
+			select {
+			case <-time.After(checkpointPause):
+			case <-ended:
 			}
 		}
 		return nil
@@ -32,5 +41,6 @@ func RunWithCheckpoints(ctx context.Context, job Job, path string) (*Result, err
 	}
 	result, err := Run(ctx, job)
 	close(waiting)
+	close(ended)
 	return result, cmp.Or(writer.Wait(), err)
 }

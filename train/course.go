@@ -2,11 +2,9 @@ package train
 
 import (
 	"iter"
-	"math/rand/v2"
-	"slices"
-	"sync"
 
 	"cldkt-gpu/data/encode"
+	"cldkt-gpu/device"
 	"cldkt-gpu/model"
 )
 
@@ -15,13 +13,7 @@ type course struct {
 	*model.Model
 	encoder *encode.Encoder
 	answers int
-	parts   []func() *part
-}
-
-// part is as much of a course as is on a device at once.
-type part struct {
-	*encode.Rows
-	*schedule
+	parts   []*encode.Part
 }
 
 // newCourse makes a model that has the skills and items of known, and fits its stages to learners.
@@ -30,35 +22,24 @@ func (j Job) newCourse(known, learners []int32) (*course, error) {
 	if err != nil {
 		return nil, err
 	}
-	encoder, err := m.Fit(j.Log, learners)
-	if err != nil {
-		return nil, err
+	source := encode.Source{Log: j.Log, Counts: j.Counts}
+	if j.Config.Epochs > 1 || j.Config.Members > 1 {
+		source.Roomy = device.Roomy
 	}
-	c := &course{Model: m, encoder: encoder, answers: j.Log.Count(learners)}
-	// Files are often sorted by school or date, and each part should be like the whole.
-	mixed := slices.Clone(learners)
-	rand.New(rand.NewPCG(uint64(j.Config.Seed), 0)).Shuffle(len(mixed), func(i, j int) { mixed[i], mixed[j] = mixed[j], mixed[i] })
-	for _, some := range encode.Parts(j.Log, mixed) {
-		c.parts = append(c.parts, func() *part {
-			rows := encoder.Encode(some)
-			return &part{rows, newSchedule(m, rows)}
-		})
-	}
-	if len(c.parts) == 1 {
-		c.parts[0] = sync.OnceValue(c.parts[0])
-	}
-	return c, nil
+	c := &course{Model: m, answers: j.Log.Count(learners)}
+	c.encoder, c.parts, err = m.Fit(source, learners)
+	return c, err
 }
 
-// inOrder yields the parts, and encodes each while the one before it is in use.
-func (c *course) inOrder(order []int) iter.Seq2[int, *part] {
-	return func(yield func(int, *part) bool) {
-		next := make(chan *part, 1)
-		next <- c.parts[order[0]]()
+// inOrder yields the parts' rows. One that was not kept is encoded while the one before it is in use.
+func (c *course) inOrder(order []int) iter.Seq2[int, *encode.Rows] {
+	return func(yield func(int, *encode.Rows) bool) {
+		next := make(chan *encode.Rows, 1)
+		next <- c.parts[order[0]].Rows()
 		for done := range order {
 			current := <-next
 			if done+1 < len(order) {
-				go func() { next <- c.parts[order[done+1]]() }()
+				go func() { next <- c.parts[order[done+1]].Rows() }()
 			}
 			if !yield(done, current) {
 				return

@@ -3,6 +3,7 @@ package train
 
 import (
 	"cldkt-gpu/data"
+	"cldkt-gpu/data/encode"
 	"cldkt-gpu/model"
 	_ "cldkt-gpu/model/zoo" // the built-in models
 	"cldkt-gpu/ops"
@@ -18,6 +19,8 @@ type Job struct {
 	// Beside has a back end, of Backend's kind or Backend again, for each further network that may train at
 	// the same time. The result is the same without.
 	Beside []ops.Backend
+	// Counts, if set, lets jobs on one log share the features that no split changes. The result is the same without.
+	Counts *encode.Counts
 	// SkipCurve leaves out the forgetting curve, for a run whose figures alone are wanted.
 	SkipCurve bool
 	// Progress, if set, is called after every step and every epoch, by one goroutine at a time.

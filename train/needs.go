@@ -23,3 +23,19 @@ func (j Job) Demand() (device.Demand, error) {
 	return device.Demand{Graph: m.Graph(), Sessions: []ops.Capacity{training, m.ScoringCapacity(len(j.Split.Valid))},
 		Host: 2*int64(rows)*int64(rowBytes+2*m.Width()) + copies*4*int64(m.Graph().Size)}, nil
 }
+
+// usualEpochs is about how many a run takes before validation stops it.
+const usualEpochs = 5
+
+// Work is about how many multiply-adds the job's networks take to train.
+func (j Job) Work() (float64, error) {
+	j.Log = j.Split.Known(j.Log)
+	learners := j.FinalLearners()
+	m, err := model.New(j.Config, j.Log, learners[:min(len(learners), 1)]) // a step's work does not grow with the vocabulary
+	if err != nil {
+		return 0, err
+	}
+	const forwardAndBack = 3
+	networks, epochs := 1+j.Config.Members, min(j.Config.Epochs, usualEpochs)
+	return forwardAndBack * m.Graph().Work() * float64(j.Log.Count(learners)) * float64(networks*epochs), nil
+}

@@ -3,6 +3,7 @@ package train
 import (
 	"math"
 
+	"cldkt-gpu/internal/bulk"
 	"cldkt-gpu/ops"
 )
 
@@ -31,9 +32,10 @@ func (n *Network) buffers() map[ops.Buffer]*[]float32 {
 	return map[ops.Buffer]*[]float32{ops.Weights: &n.Buffers[0], ops.FirstMoments: &n.Buffers[1], ops.SecondMoments: &n.Buffers[2], ops.Average: &n.Average}
 }
 
+// writeTo takes a new session, whose buffers are zero. Until its first step, a network needs no more than weights.
 func (n *Network) writeTo(session ops.Session) (err error) {
 	for buffer, values := range n.buffers() {
-		if err == nil {
+		if err == nil && (n.Steps > 0 || buffer == ops.Weights) {
 			err = session.Write(buffer, *values)
 		}
 	}
@@ -42,7 +44,7 @@ func (n *Network) writeTo(session ops.Session) (err error) {
 
 func (n *Network) readFrom(session ops.Session) (err error) {
 	for buffer, values := range n.buffers() {
-		if *values = make([]float32, len(*values)); err == nil {
+		if *values = bulk.Make[float32](len(*values)); err == nil {
 			err = session.Read(buffer, *values)
 		}
 	}

@@ -31,6 +31,7 @@ func Run(ctx context.Context, job Job) (*Result, error) {
 		return nil, errors.New("training needs both training and validation learners")
 	}
 	test := model.Tested(job.Log, job.Split)
+	test.Counts = job.Counts
 	r := newRun(job)
 	var finished *Result
 	done := make(chan error, 1)

@@ -62,9 +62,6 @@ func TestALogInPartsScoresTheSameAndTrainsAsWell(t *testing.T) {
 	whole := mustRun(t, job)
 	defer func(usual int) { encode.PartAnswers = usual }(encode.PartAnswers)
 	encode.PartAnswers = 300
-	if parts := encode.Parts(log, job.Split.Test); len(parts) < 3 || !slices.Equal(slices.Concat(parts...), job.Split.Test) {
-		t.Fatalf("cut into %v", parts)
-	}
 	expectClose(t, "in parts", mustScore(t, whole.Trained, log, job.Split.Test), whole.TestScores, 1e-6)
 	if auc := mustRun(t, job).Test.AUC; !(math.Abs(float64(auc-whole.Test.AUC)) < 0.02) {
 		t.Errorf("AUC %v in parts and %v whole", auc, whole.Test.AUC)

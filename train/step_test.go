@@ -18,11 +18,11 @@ func stepper(t testing.TB, backend ops.Backend, config model.Config, log *data.L
 		t.Fatal(err)
 	}
 	trainer := &trainer{course: c, backend: backend}
-	if err := trainer.open(c.parts[0](), newNetwork(c.Graph(), 1)); err != nil {
+	if err := trainer.open(c.parts[0].Rows(), newNetwork(c.Graph(), 1)); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(trainer.close)
-	batches, update := trainer.part.epoch(rand.New(rand.NewPCG(1, 1))), ops.Update{Rate: 1e-3, LossScale: 1e-3}
+	batches, update := trainer.schedule.epoch(rand.New(rand.NewPCG(1, 1))), ops.Update{Rate: 1e-3, LossScale: 1e-3}
 	return func() int {
 		batch := batches[update.Number%len(batches)]
 		update.Number++

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"cldkt-gpu/data/encode"
 	"cldkt-gpu/ops"
 )
 
@@ -26,17 +27,19 @@ type trainer struct {
 	stepping func(started bool)
 
 	// The part that is on the device. If there is only one, it stays from epoch to epoch.
-	part    *part
-	session ops.Session
+	part     *encode.Rows
+	schedule *schedule
+	session  ops.Session
 }
 
 // open puts a part on the device, with the network's buffers.
-func (t *trainer) open(p *part, n *Network) error {
+func (t *trainer) open(p *encode.Rows, n *Network) error {
 	if t.part == p {
 		return nil
 	}
 	t.close()
-	capacity := ops.Capacity{Windows: min(t.Config.Batch, len(p.walks)), WindowLen: t.Config.Window, Slots: p.slots, Training: true}
+	t.schedule = newSchedule(t.Model, p)
+	capacity := ops.Capacity{Windows: min(t.Config.Batch, len(t.schedule.walks)), WindowLen: t.Config.Window, Slots: t.schedule.slots, Training: true}
 	session, err := t.backend.Open(t.Graph(), &p.Inputs, capacity)
 	if err != nil {
 		return err
@@ -81,7 +84,7 @@ func (t *trainer) runPart(ctx context.Context, n *Network, rng *rand.Rand, repor
 		t.stepping(true)
 		defer t.stepping(false)
 	}
-	batches, answers := t.part.epoch(rng), len(t.part.Outcomes)
+	batches, answers := t.schedule.epoch(rng), len(t.part.Outcomes)
 	// One scale for all batches gives every answer the same weight.
 	update := ops.Update{Rate: float32(t.Config.Rate), Decay: float32(t.Config.Decay), LossScale: float32(len(batches)) / float32(answers)}
 	every := (len(batches) + blendsPerPart - 1) / blendsPerPart

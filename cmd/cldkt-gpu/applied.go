@@ -41,18 +41,30 @@ func readModelAndData(c *cli.Context, keepUnanswered bool) (*model.Model, *data.
 	return m, log, err
 }
 
-// readForScoring is readModelAndData with a device, and says what was read.
-func readForScoring(c *cli.Context, keepUnanswered bool) (*model.Model, *data.Log, ops.Backend, error) {
+// readWithDevice is readModelAndData with a device to score on.
+func readWithDevice(c *cli.Context, keepUnanswered bool) (*model.Model, *data.Log, ops.Backend, error) {
+	pending, err := beginDevice(c, longReadToScore)
+	if err != nil {
+		return nil, nil, nil, err
+	}
 	m, log, err := readModelAndData(c, keepUnanswered)
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	choice, err := chooseDevice(c)
+	choice, err := chooseDevice(c, pending, m.ScoringWork(log))
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	describeLog(c, log)
 	return m, log, choice.Backends[0], nil
+}
+
+// readForScoring also says what was read.
+func readForScoring(c *cli.Context, keepUnanswered bool) (*model.Model, *data.Log, ops.Backend, error) {
+	m, log, backend, err := readWithDevice(c, keepUnanswered)
+	if err == nil {
+		describeLog(c, log)
+	}
+	return m, log, backend, err
 }
 
 // readDataFor reads a log as the model's own was read, unless flags say otherwise.

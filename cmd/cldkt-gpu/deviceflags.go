@@ -3,10 +3,12 @@ package main
 import (
 	"fmt"
 	"runtime"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"cldkt-gpu/device"
+	"cldkt-gpu/train/study"
 )
 
 const maxThreads = 1024
@@ -31,11 +33,27 @@ func applyThreads(c *cli.Context) error {
 	return nil
 }
 
-// chooseDevice says on stderr which device runs, and why.
-func chooseDevice(c *cli.Context) (device.Choice, error) {
-	choice, err := device.Choose(c.String("device"), c.Int("threads"))
+// A log that takes this long to read is likely to be work enough for a card, to train on or to score.
+const longReadToTrain, longReadToScore = 20 * time.Millisecond, 500 * time.Millisecond
+
+// beginDevice comes before reading, so that a card can start meanwhile.
+func beginDevice(c *cli.Context, longRead time.Duration) (*device.Pending, error) {
+	return device.Begin(c.String("device"), c.Int("threads"), longRead)
+}
+
+// chooseDevice says on stderr which device does the work, and why.
+func chooseDevice(c *cli.Context, pending *device.Pending, work float64) (device.Choice, error) {
+	choice, err := pending.Choose(work)
 	if err == nil {
 		fmt.Fprintln(c.App.ErrWriter, "device:", choice.Reason)
 	}
 	return choice, err
+}
+
+func chooseDeviceToTrain(c *cli.Context, pending *device.Pending, runs []*study.Run) (device.Choice, error) {
+	work, err := study.Work(runs)
+	if err != nil {
+		return device.Choice{}, err
+	}
+	return chooseDevice(c, pending, work)
 }

@@ -36,15 +36,11 @@ func runReport(c *cli.Context, learners []string) error {
 	if err := refuseToReplaceInput(c, path); err != nil {
 		return err
 	}
-	m, log, err := readModelAndData(c, false)
+	m, log, backend, err := readWithDevice(c, false)
 	if err != nil {
 		return err
 	}
-	choice, err := chooseDevice(c)
-	if err != nil {
-		return err
-	}
-	r := report.Report{Model: m, Log: log, Source: sourceName(c.Args().Tail()), Limits: report.Thorough, Learners: learners, Backend: choice.Backends[0],
+	r := report.Report{Model: m, Log: log, Source: sourceName(c.Args().Tail()), Limits: report.Thorough, Learners: learners, Backend: backend,
 		Target: c.Float64("target"), IncludeFitted: c.Bool("include-fitted")}
 	if err := r.Write(c.Context, path); err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"cldkt-gpu/data"
+	"cldkt-gpu/device"
 	"cldkt-gpu/internal/texttable"
 	"cldkt-gpu/train/study"
 )
@@ -31,9 +32,10 @@ func studyFlags() []cli.Flag {
 // studyCommand is a study as the flags describe it.
 type studyCommand struct {
 	*study.Store
-	c      *cli.Context
-	shard  study.Shard
-	format string
+	c       *cli.Context
+	shard   study.Shard
+	format  string
+	pending *device.Pending
 }
 
 func newStudyCommand(c *cli.Context) (s studyCommand, err error) {
@@ -52,8 +54,8 @@ func newStudyCommand(c *cli.Context) (s studyCommand, err error) {
 			return s, err
 		}
 	}
-	choice, err := chooseDevice(c)
-	s.Store = &study.Store{Runner: &study.Runner{Device: choice, Progress: c.App.ErrWriter}, Path: c.String("out"), Redo: c.Bool("overwrite")}
+	s.pending, err = beginDevice(c, longReadToTrain)
+	s.Store = &study.Store{Runner: &study.Runner{Progress: c.App.ErrWriter}, Path: c.String("out"), Redo: c.Bool("overwrite")}
 	return s, err
 }
 
@@ -64,6 +66,9 @@ func (s studyCommand) do(runs []*study.Run, finish func() error) (err error) {
 			err = interruption("interrupted; the same command, without any --overwrite, goes on from the last epochs in " + s.Path)
 		}
 	}()
+	if s.Device, err = chooseDeviceToTrain(s.c, s.pending, runs); err != nil {
+		return err
+	}
 	switch {
 	case s.c.IsSet("shard"):
 		return s.doShard(runs)

@@ -52,8 +52,8 @@ func runTrain(c *cli.Context) error {
 		return err
 	}
 	defer folder.Release()
-	runner := &study.Runner{Progress: c.App.ErrWriter}
-	if runner.Device, err = chooseDevice(c); err != nil {
+	pending, err := beginDevice(c, longReadToTrain)
+	if err != nil {
 		return err
 	}
 	d, err := readSplits(c, c.Bool("cv"), uint64(config.Seed))
@@ -64,6 +64,10 @@ func runTrain(c *cli.Context) error {
 	maps.Copy(settings, changedSettings(c))
 	entry, err := d.Enter(study.Spec{Label: config.Model, Model: config.Model, Changes: settings}, 1)
 	if err != nil {
+		return err
+	}
+	runner := &study.Runner{Progress: c.App.ErrWriter}
+	if runner.Device, err = chooseDeviceToTrain(c, pending, entry.Runs); err != nil {
 		return err
 	}
 

@@ -33,8 +33,8 @@ func (b *beliefs) track(q *features.Question, skills []int32) {
 	}
 }
 
-func (*beliefs) feature(history *features.History, q *features.Question) int16 {
-	return history.Belief(q)
+func (*beliefs) feature(ledger *features.Ledger, q *features.Question) int16 {
+	return ledger.Belief(q)
 }
 
 func (b *beliefs) fit(f *fitting) {

@@ -2,7 +2,8 @@ package encode
 
 import (
 	"math"
-	"slices"
+
+	"gonum.org/v1/gonum/blas/blas32"
 
 	"cldkt-gpu/data"
 	"cldkt-gpu/data/features"
@@ -30,61 +31,78 @@ type difficulties struct {
 	all           *features.Difficulties
 }
 
-func (d *difficulties) prime(q *features.Question, skills []int32, item int32) {
-	q.Prior = d.all.Prior(skills, item)
+func (d *difficulties) prime(prior *features.Prior, skills []int32, item int32) {
+	d.all.Look(skills, item, prior)
 }
+
+func (d *difficulties) fetch(items []int32) { d.all.Fetch(items) }
 
 func (d *difficulties) fit(f *fitting) {
 	counts := [2]float64{1, 1}
 	for _, answer := range f.log.RowsOf(f.learners) {
 		counts[f.log.Outcome[answer]]++
 	}
-	d.all.Mean = math.Log(counts[data.Right] / counts[data.Wrong])
-	d.all = d.sumOf(nil)
+	mean := math.Log(counts[data.Right] / counts[data.Wrong])
+	d.all = features.NewDifficulties(mean, d.skills, d.items)
 
 	groups, shares := deal(f.learners, heldOutGroups), make([]*features.Difficulties, heldOutGroups)
-	for range newtonSteps {
-		parallel.Do(len(groups), func(g int) { shares[g] = d.tallySkills(f.Encoder, groups[g]) })
-		d.all = d.sumOf(shares)
+	for g := range shares {
+		shares[g] = features.NewDifficulties(mean, d.skills, d.items)
 	}
-	for step := 0; step < newtonSteps && d.items > 0; step++ {
-		parallel.Do(len(groups), func(g int) { d.tallyItems(f.Encoder, groups[g], shares[g]) })
-		d.all = d.sumOf(shares)
-	}
-	for g, group := range groups {
-		f.holdOut(group, &difficulties{all: d.sumOf(slices.Concat(shares[:g], shares[g+1:]))})
-	}
-}
-
-func (d *difficulties) sumOf(shares []*features.Difficulties) *features.Difficulties {
-	total := features.NewDifficulties(d.all.Mean, d.skills, d.items)
-	for _, share := range shares {
-		total.Add(share)
-	}
-	return total
-}
-
-func (d *difficulties) tallySkills(e *Encoder, learners []int32) *features.Difficulties {
-	share := d.sumOf(nil)
-	for _, answer := range e.log.RowsOf(learners) {
-		skills := e.skillsOf(e.asked(answer))
-		for i, skill := range skills {
-			logit := d.all.Prior(skills[i:i+1], -1).Skill
-			share.Skill(skill).Observe(logit-d.all.Mean, logit, e.log.Outcome[answer] == data.Right)
+	// A step tallies one kind of effect again, and adds the groups' shares up.
+	step := func(kind func(*features.Difficulties) []float32, tally func(*Encoder, []int32, *features.Difficulties)) {
+		parallel.Do(len(groups), func(g int) {
+			clear(kind(shares[g]))
+			tally(f.Encoder, groups[g], shares[g])
+		})
+		total := kind(d.all)
+		clear(total)
+		for _, share := range shares {
+			blas32.Axpy(1, vector(kind(share)), vector(total))
 		}
 	}
-	return share
+	for range newtonSteps {
+		step((*features.Difficulties).Skills, d.tallySkills)
+	}
+	for i := 0; i < newtonSteps && d.items > 0; i++ {
+		step((*features.Difficulties).Items, d.tallyItems)
+	}
+	for g, others := range shares {
+		for i, total := range d.all.Tallies {
+			others.Tallies[i] = total - others.Tallies[i]
+		}
+		f.holdOut(groups[g], &difficulties{all: others})
+	}
+}
+
+func vector(values []float32) blas32.Vector {
+	return blas32.Vector{N: len(values), Inc: 1, Data: values}
+}
+
+func (d *difficulties) tallySkills(e *Encoder, learners []int32, share *features.Difficulties) {
+	// An answer's evidence depends only on its skill and its outcome.
+	evidence := make([][2]features.Tally, d.skills)
+	for skill := range int32(d.skills) {
+		logit := d.all.Ease([]int32{skill})
+		evidence[skill][data.Wrong].Observe(logit-d.all.Mean, logit, false)
+		evidence[skill][data.Right].Observe(logit-d.all.Mean, logit, true)
+	}
+	for _, answer := range e.log.RowsOf(learners) {
+		for _, skill := range e.skillsOf(e.asked(answer)) {
+			share.Skill(skill).Add(evidence[skill][e.log.Outcome[answer]])
+		}
+	}
 }
 
 // tallyItems allows for who met each item: an item that only strong learners reach is not easy.
 func (d *difficulties) tallyItems(e *Encoder, learners []int32, share *features.Difficulties) {
-	share.ClearItems()
-	e.walk(learners, false, func(answer int, a asked, history *features.History, p *posed) {
-		item, q := e.itemOf(a), &p.Question
-		if d.prime(q, e.skillsOf(a), item); item >= 0 {
-			context := history.Context(q)
+	route := route{keeps: features.Estimates, primers: []primer{d}}
+	e.walk(learners, route, func(w *walker, answer int, a asked) {
+		item, q := e.itemOf(a), &w.question
+		if item >= 0 {
+			context, right := w.ledger.Context(q), e.log.Outcome[answer] == data.Right
 			logit := q.Prior.Logit(context)
-			share.Item(item, context).Observe(logit-q.Prior.Skill, logit+history.Ability(q), e.log.Outcome[answer] == data.Right)
+			share.Item(item, context).Observe(logit-q.Prior.Skill, logit+w.ledger.Ability(q), right)
 		}
 	})
 }

@@ -35,7 +35,7 @@ func fitted(t *testing.T, recipe Recipe, log *data.Log, learners []int32) *Encod
 	if err != nil {
 		t.Fatal(err)
 	}
-	e, err := p.Fit(log, learners)
+	e, _, err := p.Fit(Source{Log: log}, learners)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -69,9 +69,9 @@ func TestATrainingLearnersDifficultiesOweNothingToTheirOwnAnswers(t *testing.T) 
 	}
 	log := read(t, text)
 	training := fitted(t, Recipe{features.All, []StageKind{Difficulties}}, log, log.Everyone())
-	later, _ := training.pipeline.Encoder(log)
+	later, _ := training.pipeline.Encoder(Source{Log: log})
 	for learner := range int32(len(log.Learners)) {
-		effect := func(e *Encoder) int16 { return e.Encode([]int32{learner}).Features[features.PriorItem] }
+		effect := func(e *Encoder) int16 { return e.Encode([]int32{learner}).Features[features.PriorItem].At(0) }
 		if effect(training) != 0 || effect(later) > 0 != (learner%2 == 1) {
 			t.Errorf("learner %d's own item has the effect %d in training, and %d later", learner, effect(training), effect(later))
 		}

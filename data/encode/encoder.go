@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"sync"
 
 	"cldkt-gpu/data"
 	"cldkt-gpu/data/features"
 	"cldkt-gpu/internal/parallel"
-	"cldkt-gpu/ops"
 )
 
 // Encoder turns learners of one log into rows. Skills and items are matched by name.
@@ -20,49 +20,44 @@ type Encoder struct {
 	unnamed []int32
 	// heldOut has, for a learner that the pipeline was fitted on, the primers to use in place of its own.
 	heldOut [][]primer
+	// lendsSkills is true if an item gave its usual skills to an answer that names none.
+	lendsSkills bool
+	// The skills' keys are their places in a ledger, from 0 to skillCount.
+	skillCount int
+	walkers    sync.Pool
+	counts     *Counts
+	roomy      func() bool
 }
 
 const learnersPerTask = 16
 
-// Rows is some learners' answers, encoded one learner after another.
-type Rows struct {
-	ops.Inputs
-	// Start[i] to Start[i+1] are the rows of learner i among them.
-	Start []int32
-}
-
-// PartAnswers is about how many answers are encoded at once. A larger log passes through memory, and
-// through the device, a part at a time.
-var PartAnswers = 1 << 20
-
-// Parts cuts learners into runs of nearly equal size, each of about PartAnswers at most.
-func Parts(log *data.Log, learners []int32) (parts [][]int32) {
-	total := log.Count(learners)
-	count, first, answers := (total+PartAnswers-1)/PartAnswers, 0, 0
-	for i := range learners {
-		answers += log.Length(learners[i])
-		if answers*count >= (len(parts)+1)*total {
-			parts, first = append(parts, learners[first:i+1]), i+1
-		}
-	}
-	return parts
+// Source is a log to encode.
+type Source struct {
+	Log *data.Log
+	// Counts, if set, is shared with other runs on the log. The rows are the same without.
+	Counts *Counts
+	// Roomy, if set, says whether memory allows another part's rows to be kept from one use to the next.
+	Roomy func() bool
 }
 
 // Encoder refuses a log that the pipeline does not accept, or that holds unanswered questions.
-func (p *Pipeline) Encoder(log *data.Log) (*Encoder, error) {
+func (p *Pipeline) Encoder(source Source) (*Encoder, error) {
+	log := source.Log
 	if err := p.Accepts(log); err != nil {
 		return nil, err
 	}
 	if slices.Contains(log.Outcome, data.Unanswered) {
 		return nil, errors.New("a history cannot hold unanswered questions")
 	}
-	return p.encoder(log), nil
+	e := p.encoder(log)
+	e.counts, e.roomy = source.Counts, source.Roomy
+	return e, nil
 }
 
 // encoder adds the log's sets and items in its own order, so that its columns serve as their numbers.
 func (p *Pipeline) encoder(log *data.Log) *Encoder {
-	e := &Encoder{writer: writer{pipeline: p}, log: log}
-	e.reset()
+	e := &Encoder{writer: p.newWriter(), log: log}
+	e.items = make([]int32, 0, len(log.Items))
 	for set := range int32(len(log.SetStart) - 1) {
 		e.addSet(log.Set(set))
 	}
@@ -72,7 +67,19 @@ func (p *Pipeline) encoder(log *data.Log) *Encoder {
 	if slices.Contains(log.SkillSet, data.None) {
 		e.addUnnamed()
 	}
+	e.numberSkills()
 	return e
+}
+
+func (e *Encoder) numberSkills() {
+	numbers := map[uint64]uint64{}
+	for i, key := range e.skillKeys {
+		if _, known := numbers[key]; !known {
+			numbers[key] = uint64(len(numbers))
+		}
+		e.skillKeys[i] = numbers[key]
+	}
+	e.skillCount = len(numbers)
 }
 
 // addUnnamed gives equal skills one number, since Pool recalls earlier rows by their set.
@@ -85,6 +92,7 @@ func (e *Encoder) addUnnamed() {
 	for answer, set := range e.log.SkillSet {
 		if at := &e.unnamed[e.log.ItemOf(answer)+1]; set == data.None && *at == data.None {
 			skills := e.pipeline.SkillsOf(e.log.Answer(answer).Question)
+			e.lendsSkills = e.lendsSkills || len(skills) > 0
 			if _, known := numbers[key(skills)]; !known {
 				numbers[key(skills)] = e.addSet(skills)
 			}
@@ -98,6 +106,7 @@ func (e *Encoder) Log() *data.Log { return e.log }
 
 func (e *Encoder) asked(answer int) asked {
 	a := asked{set: e.log.SkillSet[answer], item: e.log.ItemOf(answer)}
+	a.itemKey = uint64(a.item)
 	if a.set == data.None {
 		a.set = e.unnamed[a.item+1]
 	}
@@ -107,43 +116,87 @@ func (e *Encoder) asked(answer int) asked {
 	return a
 }
 
+// rowKind is a row for each answer, which networks read, or one for each skill of each answer, which curves read.
+type rowKind struct {
+	curves  bool
+	width   int
+	columns func(features.Half) []int
+}
+
 // Encode returns these learners' rows.
 func (e *Encoder) Encode(learners []int32) *Rows {
-	if e.log.Len() > PartAnswers {
-		runtime.GC() // or finished parts would pile up until they equal the log in size
-	}
-	rows := &Rows{newInputs(e.log.Count(learners), e.pipeline.Width()), make([]int32, len(learners)+1)}
-	for i := range learners {
-		rows.Start[i+1] = rows.Start[i] + int32(e.log.Length(learners[i]))
-	}
-	tasks := slices.Collect(slices.Chunk(learners, learnersPerTask))
-	parallel.Do(len(tasks), func(task int) {
-		row := int(rows.Start[task*learnersPerTask])
-		e.walk(tasks[task], false, func(answer int, a asked, history *features.History, q *posed) {
-			e.write(&rows.Inputs, row, a, history, q)
-			rows.Outcomes[row] = e.log.Outcome[answer]
-			row++
-		})
-	})
+	width := e.pipeline.Width()
+	columns := func(half features.Half) []int { return half.Columns(width) }
+	rows := e.encode(rowKind{width: width, columns: columns}, learners)
 	e.list(&rows.Inputs)
 	return rows
 }
 
-// walk visits each answer of these learners, with the history before it.
-func (e *Encoder) walk(learners []int32, curves bool, visit func(answer int, a asked, history *features.History, q *posed)) {
-	history, q := e.pipeline.NewHistory(curves), new(posed)
-	for _, learner := range learners {
-		history.Reset()
-		q.primers = e.pipeline.primers
-		if e.heldOut != nil && e.heldOut[learner] != nil {
-			q.primers = e.heldOut[learner]
-		}
-		for answer, end := e.log.Rows(learner); answer < end; answer++ {
-			a := e.asked(answer)
-			e.pose(q, a)
-			if visit(answer, a, history, q); e.pipeline.Width() > 0 {
-				history.Record(&q.Question, e.log.Outcome[answer] == data.Right)
-			}
-		}
+// encode works out only the estimates, if the whole log's counts are at hand.
+func (e *Encoder) encode(kind rowKind, learners []int32) *Rows {
+	if e.log.Len() > PartAnswers {
+		runtime.GC() // or finished parts would pile up until they equal the log in size
 	}
+	if !e.counts.suit(e) {
+		rows := e.newRows(kind, learners, kind.columns(features.Everything), nil)
+		e.fill(kind, rows, learners, e.pipeline.needs(kind), e.pipeline.finishers)
+		return rows
+	}
+	whole, own := e.counts.of(e, kind), kind.columns(features.Estimates)
+	if !kind.curves {
+		own = append(own, whole.changedBy(e.pipeline.finishers, learners)...)
+	}
+	rows := e.newRows(kind, learners, own, whole)
+	e.fill(kind, rows, learners, features.Estimates, e.pipeline.finishers)
+	return rows
+}
+
+func (p *Pipeline) needs(kind rowKind) features.Half {
+	if kind.curves || len(features.Estimates.Columns(p.Recipe.Features)) > 0 {
+		return features.Everything
+	}
+	return features.Counts
+}
+
+// newRows takes what is not its own from the rows of the whole log.
+func (e *Encoder) newRows(kind rowKind, learners []int32, own []int, whole *counted) *Rows {
+	start := make([]int32, len(learners)+1)
+	for i, learner := range learners {
+		length := e.log.Length(learner)
+		if whole != nil {
+			length = int(whole.rows.Start[learner+1] - whole.rows.Start[learner])
+		} else if kind.curves {
+			length = e.countSkills(learner)
+		}
+		start[i+1] = start[i] + int32(length)
+	}
+	rows := newRows(int(start[len(learners)]), kind.width, own)
+	rows.Start = start
+	if whole != nil {
+		rows.share(whole, learners)
+	}
+	rows.addColumns(kind.curves)
+	return rows
+}
+
+func (e *Encoder) fill(kind rowKind, rows *Rows, learners []int32, keeps features.Half, finishers []finisher) {
+	tasks := slices.Collect(slices.Chunk(learners, learnersPerTask))
+	parallel.Do(len(tasks), func(task int) {
+		row := int(rows.Start[task*learnersPerTask])
+		e.walk(tasks[task], route{keeps: keeps, curves: kind.curves}, func(w *walker, answer int, a asked) {
+			if kind.curves {
+				row = w.writeSkills(rows, row, answer, a)
+				return
+			}
+			e.writeIDs(&rows.Inputs, row, a)
+			rows.Outcomes[row] = e.log.Outcome[answer]
+			e.describe(&w.ledger, &w.question, w.described)
+			if len(finishers) > 0 {
+				rows.loadShared(row, w.described)
+				finish(finishers, w.described[:kind.width])
+			}
+			rows.own.store(row, w.described)
+			row++
+		})
+	})
 }

@@ -15,13 +15,13 @@ const expectationAnswers = 100_000
 type expectation struct{ features.Expectation }
 
 func (x *expectation) fit(f *fitting) {
-	var rows [][]int16
-	var right []bool
-	sample := f.sample()
-	for row := 0; row < len(sample.Outcomes); row += 1 + len(sample.Outcomes)/expectationAnswers {
-		rows, right = append(rows, sample.Features[row*sample.FeatureWidth:]), append(right, sample.Outcomes[row] == data.Right)
+	var sample features.Sample
+	rows, described := f.sample(), f.pipeline.newRow()
+	for row := 0; row < len(rows.Outcomes); row += 1 + len(rows.Outcomes)/expectationAnswers {
+		rows.load(row, described)
+		sample.Add(described, rows.Outcomes[row] == data.Right)
 	}
-	x.Expectation = features.FitExpectation(rows, right)
+	x.Expectation = sample.Fit()
 }
 
 func (x *expectation) finish(row []int16) { x.Expect(row) }

@@ -52,7 +52,8 @@ func (n *neighbours) survey(e *Encoder, learners []int32, seed uint64) {
 // columns follow the keys of the skill column, one pair for each place.
 func (n *neighbours) columns(skills ops.Column) (columns []ops.Column) {
 	for place := range n.Places {
-		skill, items := ops.Column{Keys: skills.Keys, Start: []int32{0}}, ops.Column{Keys: skills.Keys, Start: []int32{0}}
+		skill := ops.Column{Keys: skills.Keys, Places: skills.Places, Start: []int32{0}}
+		items := ops.Column{Keys: skills.Keys, Places: skills.Places, Start: []int32{0}}
 		for set := range len(skills.Start) - 1 {
 			// The model's order, as a log's own order would change a prediction from file to file.
 			sorted := slices.Sorted(slices.Values(skills.Members[skills.Start[set]:skills.Start[set+1]]))

@@ -5,6 +5,8 @@ package encode
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
+	"slices"
 
 	"cldkt-gpu/data"
 	"cldkt-gpu/data/features"
@@ -46,6 +48,7 @@ type Pipeline struct {
 
 	// itemSkills lists each item's usual skills. A file of format 1 has none.
 	itemSkills [][]int32
+	seed       uint64
 	stages     []Stage
 	hooks
 }
@@ -53,7 +56,7 @@ type Pipeline struct {
 // New prepares a pipeline that knows the skills and items of these learners only. Its columns are
 // settled, but it gives no rows until Fit.
 func New(recipe Recipe, log *data.Log, learners []int32, seed uint64) (*Pipeline, error) {
-	p := &Pipeline{Data: log.Summary, Recipe: recipe}
+	p := &Pipeline{Data: log.Summary, Recipe: recipe, seed: seed}
 	p.learnIDs(log, learners)
 	p.learnItemSkills(log, learners)
 	if err := p.makeStages(); err != nil {
@@ -70,8 +73,8 @@ func New(recipe Recipe, log *data.Log, learners []int32, seed uint64) (*Pipeline
 
 func (p *Pipeline) learnIDs(log *data.Log, learners []int32) {
 	skillSeen, itemAnswers := make([]bool, len(log.Skills)), make([]int, len(log.Items))
-	var skills, common, rare []string
-	var items []int32
+	var skills []string
+	items := make([]int32, 0, len(log.Items))
 	for _, answer := range log.RowsOf(learners) {
 		for _, skill := range log.SkillsOf(answer) {
 			if !skillSeen[skill] {
@@ -84,14 +87,19 @@ func (p *Pipeline) learnIDs(log *data.Log, learners []int32) {
 			}
 		}
 	}
+	names := make([]string, 0, len(items))
 	for _, item := range items {
 		if itemAnswers[item] >= commonAnswers {
-			common = append(common, log.Items[item])
-		} else {
-			rare = append(rare, log.Items[item])
+			names = append(names, log.Items[item])
 		}
 	}
-	p.Skills, p.Items, p.CommonItems = newVocabulary(skills), newVocabulary(append(common, rare...)), len(common)
+	p.CommonItems = len(names)
+	for _, item := range items {
+		if itemAnswers[item] < commonAnswers {
+			names = append(names, log.Items[item])
+		}
+	}
+	p.Skills, p.Items = newVocabulary(skills), newVocabulary(names)
 }
 
 func (p *Pipeline) makeStages() error {
@@ -111,20 +119,26 @@ func (p *Pipeline) makeStages() error {
 	return nil
 }
 
-// Fit fits each stage in turn on the learners that New was given. It returns the encoder to train with.
-func (p *Pipeline) Fit(log *data.Log, learners []int32) (*Encoder, error) {
-	e, err := p.Encoder(log)
+// Fit fits each stage in turn on some of the learners that New was given. It returns the encoder to train with,
+// and those learners in parts.
+func (p *Pipeline) Fit(source Source, learners []int32) (*Encoder, []*Part, error) {
+	e, err := p.Encoder(source)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	// Files are often sorted by school or date, and each part should be like the whole.
+	mixed := slices.Clone(learners)
+	rand.New(rand.NewPCG(p.seed, 0)).Shuffle(len(mixed), func(i, j int) { mixed[i], mixed[j] = mixed[j], mixed[i] })
+
 	p.primers, p.finishers = nil, nil
-	f := &fitting{Encoder: e, learners: learners}
+	f := &fitting{Encoder: e, learners: learners, parts: e.Parts(mixed)}
 	for _, stage := range p.stages {
 		stage.fit(f)
 		p.enable(stage)
 		f.apply(stage)
 	}
-	return e, nil
+	f.parts[0].offer(f.encoded)
+	return e, f.parts, nil
 }
 
 // Stored points at all that the model's file holds of the pipeline.

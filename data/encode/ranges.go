@@ -1,10 +1,7 @@
 package encode
 
 import (
-	"slices"
-
 	"cldkt-gpu/internal/tensorfile"
-	"cldkt-gpu/ops"
 )
 
 // Ranges holds each feature within the least and the greatest value that it had in training, since a
@@ -13,14 +10,24 @@ var Ranges = StageKind{"ranges", 1, func(*Pipeline) Stage { return &ranges{} }}
 
 type ranges struct{ Low, High []int16 }
 
-func (r *ranges) fit(f *fitting) { r.measure(&f.sample().Inputs) }
+func (r *ranges) fit(f *fitting) { r.measure(f.sample()) }
 
-func (r *ranges) measure(rows *ops.Inputs) {
-	r.Low, r.High = slices.Clone(rows.Features[:rows.FeatureWidth]), slices.Clone(rows.Features[:rows.FeatureWidth])
-	for row := range slices.Chunk(rows.Features, rows.FeatureWidth) {
-		for i, x := range row {
-			r.Low[i], r.High[i] = min(r.Low[i], x), max(r.High[i], x)
-		}
+// measure gives zeros for a feature that the rows lack.
+func (r *ranges) measure(rows *Rows) {
+	r.Low, r.High = make([]int16, len(rows.Features)), make([]int16, len(rows.Features))
+	if rows.whole != nil {
+		r.measureBlock(rows.whole.extremesOf(rows.learners))
+	}
+	r.measureBlock(rows.own)
+}
+
+func (r *ranges) measureBlock(b block) {
+	if len(b.values) == 0 {
+		return
+	}
+	low, high := b.extremes(0, len(b.values)/len(b.columns))
+	for i, column := range b.columns {
+		r.Low[column], r.High[column] = low[i], high[i]
 	}
 }
 

@@ -31,19 +31,27 @@ type Stage interface {
 	suits(*Pipeline) bool
 }
 
-// primer adds to a question before it is described. What it learns from outcomes it must hold out.
+// primer gives a question its prior before it is described. What it learns from outcomes it must hold out.
 type primer interface {
-	prime(q *features.Question, skills []int32, item int32)
+	prime(prior *features.Prior, skills []int32, item int32)
+	// fetch is told the items that prime will be asked about next.
+	fetch(items []int32)
 }
 
 // tracker adds a feature after the recipe's, from what it has a history keep. It acts before it is fitted too.
 type tracker interface {
 	track(q *features.Question, skills []int32)
-	feature(*features.History, *features.Question) int16
+	feature(*features.Ledger, *features.Question) int16
 }
 
 // finisher changes a row's features once they are described.
 type finisher interface{ finish(row []int16) }
+
+func finish(finishers []finisher, row []int16) {
+	for _, stage := range finishers {
+		stage.finish(row)
+	}
+}
 
 // lister adds id columns that follow an answer's skills. They shape a model's graph, so it surveys the
 // learners before any stage is fitted.
@@ -74,13 +82,14 @@ func (h *hooks) enable(stage Stage) {
 type fitting struct {
 	*Encoder
 	learners []int32
+	parts    []*Part
 	encoded  *Rows
 }
 
-// sample is the rows of as many learners as fit in one part, taken evenly from all.
+// sample is the rows of the first part.
 func (f *fitting) sample() *Rows {
 	if f.encoded == nil {
-		f.encoded = f.Encode(deal(f.learners, len(Parts(f.log, f.learners)))[0])
+		f.encoded = f.Encode(f.parts[0].Learners)
 	}
 	return f.encoded
 }
@@ -102,9 +111,14 @@ func (f *fitting) apply(stage Stage) {
 	case primer, tracker:
 		f.encoded = nil
 	}
-	if last, finishes := stage.(finisher); finishes && f.encoded != nil {
-		for row := range slices.Chunk(f.encoded.Features, f.encoded.FeatureWidth) {
-			last.finish(row)
+	// The sample is within the ranges that were measured on it, so only other finishers change it.
+	_, measured := stage.(*ranges)
+	if last, finishes := stage.(finisher); finishes && !measured && f.encoded != nil {
+		described := f.pipeline.newRow()
+		for row := range f.encoded.Outcomes {
+			f.encoded.load(row, described)
+			last.finish(described)
+			f.encoded.own.store(row, described)
 		}
 	}
 }

@@ -11,22 +11,27 @@ import (
 // writer looks ids up in a pipeline, and writes the rows of questions that use them. It is all that an
 // Encoder and a Sheet do to an answer, so the two cannot disagree.
 type writer struct {
-	pipeline *Pipeline
+	pipeline    *Pipeline
+	tracesItems bool
 	// Set s has the skills sets.Members[sets.Start[s]:sets.Start[s+1]], and their keys in the same places.
 	sets      ops.Column
 	skillKeys []uint64
-	items     []item
-}
-
-type item struct {
-	id  int32 // in the vocabulary, or -1
-	key uint64
+	// items has each one's id in the vocabulary, or -1.
+	items []int32
 }
 
 // asked is a question by the numbers that addSet and addItem gave.
 type asked struct {
 	set, item int32 // the item may be data.None
+	itemKey   uint64
 	time      int64
+}
+
+func (p *Pipeline) newWriter() writer {
+	// Under the paper's protocol an item's last outcome is often the very answer being predicted.
+	w := writer{pipeline: p, tracesItems: p.Recipe.Features > features.Forgetting && p.Data.Protocol != data.Paper}
+	w.reset()
+	return w
 }
 
 // Key tells ids apart without a vocabulary, so that unknown ones still have gaps and counts.
@@ -57,11 +62,12 @@ func (w *writer) addSet(skills []string) int32 {
 }
 
 func (w *writer) addItem(name string) int32 {
-	if name == "" {
-		return data.None
-	}
-	w.items = append(w.items, item{w.pipeline.Items.ID(name), Key(name)})
+	w.items = append(w.items, w.pipeline.Items.ID(name))
 	return int32(len(w.items) - 1)
+}
+
+func (w *writer) keysOf(a asked) []uint64 {
+	return w.skillKeys[w.sets.Start[a.set]:w.sets.Start[a.set+1]]
 }
 
 // skillsOf and itemOf give ids of the vocabularies.
@@ -73,55 +79,50 @@ func (w *writer) itemOf(a asked) int32 {
 	if a.item == data.None {
 		return -1
 	}
-	return w.items[a.item].id
+	return w.items[a.item]
 }
 
-// posed is a question as a history is asked it, with the stages that prime it.
-type posed struct {
-	features.Question
-	primers []primer
-}
-
-func (w *writer) pose(q *posed, a asked) {
-	q.Skills, q.Time = w.skillKeys[w.sets.Start[a.set]:w.sets.Start[a.set+1]], a.time
-	// Under the paper's protocol an item's last outcome is often the very answer being predicted.
-	p := w.pipeline
-	if q.HasItem = a.item != data.None && p.Recipe.Features > features.Forgetting && p.Data.Protocol != data.Paper; q.HasItem {
-		q.Item = w.items[a.item].key
-	}
-	for _, stage := range q.primers {
-		stage.prime(&q.Question, w.skillsOf(a), w.itemOf(a))
-	}
-	for _, stage := range p.trackers {
-		stage.track(&q.Question, w.skillsOf(a))
+// prime sets what other learners showed of a question.
+func (w *writer) prime(primers []primer, a asked, prior *features.Prior) {
+	for _, stage := range primers {
+		stage.prime(prior, w.skillsOf(a), w.itemOf(a))
 	}
 }
 
-// write fills a row of the inputs, but for its outcome, from a question that was posed to a history.
-func (w *writer) write(in *ops.Inputs, row int, a asked, history *features.History, q *posed) {
+// pose sets the rest of a question, as a history is asked it.
+func (w *writer) pose(q *features.Question, a asked) {
+	q.Skills, q.Item, q.Time = w.keysOf(a), a.itemKey, a.time
+	q.HasItem = a.item != data.None && w.tracesItems
+	for _, stage := range w.pipeline.trackers {
+		stage.track(q, w.skillsOf(a))
+	}
+}
+
+func (w *writer) writeIDs(in *ops.Inputs, row int, a asked) {
 	item, common := w.itemOf(a), int32(-1)
 	if int(item) < w.pipeline.CommonItems {
 		common = item
 	}
-	in.Columns[SkillColumn].Keys[row], in.Columns[ItemColumn].Keys[row], in.Columns[CommonItemColumn].Keys[row] = a.set, item, common
-	described, own := in.Features[row*in.FeatureWidth:][:w.pipeline.Width()], w.pipeline.Recipe.Features
-	if own > 0 {
-		history.Describe(&q.Question, described[:own])
+	if in.Columns[SkillColumn].Places == nil {
+		in.Columns[SkillColumn].Keys[row] = a.set
 	}
-	for i, stage := range w.pipeline.trackers {
-		described[own+i] = stage.feature(history, &q.Question)
-	}
-	for _, stage := range w.pipeline.finishers {
-		stage.finish(described)
-	}
+	in.Columns[ItemColumn].Keys[row] = item
+	in.Columns[CommonItemColumn].Keys[row] = common
 }
 
-func newInputs(rows, featureWidth int) ops.Inputs {
-	in := ops.Inputs{Outcomes: make([]uint8, rows), Columns: make([]ops.Column, basicColumns), Features: make([]int16, rows*featureWidth), FeatureWidth: featureWidth}
-	for c := range in.Columns {
-		in.Columns[c].Keys = make([]int32, rows)
+// newRow has room for all that a ledger describes, however little of it a recipe wants.
+func (p *Pipeline) newRow() []int16 { return make([]int16, max(p.Width(), features.CurveColumns)) }
+
+// describe writes the features of a question that was posed, before any finisher.
+func (w *writer) describe(ledger *features.Ledger, q *features.Question, described []int16) {
+	own := w.pipeline.Recipe.Features
+	if own > 0 {
+		ledger.Describe(q, (*[features.Expected]int16)(described))
+		described[features.Expected] = 0
 	}
-	return in
+	for i, stage := range w.pipeline.trackers {
+		described[own+i] = stage.feature(ledger, q)
+	}
 }
 
 // list gives the inputs what their keys of skill sets stand for.

@@ -28,10 +28,10 @@ func (t *Trace) known(c *Chain) float64 {
 
 // Belief is the logit of a right answer by the question's Chains, in 2048ths. Several skills give the mean of
 // their chances.
-func (h *History) Belief(q *Question) int16 {
+func (l *Ledger) Belief(q *Question) int16 {
 	chance := 0.0
 	for i, skill := range q.Skills {
-		trace := h.Skills[skill]
+		trace := &l.Skills[skill]
 		chance += q.Chains[i].Right(trace.known(q.Chains[i])) / float64(len(q.Skills))
 	}
 	return fixed(math.Log(chance / (1 - chance)))

@@ -32,7 +32,7 @@ func (h *History) Bound(skill uint64, time int64, mastery float32) float32 {
 	}
 	kept := 1.0
 	if h.Timed {
-		kept = 1 / math.Sqrt(1+h.days(t.Visit, time)/floorDays)
+		kept = 1 / math.Sqrt(1+t.daysTo(true, time, h.Overall.Count)/floorDays)
 	}
 	if t.Passes > 0 && m/kept < a/(a+b) && mathext.RegIncBeta(a, b, m/kept) < doubt {
 		return max(mastery, float32(kept*mathext.InvRegIncBeta(a, b, doubt)))

@@ -1,6 +1,9 @@
 package features
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // The feature columns. The paper's three come first, so a model may ask for those alone.
 const (
@@ -43,7 +46,7 @@ const (
 	PriorContext
 	ItemSupport
 
-	// Expected is the logit that an Expectation gives from the other columns. Describe leaves it zero.
+	// Expected is the logit that an Expectation gives from the other columns.
 	Expected
 
 	// All counts the columns, and Forgetting the paper's.
@@ -51,101 +54,115 @@ const (
 	Forgetting = NewSkill
 )
 
-// unit is the value of 1 in the fixed-point result.
-const unit = 1.0 / 2048
+// estimated lists the columns that are Estimates.
+var estimated = []int{
+	OpeningAbility, SkillSurpriseFast, SkillSurpriseSlow, SkillAbility, OverallSurpriseFast, OverallSurpriseSlow,
+	OverallAbility, PriorSkill, PriorItem, PriorContext, ItemSupport, Expected,
+}
 
-// logScale brings the logarithm of a count or gap near the range of the other features.
-const logScale = 0.25
+// Columns lists those of the first so many columns that are in this half.
+func (h Half) Columns(width int) []int { return h.among(width, estimated) }
 
-// Describe writes the first len(out) features of a question, in 2048ths. With several skills, a
-// skill feature is their mean.
-func (h *History) Describe(q *Question, out []int16) {
-	var f [All]float64
-	skills, full := q.Skills, len(out) > Forgetting
+func (h Half) among(width int, estimates []int) (columns []int) {
+	for column := range width {
+		half := Counts
+		if slices.Contains(estimates, column) {
+			half = Estimates
+		}
+		if h&half != 0 {
+			columns = append(columns, column)
+		}
+	}
+	return columns
+}
+
+// Describe writes a question's features before Expected, in 2048ths. With several skills, a skill feature
+// is their mean.
+func (l *Ledger) Describe(q *Question, out *[Expected]int16) { l.describe(q, q.Skills, out) }
+
+func (l *Ledger) describe(q *Question, skills []uint64, out *[Expected]int16) {
+	if l.Keeps&Counts != 0 {
+		l.describeCounts(q, skills, out)
+	}
+	if l.Keeps&Estimates != 0 {
+		l.describeEstimates(q, skills, out)
+	}
+}
+
+var countedColumns = Counts.Columns(Expected)
+
+func (l *Ledger) describeCounts(q *Question, skills []uint64, out *[Expected]int16) {
+	var f [Expected]float64
 	share := 1 / float64(len(skills))
 	for _, skill := range skills {
-		trace, met := h.Skills[skill]
-		if !met {
+		trace := &l.Skills[skill]
+		if trace.Count == 0 {
 			f[NewSkill] += share
 			continue
 		}
-		f[RepeatGap] += share * h.gap(trace.Visit, q)
+		f[RepeatGap] += share * l.gap(&trace.Visit, q)
 		f[Repeats] += share * logScale * log1p(trace.Count)
-		if full {
-			f[SkillSteps] += share * logScale * log1p(h.Overall.Count-trace.Step-1)
-			f[SkillStreak] += share * float64(min(trace.Streak, 5)) / 3
-			trace.addTo(f[SkillRights:], share)
-			if trace.Rights > 0 {
-				f[SkillSolved] += share
-				f[SkillIdle] += share * h.gap(trace.LastRight, q)
-			}
+		f[SkillSteps] += share * logScale * log1p(l.Overall.Count-trace.Step-1)
+		f[SkillStreak] += share * float64(min(trace.Streak, 5)) / 3
+		trace.addCounts(f[SkillRights:], share)
+		if trace.Rights > 0 {
+			f[SkillSolved] += share
+			f[SkillIdle] += share * l.gap(&trace.LastRight, q)
 		}
 	}
-	if h.Overall.Count > 0 {
-		f[SequenceGap] = h.gap(h.Overall.Visit, q)
+	if l.Overall.Count > 0 {
+		f[SequenceGap] = l.gap(&l.Overall.Visit, q)
+		l.Overall.addCounts(f[OverallRights:], 1)
 	}
-	if full {
-		h.describeRest(q, &f)
-	}
-	for i := range out {
-		out[i] = fixed(f[i])
-	}
-}
-
-func fixed(x float64) int16 { return int16(math.RoundToEven(max(-15, min(x, 15)) / unit)) }
-
-func (h *History) describeRest(q *Question, f *[All]float64) {
-	if h.Overall.Count > 0 {
-		h.Overall.addTo(f[OverallRights:], 1)
-		f[OpeningAbility] = h.Openings.Ability
-	}
-	if visit, met := h.Items[q.Item]; met && q.HasItem {
-		f[ItemGap] = h.gap(visit, q)
+	if l.metItem(q) {
+		visit := &l.Items[q.Item]
+		f[ItemGap] = l.gap(visit, q)
 		f[ItemRepeats] = 2 * logScale * log1p(visit.Count)
 		f[ItemLast] = visit.sign()
-		if visit.Step == h.Overall.Step {
-			f[ItemAgain] = 1
-		}
+		f[ItemAgain] = float64(oneIf(visit.Step == l.Overall.Step))
 	}
-	f[PriorSkill], f[PriorItem], f[ItemSupport] = q.Prior.Skill, q.Prior.Item, q.Prior.Support
-	f[PriorContext] = q.Prior.InContext[h.Context(q)]
-}
-
-// addTo adds the eight features that skills and the whole history have alike.
-func (t *Trace) addTo(f []float64, share float64) {
-	rights, wrongs := logScale*log1p(t.Rights), logScale*log1p(t.Count-t.Rights)
-	for i, x := range [...]float64{rights, wrongs, t.sign(), t.Recent[0], t.Recent[1], 2 * t.Surprise[0], 4 * t.Surprise[1], t.Ability} {
-		f[i] += share * x
+	for _, column := range countedColumns {
+		out[column] = fixed(f[column])
 	}
 }
 
-func (v Visit) sign() float64 {
-	if v.Right {
-		return 1
-	}
-	return -1
+// addCounts adds the five counts that skills and the whole history have alike.
+func (t *Trace) addCounts(f []float64, share float64) {
+	f[0] += share * (logScale * log1p(t.Rights))
+	f[1] += share * (logScale * log1p(t.Count-t.Rights))
+	f[2] += share * t.sign()
+	f[3] += share * t.Recent[0]
+	f[4] += share * t.Recent[1]
 }
 
-func (h *History) gap(since Visit, q *Question) float64 {
-	if !h.Timed {
-		return logScale * log1p(h.Overall.Count-since.Step)
+func (l *Ledger) describeEstimates(q *Question, skills []uint64, out *[Expected]int16) {
+	var fast, slow, ability float64
+	share := 1 / float64(len(skills))
+	for _, skill := range skills {
+		trace := &l.Skills[skill]
+		fast += share * trace.Surprise[0]
+		slow += share * trace.Surprise[1]
+		ability += share * trace.Ability
+	}
+	out[OpeningAbility] = fixed(l.Openings.Ability)
+	out[SkillSurpriseFast] = fixed(2 * fast)
+	out[SkillSurpriseSlow] = fixed(4 * slow)
+	out[SkillAbility] = fixed(ability)
+	out[OverallSurpriseFast] = fixed(2 * l.Overall.Surprise[0])
+	out[OverallSurpriseSlow] = fixed(4 * l.Overall.Surprise[1])
+	out[OverallAbility] = fixed(l.Overall.Ability)
+	out[PriorSkill] = fixed(q.Prior.Skill)
+	out[PriorItem] = fixed(q.Prior.Item)
+	out[PriorContext] = fixed(q.Prior.InContext[l.Context(q)])
+	out[ItemSupport] = fixed(q.Prior.Support)
+}
+
+func (v *Visit) sign() float64 { return float64(2*oneIf(v.Right) - 1) }
+
+func (l *Ledger) gap(since *Visit, q *Question) float64 {
+	if !l.Timed {
+		return logScale * log1p(l.Overall.Count-since.Step)
 	}
 	const minute = 60_000
 	return logScale * math.Log(1+float64(max(q.Time-since.Time, 0))/minute)
 }
-
-var smallLogs = func() (logs [2048]float64) {
-	for n := range logs {
-		logs[n] = math.Log(float64(n + 1))
-	}
-	return logs
-}()
-
-func log1p(n int32) float64 {
-	if int(n) < len(smallLogs) {
-		return smallLogs[n]
-	}
-	return math.Log(float64(n + 1))
-}
-
-func sigmoid(logit float64) float64 { return 1 / (1 + math.Exp(-logit)) }

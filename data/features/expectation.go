@@ -1,5 +1,7 @@
 package features
 
+import "gonum.org/v1/gonum/floats"
+
 // Expectation is a logistic model over the features, which a network starts from and corrects. Its weights
 // have fixed signs, so that the little data of a small log cannot turn one round.
 type Expectation struct {
@@ -26,24 +28,49 @@ var terms = [...]term{
 // Valid reports whether the model has a weight for every term.
 func (m *Expectation) Valid() bool { return len(m.Weights) == len(terms) }
 
-func (m *Expectation) logit(row []int16) float64 {
-	logit := m.Bias
-	for i, t := range terms {
-		logit += m.Weights[i] * unit * float64(row[t.column])
+// Expect sets a row's Expected column.
+func (m *Expectation) Expect(row []int16) {
+	sum := 0.0
+	for i, weight := range m.Weights[:len(terms)] {
+		sum += weight * float64(row[terms[i].column])
 	}
-	return logit
+	row[Expected] = fixed(m.Bias + unit*sum)
 }
 
-// Expect sets a row's Expected column.
-func (m *Expectation) Expect(row []int16) { row[Expected] = fixed(m.logit(row)) }
+// Sample gathers the answers that an Expectation is fitted on.
+type Sample struct {
+	blocks []*sampleBlock
+}
 
-// FitExpectation maximises the likelihood of the outcomes by Newton steps, each solved within the signs by
+// sampleBlock holds each term's values together, so that sums over answers are products of vectors.
+type sampleBlock struct {
+	rows  int
+	terms [len(terms)][sampleRows]int16
+	right [sampleRows]bool
+}
+
+const sampleRows = 256
+
+// Add takes in an answer's features and its outcome.
+func (s *Sample) Add(row []int16, right bool) {
+	if len(s.blocks) == 0 || s.blocks[len(s.blocks)-1].rows == sampleRows {
+		s.blocks = append(s.blocks, new(sampleBlock))
+	}
+	b := s.blocks[len(s.blocks)-1]
+	for i := range terms {
+		b.terms[i][b.rows] = row[terms[i].column]
+	}
+	b.right[b.rows] = right
+	b.rows++
+}
+
+// Fit maximises the likelihood of the outcomes by Newton steps, each solved within the signs by
 // coordinate descent.
-func FitExpectation(rows [][]int16, right []bool) Expectation {
+func (s *Sample) Fit() Expectation {
 	const steps, sweeps, ridge, bias = 4, 500, 1, len(terms)
 	var weights [bias + 1]float64
 	for range steps {
-		curvature, target := normalEquations(Expectation{weights[bias], weights[:bias]}, rows, right)
+		curvature, target := s.normalEquations(weights)
 		for range sweeps {
 			for i := range weights {
 				slope := target[i] - ridge*weights[i]
@@ -63,19 +90,30 @@ func FitExpectation(rows [][]int16, right []bool) Expectation {
 type coefficients = [len(terms) + 1]float64 // the bias is last
 
 // normalEquations fills only the lower triangle of the curvature.
-func normalEquations(m Expectation, rows [][]int16, right []bool) (curvature [len(terms) + 1]coefficients, target coefficients) {
-	x := coefficients{len(terms): 1}
-	for r, row := range rows {
-		for i, t := range terms {
-			x[i] = unit * float64(row[t.column])
+func (s *Sample) normalEquations(weights coefficients) (curvature [len(terms) + 1]coefficients, target coefficients) {
+	var x [len(terms) + 1][sampleRows]float64
+	var logits, sums, curvatures, weighted [sampleRows]float64
+	floats.AddConst(1, x[len(terms)][:])
+	for _, b := range s.blocks {
+		for i := range b.terms {
+			for r, value := range &b.terms[i] {
+				x[i][r] = unit * float64(value)
+			}
 		}
-		var answer Tally
-		logit := m.logit(row)
-		answer.Observe(logit, logit, right[r])
-		for i, xi := range x {
-			target[i] += xi * float64(answer[sum])
-			for j, weighted := 0, xi*float64(answer[weight]); j <= i; j++ {
-				curvature[i][j] += weighted * x[j]
+		clear(logits[:])
+		for i, weight := range weights {
+			floats.AddScaled(logits[:], weight, x[i][:])
+		}
+		for r, logit := range logits[:b.rows] {
+			var answer Tally
+			answer.Observe(logit, logit, b.right[r])
+			sums[r], curvatures[r] = float64(answer[sum]), float64(answer[weight])
+		}
+		for i := range x {
+			target[i] += floats.Dot(x[i][:b.rows], sums[:b.rows])
+			floats.MulTo(weighted[:], x[i][:], curvatures[:])
+			for j := range i + 1 {
+				curvature[i][j] += floats.Dot(weighted[:b.rows], x[j][:b.rows])
 			}
 		}
 	}

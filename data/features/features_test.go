@@ -8,14 +8,34 @@ import (
 
 const minute = 60_000
 
+func describe(h *History, q *Question) []int16 {
+	var x Excerpt
+	x.Take(h, q)
+	row := make([]int16, All)
+	x.Describe(&x.Question, (*[Expected]int16)(row))
+	return row
+}
+
+func TestTheTabledSigmoidIsTheSigmoid(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	logits := []float64{0, sigmoidReach, -sigmoidReach, 800, -800, math.Inf(1)}
+	for range 100_000 {
+		logits = append(logits, 4*rng.NormFloat64())
+	}
+	for _, logit := range logits {
+		if got, want := sigmoid(logit), 1/(1+math.Exp(-logit)); !(math.Abs(got-want) < 1e-14) {
+			t.Fatalf("sigmoid(%v) is %v, want %v", logit, got, want)
+		}
+	}
+}
+
 func TestThePapersFeaturesInMinutesAndInSteps(t *testing.T) {
 	for timed, want := range map[bool][Forgetting]float64{true: {30, 20, 2}, false: {2, 1, 2}} {
 		h := NewHistory(timed)
 		for _, q := range []Question{{Skills: []uint64{1}}, {Skills: []uint64{1}, Time: 5 * minute}, {Skills: []uint64{2}, Time: 15 * minute}} {
 			h.Record(&q, true)
 		}
-		var got [Forgetting]int16
-		h.Describe(&Question{Skills: []uint64{1}, Time: 35 * minute}, got[:])
+		got := describe(h, &Question{Skills: []uint64{1}, Time: 35 * minute})[:Forgetting]
 		for i := range got {
 			if got[i] != fixed(logScale*math.Log1p(want[i])) {
 				t.Errorf("timed %t: feature %d stands for %v, want %v", timed, i, math.Expm1(float64(got[i])*unit/logScale), want[i])
@@ -28,14 +48,15 @@ func TestAnItemsEffectIsShrunkUntilItHasAnswers(t *testing.T) {
 	d, last := NewDifficulties(0, 1, 1), Prior{}
 	for range 50 {
 		d.Item(0, AfterRight).Observe(0, 0, true)
-		prior := d.Prior([]int32{0}, 0)
+		var prior Prior
+		d.Look([]int32{0}, 0, &prior)
 		if !(prior.Item > last.Item && prior.Item < 2 && prior.Support > last.Support) {
 			t.Fatalf("%+v followed %+v", prior, last)
 		}
 		last = prior
 	}
-	if unknown := d.Prior([]int32{0}, -1); unknown != (Prior{}) {
-		t.Errorf("an unknown item has %+v", unknown)
+	if d.Look([]int32{0}, -1, &last); last != (Prior{}) {
+		t.Errorf("an unknown item has %+v", last)
 	}
 }
 
@@ -46,8 +67,8 @@ func practice(seed uint64, chance func(row []int16) float64, visit func(h *Histo
 		h, now := NewHistory(true), int64(0)
 		for range 40 {
 			now += int64(minute * math.Exp(8*rng.Float64()))
-			q, row := &Question{Skills: []uint64{rng.Uint64N(3)}, Time: now, Prior: Prior{Item: rng.NormFloat64()}}, make([]int16, All)
-			h.Describe(q, row)
+			q := &Question{Skills: []uint64{rng.Uint64N(3)}, Time: now, Prior: Prior{Item: rng.NormFloat64()}}
+			row := describe(h, q)
 			right := rng.Float64() < chance(row)
 			visit(h, q, row, right)
 			h.Record(q, right)
@@ -56,12 +77,11 @@ func practice(seed uint64, chance func(row []int16) float64, visit func(h *Histo
 }
 
 func fitTo(chance func(row []int16) float64) Expectation {
-	var rows [][]int16
-	var outcomes []bool
+	var sample Sample
 	practice(1, chance, func(_ *History, _ *Question, row []int16, right bool) {
-		rows, outcomes = append(rows, row), append(outcomes, right)
+		sample.Add(row, right)
 	})
-	return FitExpectation(rows, outcomes)
+	return sample.Fit()
 }
 
 func TestTheExpectationRecoversForgettingAndItemEffects(t *testing.T) {

@@ -168,8 +168,7 @@ func TestAllFeaturesMatchAPlainRestatement(t *testing.T) {
 			now += int64(rng.IntN(3)) * int64(math.Exp(20*rng.Float64()))
 			q := Question{Skills: [][]uint64{{1}, {2}, {3}, {1, 2}, {4, 1, 5}, {NoSkill}}[rng.IntN(6)], Item: rng.Uint64N(8), HasItem: rng.IntN(8) > 0, Time: now,
 				Prior: Prior{rng.NormFloat64(), rng.NormFloat64(), [contexts]float64{rng.Float64(), -rng.Float64(), rng.Float64(), -rng.Float64()}, rng.Float64()}}
-			row := make([]int16, All)
-			h.Describe(&q, row)
+			row := describe(h, &q)
 			x.Expect(row)
 			for column, want := range p.describe(q, x) {
 				// Rounding moves a feature by half a unit, and the expectation by its terms' halves too.

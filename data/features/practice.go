@@ -56,39 +56,38 @@ type Practice struct {
 	Tried, Passed                         [len(horizons)]float32
 }
 
-func (h *History) standing() standing {
-	o := &h.Overall
-	return standing{float32(o.Ability), float32(h.Openings.Ability), float32(2 * o.Surprise[0]), float32(4 * o.Surprise[1])}
+func (l *Ledger) standing() standing {
+	o := &l.Overall
+	return standing{float32(o.Ability), float32(l.Openings.Ability), float32(2 * o.Surprise[0]), float32(4 * o.Surprise[1])}
 }
 
-// days is the time since a visit. With no times, a hundred answers count as a day.
-func (h *History) days(since Visit, time int64) float64 {
+// CurveColumns lists those of a curve's columns that are in this half.
+func (h Half) CurveColumns() []int {
+	estimates := append(Estimates.Columns(Expected), SkillEase)
+	for column := Changes; column < Again; column++ {
+		estimates = append(estimates, column)
+	}
+	return h.among(CurveColumns, estimates)
+}
+
+// daysTo is the time from a visit to the answer after so many. With no times, a hundred answers count as a day.
+func (v *Visit) daysTo(timed bool, time int64, answers int32) float64 {
 	const day, answersPerDay = 86_400_000, 100
-	if !h.Timed {
-		return float64(h.Overall.Count-since.Step) / answersPerDay
+	if !timed {
+		return float64(answers-v.Step) / answersPerDay
 	}
-	return float64(max(time-since.Time, 0)) / day
+	return float64(max(time-v.Time, 0)) / day
 }
 
-// practise is record, with the Practice of each of the question's skills.
-func (h *History) practise(q *Question, right bool) {
-	var few [4]Practice
-	practices, alone := few[:0], *q
+// practise makes a question the last of each of its skills, before its answer is recorded.
+func (l *Ledger) practise(q *Question) {
 	for i, skill := range q.Skills {
-		p, trace := h.Practice[skill], h.Skills[skill]
-		secondLast := p.Last[SkillLast]
-		alone.Skills = q.Skills[i : i+1]
-		h.Describe(&alone, p.Last[:Expected])
-		p.Last[SecondLast] = secondLast
-		if trace.Count > 0 {
-			p.age(h.days(trace.Visit, q.Time), trace.Right)
+		p, trace := &l.Practice[skill], &l.Skills[skill]
+		p.Last[SecondLast] = p.Last[SkillLast]
+		l.describe(q, q.Skills[i:i+1], (*[Expected]int16)(p.Last[:]))
+		if l.Keeps&Counts != 0 && trace.Count > 0 {
+			p.age(trace.daysTo(l.Timed, q.Time, l.Overall.Count), trace.Right)
 		}
-		practices = append(practices, p)
-	}
-	h.record(q, right)
-	for i, skill := range q.Skills {
-		practices[i].Then = h.standing()
-		h.Practice[skill] = practices[i]
 	}
 }
 
@@ -113,26 +112,31 @@ func (p *Practice) age(days float64, right bool) {
 	}
 }
 
-// DescribeSkill writes the CurveColumns of one of a question's skills, whose own Prior.Skill is ease.
-func (h *History) DescribeSkill(q *Question, skill uint64, ease float64, out []int16) {
-	clear(out[Unmet:CurveColumns])
-	p, met := h.Practice[skill]
-	copy(out, p.Last[:])
-	days := 0.0
-	if trace := h.Skills[skill]; !met {
-		out[Unmet] = fixed(1)
-	} else if days = h.days(trace.Visit, q.Time); trace.Right {
-		out[LastRight] = fixed(1)
+// DescribeSkill writes the columns of one of a question's skills, whose own Prior.Skill is ease.
+func (l *Ledger) DescribeSkill(q *Question, skill uint64, ease float64, out *[CurveColumns]int16) {
+	p, trace := &l.Practice[skill], &l.Skills[skill]
+	copy(out[:], p.Last[:])
+	clear(out[Unmet:])
+	if l.Keeps&Counts != 0 {
+		days := 0.0
+		if trace.Count > 0 {
+			days = trace.daysTo(l.Timed, q.Time, l.Overall.Count)
+		}
+		out[Unmet] = fixed(float64(oneIf(trace.Count == 0)))
+		out[LastRight] = fixed(float64(oneIf(trace.Right)))
+		out[LogGap] = fixed(math.Log(days))
+		if l.metItem(q) {
+			visit := &l.Items[q.Item]
+			out[Again], out[Again+1], out[Again+2] = fixed(1), fixed(visit.sign()), fixed(l.gap(visit, q))
+		}
 	}
-	out[SkillEase], out[LogGap] = fixed(ease), fixed(math.Log(days))
-	for i, now := range h.standing() {
-		out[Changes+i] = fixed(float64(now - p.Then[i]))
-	}
-	asked := [CurveColumns - Asked]float64{q.Prior.Item, q.Prior.InContext[h.Context(q)], q.Prior.Skill - ease}
-	if visit, again := h.Items[q.Item]; again && q.HasItem {
-		copy(asked[Again-Asked:], []float64{1, visit.sign(), h.gap(visit, q)})
-	}
-	for i, x := range asked {
-		out[Asked+i] = fixed(x)
+	if l.Keeps&Estimates != 0 {
+		out[SkillEase] = fixed(ease)
+		for i, now := range l.standing() {
+			out[Changes+i] = fixed(float64(now - p.Then[i]))
+		}
+		out[Asked] = fixed(q.Prior.Item)
+		out[Asked+1] = fixed(q.Prior.InContext[l.Context(q)])
+		out[Asked+2] = fixed(q.Prior.Skill - ease)
 	}
 }

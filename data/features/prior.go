@@ -1,5 +1,7 @@
 package features
 
+import "cldkt-gpu/internal/bulk"
+
 // Context is how a learner comes to a question. One item can be easy in one context and hard in
 // another, as when it is also the follow-up to a mistake.
 type Context int
@@ -36,18 +38,18 @@ const skillShrinkage, itemShrinkage, contextShrinkage = 2, 1.5, 5
 // halfSupport is the weight at which Support is a half. An answer weighs about 0.2.
 const halfSupport = 200
 
-func (t *Tally) effect(shrinkage float32) float64 { return float64(t[sum] / (t[weight] + shrinkage)) }
-
 // Observe takes in one answer by a Newton step, where logit is the prediction that includes the
 // effect's current value.
 func (t *Tally) Observe(effect, logit float64, right bool) {
 	p := sigmoid(logit)
-	curvature, miss := p*(1-p), -p
-	if right {
-		miss++
-	}
-	t[sum] += float32(curvature*effect + miss)
-	t[weight] += float32(curvature)
+	curvature, miss := p*(1-p), float64(oneIf(right))-p
+	t.Add(Tally{float32(curvature*effect + miss), float32(curvature)})
+}
+
+// Add takes in other answers' evidence.
+func (t *Tally) Add(other Tally) {
+	t[sum] += other[sum]
+	t[weight] += other[weight]
 }
 
 // Difficulties is what the training learners showed of each skill and item, by vocabulary id.
@@ -60,7 +62,7 @@ type Difficulties struct {
 
 // NewDifficulties has no evidence yet.
 func NewDifficulties(mean float64, skills, items int) *Difficulties {
-	return &Difficulties{mean, make([]float32, 2*(skills+items*int(contexts))), skills}
+	return &Difficulties{mean, bulk.Make[float32](2 * (skills + items*int(contexts))), skills}
 }
 
 // Skill returns a skill's tally.
@@ -71,37 +73,54 @@ func (d *Difficulties) Item(item int32, context Context) *Tally {
 	return (*Tally)(d.Tallies[2*(d.skills+int(item)*int(contexts)+int(context)):])
 }
 
-// ClearItems forgets the items' tallies.
-func (d *Difficulties) ClearItems() { clear(d.Tallies[2*d.skills:]) }
+// Items returns the tallies of all the items.
+func (d *Difficulties) Items() []float32 { return d.Tallies[2*d.skills:] }
 
-// Add takes in what other learners showed.
-func (d *Difficulties) Add(other *Difficulties) {
-	for i, x := range other.Tallies {
-		d.Tallies[i] += x
-	}
-}
+// Skills returns the tallies of all the skills.
+func (d *Difficulties) Skills() []float32 { return d.Tallies[:2*d.skills] }
 
-// Prior looks a question up. An unknown item is -1.
-func (d *Difficulties) Prior(skills []int32, item int32) Prior {
-	prior := Prior{Skill: d.Mean}
-	for _, skill := range skills {
-		prior.Skill += d.Skill(skill).effect(skillShrinkage) / float64(len(skills))
-	}
+// Look sets the prior of a question. An unknown item is -1.
+func (d *Difficulties) Look(skills []int32, item int32, prior *Prior) {
+	*prior = Prior{Skill: d.Ease(skills)}
 	if item < 0 {
-		return prior
+		return
 	}
-	var all Tally
+	tallies := (*[2 * contexts]float32)(d.Items()[2*int(contexts)*int(item):])
+	var sums, weights float32
 	for context := range contexts {
-		all[sum] += d.Item(item, context)[sum]
-		all[weight] += d.Item(item, context)[weight]
+		sums += tallies[2*context+sum]
+		weights += tallies[2*context+weight]
 	}
-	prior.Item, prior.Support = all.effect(itemShrinkage), float64(all[weight]/(all[weight]+halfSupport))
+	effect := sums / (weights + itemShrinkage)
+	prior.Item, prior.Support = float64(effect), float64(weights/(weights+halfSupport))
 	// The item's effect is taken out here and not when tallying, where it would carry held-out
 	// learners' outcomes into the other learners' tallies.
 	for context := range contexts {
-		rest := *d.Item(item, context)
-		rest[sum] -= rest[weight] * float32(prior.Item)
-		prior.InContext[context] = rest.effect(contextShrinkage)
+		own, ownWeight := tallies[2*context+sum], tallies[2*context+weight]
+		prior.InContext[context] = float64((own - ownWeight*effect) / (ownWeight + contextShrinkage))
 	}
-	return prior
+}
+
+// Fetch brings some items' tallies into cache for Look, with all the misses under way at once. Its result
+// means nothing, and only keeps the compiler from dropping the loads.
+//
+//go:noinline
+func (d *Difficulties) Fetch(items []int32) (nothing float32) {
+	tallies := d.Items()
+	for _, item := range items {
+		if item >= 0 {
+			nothing += tallies[2*int(contexts)*int(item)+2*int(contexts)-1]
+		}
+	}
+	return nothing
+}
+
+// Ease is the Prior.Skill of a question with these skills.
+func (d *Difficulties) Ease(skills []int32) float64 {
+	ease := d.Mean
+	for _, skill := range skills {
+		tally := d.Skill(skill)
+		ease += float64(tally[sum]/(tally[weight]+skillShrinkage)) / float64(len(skills))
+	}
+	return ease
 }

@@ -18,6 +18,7 @@ import "C"
 
 import (
 	"errors"
+	"os"
 	"sync"
 	"unsafe"
 
@@ -26,6 +27,8 @@ import (
 
 // The first driver of CUDA 12, release 525, runs machine code from any CUDA 12 compiler.
 const oldestVersion = 12000
+
+const queuesVariable, mostQueues = "CUDA_DEVICE_MAX_CONNECTIONS", "32"
 
 // Why Start may fail, besides the driver's own errors.
 var (
@@ -43,6 +46,12 @@ var (
 )
 
 var load = sync.OnceValues(func() (unsafe.Pointer, error) {
+	// Streams share the driver's hardware queues, of which there are otherwise 8. It reads this as it starts.
+	if _, set := os.LookupEnv(queuesVariable); !set {
+		if err := os.Setenv(queuesVariable, mostQueues); err != nil {
+			return nil, err
+		}
+	}
 	library := C.openDriver()
 	if library == nil {
 		return nil, ErrMissing

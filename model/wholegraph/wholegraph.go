@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	"cldkt-gpu/data"
+	"cldkt-gpu/data/encode"
 	"cldkt-gpu/model"
 	"cldkt-gpu/ops"
 	"cldkt-gpu/ops/conformance"
@@ -32,7 +33,7 @@ func Networks(name string, settings map[string]float64) ([]Network, error) {
 	if err != nil {
 		return nil, err
 	}
-	encoder, err := m.Fit(log, log.Everyone())
+	encoder, _, err := m.Fit(encode.Source{Log: log, Counts: encode.NewCounts(log)}, log.Everyone())
 	if err != nil {
 		return nil, err
 	}

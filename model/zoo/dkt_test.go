@@ -8,8 +8,8 @@ import (
 )
 
 func TestDKTForgetBinsCountsByPowersOfTwo(t *testing.T) {
-	history, q := features.NewHistory(false), &features.Question{Skills: []uint64{1}}
-	described := make([]int16, features.Forgetting)
+	history, q := features.Ledger{Keeps: features.Counts, Skills: make([]features.Trace, 1)}, &features.Question{Skills: []uint64{0}}
+	described := new([features.Expected]int16)
 	for count := range uint(120) {
 		history.Describe(q, described)
 		if got, want := log2Bins.Bin(described[features.Repeats]), bits.Len(count+1)-1; got != want {

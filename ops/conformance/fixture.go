@@ -65,11 +65,12 @@ func (s shape) fixture(build recipe) *Fixture {
 
 func randomInputs(rows int) *ops.Inputs {
 	rng := rand.New(rand.NewPCG(1, uint64(rows)))
-	in := &ops.Inputs{FeatureWidth: featureWidth, Columns: []ops.Column{
+	in := &ops.Inputs{Columns: []ops.Column{
 		rowColumn:    {},
 		singleColumn: {},
 		listColumn:   {Start: []int32{0, 1, 3, 6, 6, 7, 10}, Members: []int32{0, 0, 1, 1, 2, 5, 3, 2, 4, 6}},
 	}}
+	var numbers []int16
 	for row := range rows {
 		in.Outcomes = append(in.Outcomes, uint8(rng.IntN(2)))
 		keys := []int32{rowColumn: int32(row), singleColumn: rng.Int32N(idCount) - 1, listColumn: rng.Int32N(7) - 1}
@@ -77,7 +78,22 @@ func randomInputs(rows int) *ops.Inputs {
 			in.Columns[column].Keys = append(in.Columns[column].Keys, key)
 		}
 		for range featureWidth {
-			in.Features = append(in.Features, int16(rng.NormFloat64()/ops.FeatureUnit))
+			numbers = append(numbers, int16(rng.NormFloat64()/ops.FeatureUnit))
+		}
+	}
+	// One column and every third feature find their rows through a list, as those that folds share do.
+	places := make([]int32, rows)
+	var reversed []int16
+	for row := range places {
+		places[row] = int32(rows - 1 - row)
+		reversed = append(reversed, numbers[int(places[row])*featureWidth:][:featureWidth]...)
+	}
+	slices.Reverse(in.Columns[singleColumn].Keys)
+	in.Columns[singleColumn].Places = places
+	for column := range featureWidth {
+		in.Features = append(in.Features, ops.Feature{Values: numbers, Stride: featureWidth, Offset: column})
+		if column%3 == 2 {
+			in.Features[column].Values, in.Features[column].Places = reversed, places
 		}
 	}
 	return in

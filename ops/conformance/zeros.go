@@ -25,47 +25,45 @@ func requireSubstance(f *Fixture, t *transcript) error {
 	return nil
 }
 
+// countZeros goes through the values of a sighting that its batches should have set. A node's state counts as one
+// value, as it ends in padding.
 func countZeros(f *Fixture, s sighting) (zeros, all int) {
-	filled := filledBy(f, s)
-	for _, p := range filled {
-		if !slices.ContainsFunc(s.values[p.from:p.to], func(value float32) bool { return value != 0 }) {
+	countAsOne := func(values []float32) {
+		all++
+		if !slices.ContainsFunc(values, func(value float32) bool { return value != 0 }) {
 			zeros++
 		}
 	}
-	return zeros, len(filled)
-}
-
-// filledBy lists the values of a sighting that its batches should have set. A node's state counts as one value,
-// as it ends in padding.
-func filledBy(f *Fixture, s sighting) (filled []part) {
-	each := func(from, count int) {
-		for i := from; i < from+count; i++ {
-			filled = append(filled, part{from: i, to: i + 1})
+	countEach := func(values []float32) {
+		for i := range values {
+			countAsOne(values[i : i+1])
 		}
 	}
 	switch s.kind {
 	case loss:
-		each(0, 1)
+		countEach(s.values)
 	case logits:
 		for _, w := range s.windows {
-			each(int(w.Start), int(w.Len))
+			countEach(s.values[w.Start:][:w.Len])
 		}
 	case state:
-		return slices.DeleteFunc(parts(f.Graph, s), func(p part) bool {
+		for _, p := range parts(f.Graph, s) {
 			slot := int32(p.from / f.Graph.StateWidth)
-			return !slices.ContainsFunc(s.windows, func(w ops.Window) bool { return w.Save && w.Slot == slot })
-		})
+			if slices.ContainsFunc(s.windows, func(w ops.Window) bool { return w.Save && w.Slot == slot }) {
+				countAsOne(s.values[p.from:p.to])
+			}
+		}
 	default:
 		for _, p := range f.Graph.Params {
 			if !p.Table {
-				each(p.Offset, p.Len())
+				countEach(p.Of(s.values))
 			}
 			for row := range tableRowsRead(f, p, s.windows) {
-				each(p.Offset+row*p.Cols, p.Cols)
+				countEach(p.Of(s.values)[row*p.Cols:][:p.Cols])
 			}
 		}
 	}
-	return filled
+	return zeros, all
 }
 
 func tableRowsRead(f *Fixture, table *ops.Param, windows []ops.Window) map[int]bool {

@@ -5,7 +5,7 @@ import "cldkt-gpu/ops"
 func (p *pass) features(op ops.Features, width int) *matrix {
 	inputs := p.session.inputs
 	return constant(len(p.rows), width, func(r, c int) float64 {
-		return float64(inputs.Features[p.rows[r]*inputs.FeatureWidth+op.From+c]) * ops.FeatureUnit
+		return float64(inputs.Features[op.From+c].At(p.rows[r])) * ops.FeatureUnit
 	})
 }
 
@@ -30,7 +30,7 @@ func (p *pass) gather(op ops.Gather) *matrix {
 func (p *pass) oneHot(op ops.OneHot, width int) *matrix {
 	inputs := p.session.inputs
 	return indicator(len(p.rows), width, func(r, c int) bool {
-		return op.Bin(inputs.Features[p.rows[r]*inputs.FeatureWidth+op.From+c/op.Bins]) == c%op.Bins
+		return op.Bin(inputs.Features[op.From+c/op.Bins].At(p.rows[r])) == c%op.Bins
 	})
 }
 

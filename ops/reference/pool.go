@@ -3,7 +3,7 @@ package reference
 import "cldkt-gpu/ops"
 
 func (p *pass) pool(op ops.Pool, in []*matrix, window ops.Window) *matrix {
-	own, keys := op.Own(len(in)), p.session.inputs.Columns[op.Column].Keys[window.Start:]
+	own, column, start := op.Own(len(in)), p.session.inputs.Columns[op.Column], int(window.Start)
 	weight := zeros(1, in[0].cols)
 	if op.Weight != nil {
 		weight = p.param(op.Weight)
@@ -15,7 +15,7 @@ func (p *pass) pool(op ops.Pool, in []*matrix, window ops.Window) *matrix {
 			members = append(members, p.rowRange(m, t, 1))
 		}
 		for earlier := t - 1; earlier >= 0 && len(members) < own+op.Recall; earlier-- {
-			if keys[earlier] == keys[t] {
+			if column.Key(start+earlier) == column.Key(start+t) {
 				members = append(members, p.rowRange(in[own], earlier, 1))
 			}
 		}

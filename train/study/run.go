@@ -108,6 +108,23 @@ func Missing(runs []*Run) (missing []*Run) {
 	return missing
 }
 
+// Work is about how many multiply-adds the runs take to train. It counts those that are done too, so that a command
+// that goes on chooses the device that it began with.
+func Work(runs []*Run) (total float64, err error) {
+	byConfig := map[model.Config]float64{}
+	for _, run := range runs {
+		config := run.Config
+		config.Seed = 0
+		if _, known := byConfig[config]; !known {
+			if byConfig[config], err = run.job().Work(); err != nil {
+				return 0, err
+			}
+		}
+		total += byConfig[config]
+	}
+	return total, nil
+}
+
 // Status is how a run ended.
 type Status string
 

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"cldkt-gpu/data/encode"
 	"cldkt-gpu/device"
 	"cldkt-gpu/model"
 	"cldkt-gpu/ops"
@@ -51,10 +52,14 @@ func (r *Runner) do(ctx context.Context, runs []*Run, k keeper) error {
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	var next, done atomic.Int64
+	var counts *encode.Counts
+	if len(runs) > 1 {
+		counts = encode.NewCounts(runs[0].Split.Known(runs[0].data.Log))
+	}
 	for _, share := range shareOut(lanes, len(runs)) {
 		group.Go(func() error {
 			for i := next.Add(1) - 1; int(i) < len(runs); i = next.Add(1) - 1 {
-				if err := r.train(ctx, runs[i], share, k); err != nil {
+				if err := r.train(ctx, runs[i], share, counts, k); err != nil {
 					return fmt.Errorf("%v: %w", runs[i], err)
 				}
 				r.announce(runs[i], int(done.Add(1)), len(runs))
@@ -98,11 +103,12 @@ func shareOut(lanes []ops.Backend, runs int) [][]ops.Backend {
 	return shares
 }
 
-func (r *Runner) train(ctx context.Context, run *Run, lanes []ops.Backend, k keeper) (err error) {
+func (r *Runner) train(ctx context.Context, run *Run, lanes []ops.Backend, counts *encode.Counts, k keeper) (err error) {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	job := run.job()
+	job.Counts = counts
 	job.Backend, job.Beside, job.Progress = lanes[0], lanes[1:], func(p train.Progress) { r.report(run, p) }
 	if run.pilot != nil {
 		job.GiveUp = func(curve []model.Epoch) bool { return hopeless(curve, run.Config.Epochs, run.pilot.Result) }
