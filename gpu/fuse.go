@@ -28,7 +28,8 @@ const chainKernel = "row_chain"
 var tasks = strings.Fields(`
 	Features OneHot Gather GatherBackward Add AddBackward Mul MulBackward
 	Dot DotBackward Dropout Softmax SoftmaxBackward ActivationBackward
-	LayerNorm LayerNormBackward SumReads SumShares KeepLogits CrossEntropy`)
+	LayerNorm LayerNormBackward SumReads SumShares KeepLogits CrossEntropy
+	NarrowLayer NarrowLayerBackward`)
 
 // job is an Entry of kernels/jobs.cuh.
 type job struct {

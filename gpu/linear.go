@@ -25,6 +25,9 @@ var (
 
 const tileThreads = 128
 
+// mostNarrow is kNarrow of kernels/layer.cuh.
+const mostNarrow = 4
+
 func (t tile) covering(rows, cols int) shape {
 	return blocks(ceilDiv(rows, t.rows)*ceilDiv(cols, t.cols), tileThreads)
 }
@@ -34,7 +37,7 @@ type matrix struct {
 	width int
 }
 
-// joined is a Joined of kernels/linear.cu.
+// joined is a Joined of kernels/layer.cuh.
 func joined(parts []matrix) fields {
 	var all [ops.MaxLinearInputs]matrix
 	copy(all[:], parts)
@@ -50,8 +53,13 @@ func (c *compiler) linear(node *ops.Node, op ops.Linear) backward {
 	for _, input := range node.In {
 		x = append(x, matrix{c.value(input), input.Width})
 	}
-	c.job("linear_forward", smallTile.covering(c.rows, node.Width),
-		joined(x), c.weights(op.Weight), c.weights(op.Bias), int(op.Activation), c.result(node), node.Width)
+	layer := fields{joined(x), c.weights(op.Weight), c.weights(op.Bias), int(op.Activation), c.result(node), node.Width}
+	narrow := node.Width <= mostNarrow
+	if narrow {
+		c.task("NarrowLayer", layer...)
+	} else {
+		c.job("linear_forward", smallTile.covering(c.rows, node.Width), layer...)
+	}
 
 	return func() {
 		dy := c.gradient(node)
@@ -60,7 +68,9 @@ func (c *compiler) linear(node *ops.Node, op ops.Linear) backward {
 		}
 		weights := cu.DevicePtr(c.weights(op.Weight))
 		for _, input := range node.In {
-			if input.NeedsGradient {
+			if input.NeedsGradient && narrow {
+				c.task("NarrowLayerBackward", dy, in(weights), node.Width, c.sink(input), input.Width)
+			} else if input.NeedsGradient {
 				c.owed[input] = append(c.owed[input], product{dy, in(weights), node.Width})
 			}
 			weights = floatAt(weights, input.Width*node.Width)

@@ -3,48 +3,43 @@
 package gpu
 
 import (
-	"strconv"
-
 	"gorgonia.org/cu"
 
 	"cldkt-gpu/ops"
 )
 
-// slotGroup is how many slots one block walks: kGroup of kernels/recurrent.cuh.
-const slotGroup = 4
-
-// scanVariant picks the kernels of kernels/memory.cu, and the threads of their blocks.
-func scanVariant(dim int, lstm bool) (name string, threads int) {
-	name, units := "any", roundUp(dim, 16)
-	switch {
-	case !lstm:
-		name = "plain"
-	case dim == 32 || dim == 64:
-		name = strconv.Itoa(dim)
-	case dim < 64:
-		name, units = "under64", 64
+// scanVariant picks the kernels of kernels/memory.cu, and the units that their blocks cover.
+func scanVariant(dim int, lstm bool) (name string, units int) {
+	if !lstm {
+		return "plain", roundUp(dim, 16)
 	}
-	return name, slotGroup * units
+	name, units = recurrentVariant(dim)
+	if dim == 32 || dim == 64 {
+		name = "just" + name
+	}
+	return name, units
 }
 
 func (c *compiler) memoryScan(node *ops.Node, op ops.MemoryScan) backward {
 	attention, erase, add := node.In[0], node.In[1], node.In[2]
 	slots, dim := attention.Width, node.Width
 	groups, elements := ceilDiv(slots, slotGroup), c.rows*slots*dim
-	variant, threads := scanVariant(dim, op.Recurrent != nil)
+	variant, units := scanVariant(dim, op.Recurrent != nil)
+	threads := slotGroup * units
 	grid := blocks(c.capacity.Windows*groups, threads)
 
 	var gateInputs *ops.Node
 	var gateValues in
 	var cells, gates cu.DevicePtr
-	vectorsWidth := 2 * dim
+	vectorsWidth, recurrent := 2*dim, fields{in(0), in(0)}
 	if op.Recurrent != nil {
 		gateInputs, gateValues = node.In[3], c.value(node.In[3])
 		cells, gates = c.forBackward(elements), c.forBackward(ops.Gates*elements)
+		recurrent = c.packRecurrent(op.Recurrent, units)
 		vectorsWidth += gateInputs.Width
 	}
 	memory := fields{
-		c.value(attention), c.value(erase), c.value(add), gateValues, c.weights(op.Initial), c.weights(op.Recurrent),
+		c.value(attention), c.value(erase), c.value(add), gateValues, c.weights(op.Initial), recurrent,
 		out(c.forBackward(elements)), out(cells), out(gates), slots, dim, node.State,
 	}
 	reads := c.floats(c.rows * groups * dim)

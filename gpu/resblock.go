@@ -39,7 +39,7 @@ func (c *compiler) resBlock(node *ops.Node) backward {
 		return func() {}
 	}
 	overlap := (len(stacked)*ops.BlockConvs - 1) * (ops.ConvTaps - 1)
-	stretches := ceilDiv(c.capacity.WindowLen, rows-overlap)
+	stretches := 1 + ceilDiv(max(c.capacity.WindowLen-rows, 0), rows-overlap)
 	grid := shape{[3]int{c.capacity.Windows, stretches, 1}, blockThreads}
 	var writing, reading fields
 	var params []*ops.Param

@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -202,6 +203,22 @@ func TestBadTableGradientShows(t *testing.T) {
 		must(t, s.Read(ops.Weights, weights))
 		if !slices.ContainsFunc(f.Graph.Params[0].Of(weights), func(w float32) bool { return math.IsNaN(float64(w)) }) {
 			t.Errorf("a gradient of about %g left the table looking sound", weight)
+		}
+	}
+}
+
+func TestAWindowOf50IsOneStretchOfResidualRows(t *testing.T) {
+	f := caseNamed(t, "resblock/stack-seams").Fixture()
+	for window, want := range map[int]int{50: 1, 64: 1, 65: 2, 106: 2, 107: 3, 200: 5} {
+		f.Capacity.WindowLen = window
+		found := 0
+		for _, l := range training(t, card(t), f).(*session).train.program {
+			if strings.HasPrefix(l.kernel, "resblock") && l.grid[1] == want {
+				found++
+			}
+		}
+		if found != 2 {
+			t.Errorf("a window of %d is not %d stretches each way", window, want)
 		}
 	}
 }

@@ -132,8 +132,8 @@ func TestTheDefaultStepHasFewLaunches(t *testing.T) {
 		_, err := s.TakeLoss()
 		gpu.Must(t, err)
 		launches := emulator.Get("kernels") - before
-		if t.Logf("%s: %d launches", whole.Name, launches); launches == 0 || launches > 40 {
-			t.Error("want at most 40")
+		if t.Logf("%s: %d launches", whole.Name, launches); launches == 0 || launches > 26 {
+			t.Error("want at most 26")
 		}
 	}
 }

@@ -4,6 +4,7 @@
 #include "layernorm.cuh"
 #include "logits.cuh"
 #include "lookup.cuh"
+#include "narrow.cuh"
 #include "rowwise.cuh"
 #include "shares.cuh"
 
@@ -11,7 +12,8 @@
 #define TASKS(X) \
   X(Features) X(OneHot) X(Gather) X(GatherBackward) X(Add) X(AddBackward) X(Mul) X(MulBackward) \
   X(Dot) X(DotBackward) X(Dropout) X(Softmax) X(SoftmaxBackward) X(ActivationBackward) \
-  X(LayerNorm) X(LayerNormBackward) X(SumReads) X(SumShares) X(KeepLogits) X(CrossEntropy)
+  X(LayerNorm) X(LayerNormBackward) X(SumReads) X(SumShares) X(KeepLogits) X(CrossEntropy) \
+  X(NarrowLayer) X(NarrowLayerBackward)
 
 #define KIND(Name) k##Name,
 enum TaskKind { TASKS(KIND) };

@@ -1,15 +1,10 @@
 // Linear: y = activation([x...] W + b). Each block computes one tile of a product (tile.cuh), and a
 // launch is a group of products (jobs.cuh).
 #include "jobs.cuh"
+#include "layer.cuh"
 #include "tile.cuh"
 
-constexpr int kMaxInputs = 4, kMaxReaders = 6;
-
-// Matrices side by side. Those that are absent have width zero.
-struct Joined {
-  const float* data[kMaxInputs];
-  int width[kMaxInputs];
-};
+constexpr int kMaxReaders = 6;
 
 // The corner of a block's small tile in a matrix with a row for each of the batch's, and how much
 // of the matrix lies past that corner. Tiles are numbered along rows.
@@ -21,14 +16,6 @@ struct Corner {
     row = block / across * SmallTile::kRows, rows = batch.rows() - row;
     col = block % across * SmallTile::kCols, cols = width - col;
   }
-};
-
-struct Layer {
-  Joined x;
-  const float *weights, *bias;
-  Activation activation;
-  float* y;
-  int width;
 };
 
 KERNEL(linear_forward, kTileThreads, 4, Batch batch, const __grid_constant__ Jobs<Layer> layers) {
@@ -50,9 +37,7 @@ KERNEL(linear_forward, kTileThreads, 4, Batch batch, const __grid_constant__ Job
                       Operand<false>{weights, width, at.cols}, terms);
       weights += terms * width;
     }
-    if (layer.activation == kReLU) apply([](int, float sum) { return relu(sum); });
-    if (layer.activation == kSigmoid) apply([](int, float sum) { return sigmoid(sum); });
-    if (layer.activation == kTanh) apply([](int, float sum) { return quickTanh(sum); });
+    apply([&](int, float sum) { return activate(layer.activation, sum); });
     tile.store(layer.y + at.row * width + at.col, width, at.rows, at.cols);
   });
 }
@@ -101,6 +86,31 @@ struct WeightGradient {
   int stride, splits;
 };
 
+// The first rows of x' dy, for a narrow layer. A lane is a column of x, and the warps share out the terms.
+DEVICE void narrowProduct(const float* x, int xWidth, int rows, const float* dy, int width, int terms,
+                          float* result) {
+  constexpr int kWarps = kTileThreads / kWarp;
+  using Sums = float[kWarps][kNarrow][kWarp];
+  SHARED(Sums, sums);
+  const int lane = laneInWarp(), warp = threadIdx.x / kWarp;
+  float own[kNarrow] = {};
+#pragma unroll 8
+  for (int k = warp; k < terms; k += kWarps) {
+    const float value = __ldg(x + k * xWidth + min(lane, rows - 1));
+#pragma unroll
+    for (int j = 0; j < kNarrow; j++) own[j] += value * __ldg(dy + k * width + min(j, width - 1));
+  }
+#pragma unroll
+  for (int j = 0; j < kNarrow; j++) sums[warp][j][lane] = own[j];
+  __syncthreads();
+  static_assert(kWarps == kNarrow, "each warp adds up one column");
+  if (warp >= width || lane >= rows) return;
+  float total = 0;
+#pragma unroll
+  for (int i = 0; i < kWarps; i++) total += sums[i][warp][lane];
+  result[lane * width + warp] = total;
+}
+
 template <typename T>
 DEVICE void weightGradient(const Batch& batch, const WeightGradient& job, int block, int blocks) {
   SHARED(typename T::Stage, stage);
@@ -128,9 +138,12 @@ DEVICE void weightGradient(const Batch& batch, const WeightGradient& job, int bl
     return;
   }
   const int xWidth = x.width[part], rows = xWidth - row;
+  const float* corner = x.data[part] + first * xWidth + row;
+  if constexpr (T::kRows == kWarp) {
+    if (width <= kNarrow) return narrowProduct(corner, xWidth, rows, dy, width, terms, partials + row * width);
+  }
   T tile;
-  tile.addProduct(stage, Operand<false>{x.data[part] + first * xWidth + row, xWidth, rows},
-                  Operand<false>{dy, width, cols}, terms);
+  tile.addProduct(stage, Operand<false>{corner, xWidth, rows}, Operand<false>{dy, width, cols}, terms);
   tile.store(partials + row * width, width, rows, cols);
 }
 

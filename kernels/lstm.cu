@@ -6,7 +6,8 @@
 #include "recurrent.cuh"
 
 struct LstmScan {
-  const float *gateInputs, *recurrent;
+  const float* gateInputs;
+  Packed recurrent;
   // Kept in training.
   float *hiddens, *cells;  // (rows, dim) before each row's step
   float* gates;            // (rows, 4 dim) activated; then the gradients of their sums
@@ -33,12 +34,12 @@ struct LstmWalker {
     for (int gate = 0; gate < kGates; gate++) gates[gate] = t < window.length ? from[gateAt(t, gate)] : 0;
   }
 
-  template <int Padded>
+  template <typename U>
   DEVICE void forward(const Batch& batch, float* y) const {
-    using Product = GatesProduct<Padded>;
+    using Product = GatesProduct<U>;
     using Buffers = typename Product::Values[2];
     SHARED(Buffers, shared);
-    const Product product(m.recurrent, dim);
+    const Product product(m.recurrent.forward);
     const bool keeping = batch.training();
     float hidden = 0, cell = 0;
     if (window.load) hidden = batch.loadedBy(index)[m.state + unit], cell = batch.loadedBy(index)[m.state + dim + unit];
@@ -74,13 +75,13 @@ struct LstmWalker {
     return kept;
   }
 
-  template <int Padded>
+  template <typename U>
   DEVICE void backward(const float* dy, Sink dGateInputs) const {
-    using Product = HiddenProduct<Padded>;
+    using Product = HiddenProduct<U>;
     using Buffers = typename Product::Values[2];
     SHARED(Buffers, shared);
     if (steps == 0) return;
-    const Product product(m.recurrent, dim);
+    const Product product(m.recurrent.backward);
     float dHidden = 0, dCell = 0;
     Kept kept = fetchKept(dy, steps - 1);
 #pragma unroll 1
@@ -89,7 +90,7 @@ struct LstmWalker {
       if (t < window.length) lstmBackward(gates, kept.cell, dHidden + kept.dy, dCell);
 #pragma unroll
       for (int gate = 0; gate < kGates; gate++) {
-        shared[t & 1].of[ownMember()][gate * Product::units() + unit] = gates[gate];
+        shared[t & 1].of[ownMember()][gate * U::count() + unit] = gates[gate];
         if (t < window.length) m.gates[gateAt(t, gate)] = gates[gate], dGateInputs.put(gateAt(t, gate), gates[gate]);
       }
       __syncthreads();
@@ -99,14 +100,15 @@ struct LstmWalker {
   }
 };
 
-#define LSTM_KERNELS(variant, padded, threads)                                                          \
+#define LSTM_KERNELS(variant, units, threads)                                                          \
   KERNEL(lstm_forward_##variant, threads, 1, Batch batch, LstmScan m, float* y) {                           \
-    LstmWalker(batch, m).forward<padded>(batch, y);                                                     \
+    LstmWalker(batch, m).forward<units>(batch, y);                                                     \
   }                                                                                                     \
   KERNEL(lstm_backward_##variant, threads, 1, Batch batch, LstmScan m, const float* dy, Sink dGateInputs) { \
-    LstmWalker(batch, m).backward<padded>(dy, dGateInputs);                                             \
+    LstmWalker(batch, m).backward<units>(dy, dGateInputs);                                             \
   }
 
-LSTM_KERNELS(32, 32, 128)
-LSTM_KERNELS(64, 64, 256)
-LSTM_KERNELS(any, 0, 1024)
+LSTM_KERNELS(32, Units32, 128)
+LSTM_KERNELS(64, Units64, 256)
+LSTM_KERNELS(128, Units128, 512)
+LSTM_KERNELS(256, Units256, 1024)

@@ -10,7 +10,8 @@
 
 struct Memory {
   const float *attention, *erase, *add, *gateInputs;
-  const float *initial, *recurrent;
+  const float* initial;
+  Packed recurrent;
   // Kept in training. The backward scan replaces the last two with the operands of the recurrent
   // weights' gradient.
   float* memories;  // (rows, slots, dim) before each row's write
@@ -63,9 +64,9 @@ struct Walker {
   }
 
   // reads is (rows, groups, dim).
-  template <int Padded>
+  template <typename U>
   DEVICE void forward(const Batch& batch, float* reads) const {
-    using Product = GatesProduct<Padded>;
+    using Product = GatesProduct<U>;
     using Buffers = typename Product::Values[2];
     SHARED(Buffers, hidden);
     if (windowIndex >= batch.step->windows) return;
@@ -75,7 +76,7 @@ struct Walker {
     float memory = 0, cell = 0;
     if (live) memory = window.load ? batch.loadedBy(windowIndex)[memoryAt] : m.initial[element];
     if (Lstm && live && window.load) cell = batch.loadedBy(windowIndex)[cellAt];
-    const Product product(m.recurrent, dim);
+    const Product product(m.recurrent.forward);
 
     const int last = window.first + window.length - 1;
     Inputs next = fetch<false>(window.first);
@@ -102,9 +103,9 @@ struct Walker {
     if (Lstm) batch.stateOf(window)[cellAt] = cell;
   }
 
-  template <int Padded>
+  template <typename U>
   DEVICE void backward(const Batch& batch, const float* dRead, const MemoryShares& shares) const {
-    using Product = HiddenProduct<Padded>;
+    using Product = HiddenProduct<U>;
     using Buffers = typename Product::Values[2];
     SHARED(Buffers, dGates);
     float* dInitial = shares.initial + (windowIndex * m.slots * dim + element);
@@ -113,8 +114,8 @@ struct Walker {
       return;
     }
     const Window window = batch.windows[windowIndex];
-    const Product product(m.recurrent, dim);
-    const int units = Product::units(), warps = units * kGroup / kWarp;
+    const Product product(m.recurrent.backward);
+    const int units = U::count(), warps = units * kGroup / kWarp;
     const int summedGate = threadIdx.x / units, summedUnit = threadIdx.x % units;
     float dMemory = 0, dCell = 0;
 
@@ -162,17 +163,20 @@ struct Walker {
   }
 };
 
-#define MEMORY_KERNELS(variant, lstm, padded, dim, threads, blocks)                             \
+#define MEMORY_KERNELS(variant, lstm, units, dim, threads, blocks)                             \
   KERNEL(memory_forward_##variant, threads, blocks, Batch batch, Memory m, float* reads) {      \
-    Walker<lstm>{m, dim}.forward<padded>(batch, reads);                                         \
+    Walker<lstm>{m, dim}.forward<units>(batch, reads);                                         \
   }                                                                                             \
   KERNEL(memory_backward_##variant, threads, blocks, Batch batch, Memory m, const float* dRead, \
          MemoryShares shares) {                                                                 \
-    Walker<lstm>{m, dim}.backward<padded>(batch, dRead, shares);                                \
+    Walker<lstm>{m, dim}.backward<units>(batch, dRead, shares);                                \
   }
 
-MEMORY_KERNELS(32, true, 32, 32, 128, 4)
-MEMORY_KERNELS(64, true, 64, 64, 256, 2)
-MEMORY_KERNELS(under64, true, 64, m.dim, 256, 1)
-MEMORY_KERNELS(any, true, 0, m.dim, 1024, 1)
-MEMORY_KERNELS(plain, false, 0, m.dim, 1024, 1)
+// The first two know their width as they are compiled.
+MEMORY_KERNELS(just32, true, Units32, 32, 128, 4)
+MEMORY_KERNELS(just64, true, Units64, 64, 256, 2)
+MEMORY_KERNELS(32, true, Units32, m.dim, 128, 3)
+MEMORY_KERNELS(64, true, Units64, m.dim, 256, 1)
+MEMORY_KERNELS(128, true, Units128, m.dim, 512, 1)
+MEMORY_KERNELS(256, true, Units256, m.dim, 1024, 1)
+MEMORY_KERNELS(plain, false, Units256, m.dim, 1024, 1)

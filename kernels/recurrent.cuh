@@ -5,9 +5,10 @@
 // each multiplies its own weights by all four recurrences' values, so that one 16-byte read of
 // shared memory feeds 16 multiplications. They then exchange sums until each has its own.
 //
-// With Padded > 0 the weights stay in registers, for any dim up to Padded, and the block has
-// 4 Padded threads. With Padded = 0 they are read through the cache at each step, and the block has
-// 4 threads for each unit, with the units rounded up to 16.
+// A block has 4 threads for each unit, with the units rounded up to 16. A thread's weights come in
+// quads of four, padded with zeros and laid out by pack_recurrent, so that a warp reads each quad with
+// one coalesced load and no test of bounds. As many quads as fit stay in registers. The rest are
+// read at each step, and up to 128 units those fit the first-level cache of an H100.
 #pragma once
 #include "common.cuh"
 
@@ -16,6 +17,7 @@ constexpr int kGroup = 4;
 constexpr int kMaxDim = 256;
 constexpr int kBankSkew = 8;  // puts the four recurrences' values in different banks
 
+DEVICE int blockUnits() { return blockDim.x / kGroup; }
 DEVICE int ownUnit() { return threadIdx.x / kGroup; }
 DEVICE int ownMember() { return threadIdx.x % kGroup; }
 
@@ -32,106 +34,103 @@ DEVICE float exchange(float* sums) {
   }
 }
 
-// gates += hidden W. Four lanes split the terms of one unit's gates.
-template <int Padded>
-struct GatesProduct {
+// How many neighbouring lanes split the terms of a product. Forward, a quad is one unit's four gates.
+// Backward, it is four neighbouring units.
+constexpr int kForwardLanes = 4, kBackwardLanes = 16;
+
+// The term that this thread's quad n multiplies.
+template <int Lanes>
+DEVICE int termOf(int n) {
+  return n / 4 * 4 * Lanes + threadIdx.x % Lanes * 4 + n % 4;
+}
+
+struct Packed {
+  const float *forward, *backward;  // each (units / 4, threads of a block, 4)
+};
+
+// Most is the greatest number of units, and a thread holds the quads of the first Held.
+template <int Most, int Held>
+struct Units {
+  static constexpr int kMost = Most, kHeldQuads = Held / 4;
+  static DEVICE int count() { return Held == Most ? Most : blockUnits(); }
+};
+
+template <typename U, int Lanes>
+struct Product {
   struct alignas(16) Values {
-    float of[kGroup][(Padded ? Padded : kMaxDim) + kBankSkew];
+    float of[kGroup][U::kMost * Lanes / 4 + kBankSkew];
   };
 
-  const float* weights;
-  int dim;
-  float held[Padded ? Padded / 4 : 1][kGates];
+  const float4* quads;
+  float4 held[U::kHeldQuads ? U::kHeldQuads : 1];
 
-  DEVICE float weight(int k, int gate) const {
-    return k < dim && ownUnit() < dim ? __ldg(weights + (k * kGates + gate) * dim + ownUnit()) : 0;
-  }
-  static DEVICE int term(int n) { return n / 4 * 16 + ownMember() * 4 + n % 4; }
-
-  DEVICE GatesProduct(const float* weights, int dim) : weights(weights), dim(dim) {
+  DEVICE Product(const float* packed) : quads(reinterpret_cast<const float4*>(packed) + threadIdx.x) {
 #pragma unroll
-    for (int n = 0; n < Padded; n++) held[n / kGates][n % kGates] = weight(term(n / kGates), n % kGates);
+    for (int n = 0; n < U::kHeldQuads; n++) held[n] = __ldg(quads + n * kGroup * U::count());
   }
 
-  DEVICE void addTo(float (&gates)[kGates], const Values& hidden) const {
-    float sums[kGates][kGroup] = {};
-    auto addTerms = [&](int n, auto weightOf) {
+  // sums[q * kGroup + m] is by place in a quad, and then by recurrence.
+  DEVICE void multiply(const Values& values, float (&sums)[4 * kGroup]) const {
 #pragma unroll
-      for (int m = 0; m < kGroup; m++) {
-        float h[4];
-        load4(h, &hidden.of[ownMember() ^ m][term(n)]);
-#pragma unroll
-        for (int i = 0; i < 4 * kGates; i++)
-          sums[i % kGates][m] += h[i / kGates] * weightOf(n + i / kGates, i % kGates);
-      }
-    };
-    if constexpr (Padded > 0) {
-#pragma unroll
-      for (int n = 0; n < Padded / 4; n += 4) addTerms(n, [&](int n, int gate) { return held[n][gate]; });
-    } else {
+    for (int n = 0; n < U::kHeldQuads; n += 4) addTerms(values, n, held + n, sums);
+    const int threads = kGroup * U::count();
+    const float4* next = quads + U::kHeldQuads * threads;
 #pragma unroll 1
-      for (int n = 0; 4 * n < dim; n += 4)
-        addTerms(n, [&](int n, int gate) { return weight(term(n), gate); });
-    }
+    for (int n = U::kHeldQuads; n < U::count() / 4; n += 4) {
+      float4 read[4];
 #pragma unroll
-    for (int gate = 0; gate < kGates; gate++) gates[gate] += exchange<kGroup>(sums[gate]);
+      for (int i = 0; i < 4; i++, next += threads) read[i] = __ldg(next);
+      addTerms(values, n, read, sums);
+    }
+  }
+
+  static DEVICE void addTerms(const Values& values, int n, const float4* four, float (&sums)[4 * kGroup]) {
+#pragma unroll
+    for (int m = 0; m < kGroup; m++) {
+      float terms[4];
+      load4(terms, &values.of[ownMember() ^ m][n * Lanes + termOf<Lanes>(0)]);
+#pragma unroll
+      for (int i = 0; i < 4; i++) {
+        sums[m] += terms[i] * four[i].x;
+        sums[kGroup + m] += terms[i] * four[i].y;
+        sums[2 * kGroup + m] += terms[i] * four[i].z;
+        sums[3 * kGroup + m] += terms[i] * four[i].w;
+      }
+    }
   }
 };
 
-// dHidden = dGates W'. Sixteen lanes split the terms of four units.
-template <int Padded>
-struct HiddenProduct {
-  static constexpr int kLanes = 16, kUnits = kLanes / kGroup;
+// gates += hidden W.
+template <typename U>
+struct GatesProduct : Product<U, kForwardLanes> {
+  using Base = Product<U, kForwardLanes>;
+  using Base::Base;
 
-  // Gate g of unit j is at g * units() + j.
-  struct alignas(16) Values {
-    float of[kGroup][kGates * (Padded ? Padded : kMaxDim) + kBankSkew];
-  };
-
-  const float* weights;
-  int dim;
-  float held[Padded ? Padded / 4 : 1][kUnits];
-
-  static DEVICE int units() { return Padded ? Padded : blockDim.x / kGroup; }
-  DEVICE float weight(int gate, int j, int flippedBits) const {
-    const int k = ownUnit() ^ flippedBits;
-    return k < dim && j < dim ? __ldg(weights + (k * kGates + gate) * dim + j) : 0;
-  }
-  static DEVICE int term(int n) { return n / 4 * 4 * kLanes + threadIdx.x % kLanes * 4 + n % 4; }
-
-  DEVICE HiddenProduct(const float* weights, int dim) : weights(weights), dim(dim) {
+  DEVICE void addTo(float (&gates)[kGates], const typename Base::Values& hidden) const {
+    float sums[kGates * kGroup] = {};
+    this->multiply(hidden, sums);
 #pragma unroll
-    for (int n = 0; n < Padded; n++) {
-      const int column = term(n / kUnits);
-      held[n / kUnits][n % kUnits] = weight(column / units(), column % units(), n % kUnits);
-    }
-  }
-
-  DEVICE float of(const Values& dGates) const {
-    float sums[kLanes] = {};  // by unit, then by member
-    if constexpr (Padded > 0) {
-#pragma unroll
-      for (int pass = 0; pass < Padded / 4; pass++) {
-        const int n = pass / kGroup * 4, m = pass % kGroup;
-        float d[4];
-        load4(d, &dGates.of[ownMember() ^ m][term(n)]);
-#pragma unroll
-        for (int i = 0; i < 4 * kUnits; i++)
-          sums[i % kUnits * kGroup + m] += d[i / kUnits] * held[n + i / kUnits][i % kUnits];
-      }
-    } else {
-#pragma unroll 1
-      for (int j = threadIdx.x % kLanes; j < dim; j += kLanes) {
-#pragma unroll
-        for (int i = 0; i < kGates * kLanes; i++) {
-          const int gate = i / kLanes, m = i % kLanes;
-          sums[m] += dGates.of[ownMember() ^ m % kGroup][gate * units() + j] * weight(gate, j, m / kGroup);
-        }
-      }
-    }
-    return exchange<kLanes>(sums);
+    for (int gate = 0; gate < kGates; gate++) gates[gate] += exchange<kGroup>(sums + gate * kGroup);
   }
 };
+
+// dHidden = dGates W'. Gate g of unit j is at g * U::count() + j of the values.
+template <typename U>
+struct HiddenProduct : Product<U, kBackwardLanes> {
+  using Base = Product<U, kBackwardLanes>;
+  using Base::Base;
+
+  DEVICE float of(const typename Base::Values& dGates) const {
+    float sums[kBackwardLanes] = {};
+    this->multiply(dGates, sums);
+    return exchange<kBackwardLanes>(sums);
+  }
+};
+
+using Units32 = Units<32, 32>;
+using Units64 = Units<64, 64>;
+using Units128 = Units<128, 32>;
+using Units256 = Units<kMaxDim, 0>;
 
 // One LSTM unit's step. gates go in as sums and come out activated. Returns the output.
 DEVICE float lstmForward(float (&gates)[kGates], float& cell) {

@@ -108,7 +108,7 @@ func linearCases() []Case {
 			b.linear("sigmoid", width, ops.Sigmoid, x), b.linear("tanh", 3, ops.Tanh, x))
 	}
 	return slices.Concat(
-		atWidths("linear", append([]int{16, 64}, widths...), activations),
+		atWidths("linear", append([]int{4, 5, 16, 64}, widths...), activations),
 		atExtremes("linear", func(b builder) *ops.Node { return activations(b, 33) }),
 		[]Case{
 			newCase("linear/widest", short, func(b builder) *ops.Node {
@@ -120,10 +120,10 @@ func linearCases() []Case {
 			}),
 			// More layers of one input, and a longer chain, than one launch of a GPU takes.
 			newCase("linear/many-readers", short, func(b builder) *ops.Node {
-				x := b.input("x", 3)
+				x := b.input("x", 5)
 				sum := x
 				for i := range 26 {
-					sum = b.Add(sum, b.linear(fmt.Sprint("reader", i), 3, ops.Tanh, x))
+					sum = b.Add(sum, b.linear(fmt.Sprint("reader", i), 5, ops.Tanh, x))
 				}
 				return sum
 			}),
@@ -192,12 +192,13 @@ func blockCases() []Case {
 		atWidths("resblock", []int{1, 3, 16, 17, 33, ops.MaxChannels}, block),
 		atExtremes("resblock", func(b builder) *ops.Node { return block(b, 16) }),
 		[]Case{
-			// A GPU cuts windows into stretches of 60 rows at 16 channels, and of 24 otherwise.
-			newCase("resblock/seams", seams(60), func(b builder) *ops.Node { return block(b, 16) }),
-			newCase("resblock/odd-seams", seams(24), func(b builder) *ops.Node { return block(b, 5) }),
-			// It runs up to four blocks as one, in stretches of 42 rows, or else two, in stretches of 18.
-			newCase("resblock/stack-seams", seams(42), stack(4, 16)),
-			newCase("resblock/odd-stack-seams", seams(18), stack(3, 5)),
+			// A GPU's first stretch of a window is 64 rows at 16 channels, and 28 otherwise.
+			newCase("resblock/seams", seams(64), func(b builder) *ops.Node { return block(b, 16) }),
+			newCase("resblock/odd-seams", seams(28), func(b builder) *ops.Node { return block(b, 5) }),
+			// It runs up to four blocks as one, and each further stretch adds 42 rows; or else two, and 18 rows.
+			newCase("resblock/stack-seams", seams(64), stack(4, 16)),
+			newCase("resblock/odd-stack-seams", seams(28), stack(3, 5)),
+			newCase("resblock/later-seams", seams(28+18), stack(2, 5)),
 			newCase("resblock/deep-stack", short, stack(7, 16)),
 			newCase("resblock/tapped-stack", short, func(b builder) *ops.Node {
 				middle := stack(2, 16)(b)
@@ -239,7 +240,7 @@ func scanCases() (cases []Case) {
 			shape      shape
 		}{
 			{32, 8, ragged}, {64, 20, short}, {1, 1, short}, {3, 7, short}, {17, 3, short},
-			{16, 1, short}, {33, 17, short}, {50, 5, short}, {70, 3, short}, {7, 50, short},
+			{16, 1, short}, {33, 17, short}, {50, 5, short}, {70, 3, short}, {128, 5, short}, {131, 2, short}, {7, 50, short},
 			{ops.MaxDim, ops.MaxSlots, few},
 		} {
 			name := fmt.Sprintf("%s/%dx%d", kind.name, size.dim, size.slots)

@@ -38,7 +38,7 @@ func lstmCases() []Case {
 		return b.Add(b.lstm("after", false, gates), b.lstm("before", true, gates))
 	}
 	var cases []Case
-	for _, dim := range []int{17, 32, 50, 64, 70} {
+	for _, dim := range []int{17, 32, 50, 64, 70, 128} {
 		cases = append(cases, newCase(fmt.Sprint("lstm/", dim), short, func(b builder) *ops.Node { return both(b, dim) }))
 	}
 	return slices.Concat(cases,
