@@ -7,14 +7,20 @@ import (
 	"cldkt-gpu/ops"
 )
 
-// curve works in float64, so that rounding cannot undo the order that ops.Curve promises.
+// curve works in float64 from the outcome and the time on, so that rounding cannot undo the order that
+// ops.Curve promises.
 type curve struct {
 	site
-	// slopes holds the derivative of each row's result by each column of its shape.
+	// positives holds the softplus of each column of the shape.
+	positives simd.Mat
+	// slopes holds the derivatives of those, and then of each row's result, by each column of the shape.
 	slopes simd.Mat
 }
 
-func newCurve(at site) curve { return curve{at, matrix(at.plan.passRows, at.node.In[0].Width)} }
+func newCurve(at site) curve {
+	rows, shape := at.plan.passRows, at.node.In[0].Width
+	return curve{at, matrix(rows, shape), matrix(rows, shape)}
+}
 
 // softplus also returns its derivative, which is the sigmoid.
 func softplus(x float64) (y, slope float64) {
@@ -36,29 +42,27 @@ func sigmoids(x float64) (p, rest float64) {
 
 func (k curve) forward() {
 	shape, given := k.node.In[0].Width, k.node.In[1].Width
+	k.Softplus(1, k.pass.rows*shape, k.positives, k.slopes, k.in(0))
 	for row := range k.pass.rows {
-		o, g, slopes := k.in(0).Row(row, shape), k.in(1).Row(row, given), k.slopes.Row(row, shape)
-		logit := curveAt(o, float64(g[ops.CurveRight]), float64(g[ops.CurveLogTime]), slopes)
+		o, g := k.in(0).Row(row, shape), k.in(1).Row(row, given)
+		positives, slopes := k.positives.Row(row, shape), k.slopes.Row(row, shape)
+		logit := curveAt(o, positives, float64(g[ops.CurveRight]), float64(g[ops.CurveLogTime]), slopes)
 		for i, change := range g[ops.CurveGiven:] {
-			if slopes[ops.CurveShape+i] = 0; change != 0 {
-				weight, slope := softplus(float64(o[ops.CurveShape+i]))
-				logit, slopes[ops.CurveShape+i] = logit+weight*float64(change), float32(slope)*change
-			}
+			logit += float64(positives[ops.CurveShape+i]) * float64(change)
+			slopes[ops.CurveShape+i] *= change
 		}
 		k.out.Data[row] = float32(logit)
 	}
 }
 
-func curveAt(o []float32, right, logTime float64, slopes []float32) (logit float64) {
+func curveAt(o, positives []float32, right, logTime float64, slopes []float32) (logit float64) {
 	var x, gainSlopes [ops.CurveIfRight]float64
 	for i := range x {
-		if x[i] = float64(o[i]); right != 0 {
-			gain, slope := softplus(float64(o[ops.CurveIfRight+i]))
-			x[i], gainSlopes[i] = x[i]+right*gain, right*slope
-		}
+		x[i] = float64(o[i]) + right*float64(positives[ops.CurveIfRight+i])
+		gainSlopes[i] = right * float64(slopes[ops.CurveIfRight+i])
 	}
 	rise, riseSlope := softplus(x[ops.CurveRise])
-	decay, decaySlope := softplus(float64(o[ops.CurveDecay]))
+	decay, decaySlope := float64(positives[ops.CurveDecay]), float64(slopes[ops.CurveDecay])
 	age, ageSlope := softplus(logTime - 2*x[ops.CurveStability])
 	low, notLow := sigmoids(x[ops.CurveLow])
 	high, notHigh := sigmoids(x[ops.CurveLow] + rise)

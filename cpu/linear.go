@@ -22,10 +22,14 @@ func newLinear(at site, op ops.Linear) *linear {
 }
 
 func (k *linear) forward() {
-	start, from := k.bias.Repeat(0), 0
-	for i, in := range k.node.In {
-		k.Product(k.pass.rows, k.node.Width, in.Width, k.out, start, k.in(i), k.weights.At(from, 0))
-		start, from = k.out, from+in.Width
+	if k.node.Width == 1 {
+		k.forwardOneColumn()
+	} else {
+		start, from := k.bias.Repeat(0), 0
+		for i, in := range k.node.In {
+			k.Product(k.pass.rows, k.node.Width, in.Width, k.out, start, k.in(i), k.weights.At(from, 0))
+			start, from = k.out, from+in.Width
+		}
 	}
 	switch k.op.Activation {
 	case ops.ReLU:
@@ -34,6 +38,18 @@ func (k *linear) forward() {
 		k.Sigmoid(1, k.size(), k.out, k.out)
 	case ops.Tanh:
 		k.Tanh(1, k.size(), k.out, k.out)
+	}
+}
+
+// forwardOneColumn runs the vectors along each row, as a product would use one lane of each.
+func (k *linear) forwardOneColumn() {
+	for row := range k.pass.rows {
+		k.out.Data[row] = k.bias.Data[0]
+	}
+	from := 0
+	for i, in := range k.node.In {
+		k.DotAdd(k.pass.rows, in.Width, k.out, k.in(i), k.weights.Repeat(from))
+		from += in.Width
 	}
 }
 

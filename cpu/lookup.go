@@ -10,42 +10,33 @@ import (
 type features struct {
 	site
 	op ops.Features
-	// starts has where each of the pass's rows starts in a matrix of features.
-	starts []int
 }
 
-func newFeatures(at site, op ops.Features) *features {
-	return &features{at, op, make([]int, at.plan.passRows)}
-}
-
-// forward goes down one column at a time, so that the rows' cache misses overlap.
-func (k *features) forward() {
-	width, starts := k.node.Width, k.starts[:k.pass.rows]
-	var located *ops.Feature
-	for col := range width {
-		f := &k.inputs.Features[k.op.From+col]
-		if located == nil || !sameRows(f, located) {
-			k.locate(f)
-			located = f
+func (k features) forward() {
+	wanted := k.inputs.Features[k.op.From:][:k.node.Width]
+	for col := 0; col < len(wanted); {
+		f, count := &wanted[col], sideBySide(wanted[col:])
+		for row, input := range k.sources {
+			out := k.out.Data[row*len(wanted)+col:][:count]
+			for i, fixed := range f.Values[f.Places.Of(input)*f.Stride+f.Offset:][:count] {
+				out[i] = float32(fixed) * ops.FeatureUnit
+			}
 		}
-		values, out := f.Values[f.Offset:], k.out.Data[col:]
-		for row, start := range starts {
-			out[row*width] = float32(values[start]) * ops.FeatureUnit
-		}
+		col += count
 	}
 }
 
-func sameRows(a, b *ops.Feature) bool {
-	return a.Stride == b.Stride && unsafe.SliceData(a.Places) == unsafe.SliceData(b.Places)
-}
-
-func (k *features) locate(f *ops.Feature) {
-	for row, input := range k.sources {
-		k.starts[row] = f.Places.Of(input) * f.Stride
+// sideBySide counts the first features that are neighbouring columns of one matrix.
+func sideBySide(all []ops.Feature) int {
+	for i := range all {
+		if unsafe.SliceData(all[i].Values) != unsafe.SliceData(all[0].Values) || all[i].Offset != all[0].Offset+i {
+			return i
+		}
 	}
+	return len(all)
 }
 
-func (*features) backward() {}
+func (features) backward() {}
 
 type gather struct {
 	site
@@ -54,7 +45,7 @@ type gather struct {
 
 func (k gather) forward() {
 	table, column, width := k.weightsOf(k.op.Table), &k.inputs.Columns[k.op.Column], k.node.Width
-	for row, input := range k.pass.eachRow {
+	for row, input := range k.sources {
 		out, ids := k.out.Row(row, width), column.IDs(input)
 		if len(ids) == 1 {
 			copy(out, table.Row(k.op.TableRow(ids[0], k.inputs.Outcomes[input]), width))

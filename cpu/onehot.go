@@ -9,7 +9,7 @@ type oneHot struct {
 
 func (k oneHot) forward() {
 	clear(k.out.Data[:k.size()])
-	for row, input := range k.pass.eachRow {
+	for row, input := range k.sources {
 		out := k.out.Row(row, k.node.Width)
 		for i := range len(out) / k.op.Bins {
 			out[i*k.op.Bins+k.op.Bin(k.inputs.Features[k.op.From+i].At(input))] = 1

@@ -13,7 +13,7 @@ const partFloats = 2048
 type optimiser struct {
 	*session
 	parts    []func()
-	partials [][]float32 // by shard, laid out by dense.offset
+	partials partials // each laid out by dense.offset
 	dense    map[*ops.Param]*dense
 	// rowGradients holds, by node, each Gather's gradient for the whole batch.
 	rowGradients []simd.Mat
@@ -54,7 +54,7 @@ func newOptimiser(s *session) *optimiser {
 		}
 	}
 	for range min(maxShards, s.capacity.Windows) {
-		o.partials = append(o.partials, floats(size))
+		o.partials.byShard = append(o.partials.byShard, floats(size))
 	}
 	return o
 }
@@ -64,15 +64,13 @@ func (o *optimiser) begin(apply bool) {
 		clear(o.buffers[ops.Gradients])
 	}
 	o.apply = apply
+	o.partials.added.Store(0)
 	o.c1, o.c2 = o.update.Corrections()
 }
 
 func (o *optimiser) updateDense(d *dense, from, to int, factors *adamFactors) {
 	start, length := from*d.Cols, (to-from)*d.Cols
-	sum := simd.Flat(d.Of(o.buffers[ops.Gradients])[start:])
-	for _, partial := range o.partials[:o.plan.shards()] {
-		o.Drain(1, length, sum, simd.Flat(partial[d.offset+start:]))
-	}
+	o.partials.drain(o.Set, o.plan.shards(), d.Of(o.buffers[ops.Gradients])[start:][:length], d.offset+start)
 	if o.apply {
 		*factors = o.factorsOf(d.Param)
 		o.adam(d.Offset+start, length, factors)

@@ -108,7 +108,7 @@ func (k *dropout) forward() {
 		return
 	}
 	f := &k.factors
-	for row, input := range k.pass.eachRow {
+	for row, input := range k.sources {
 		for group := range k.mask.Stride / 8 {
 			bits, m := ops.DropoutBits(k.update.Seed, k.node.ID, input, group), k.mask.At(row, 8*group).Data[:8]
 			m[0], m[1], m[2], m[3] = f[uint8(bits)], f[uint8(bits>>8)], f[uint8(bits>>16)], f[uint8(bits>>24)]

@@ -20,7 +20,7 @@ type kernel interface {
 func newKernel(at site) (kernel, error) {
 	switch op := at.node.Op.(type) {
 	case ops.Features:
-		return newFeatures(at, op), nil
+		return features{at, op}, nil
 	case ops.Gather:
 		return gather{at, op}, nil
 	case ops.Linear:
@@ -91,6 +91,9 @@ func (s *site) size() int { return s.pass.rows * s.node.Width }
 
 func newWorker(s *session) (*worker, error) {
 	w := &worker{session: s, sources: make([]int, 0, s.plan.passRows)}
+	if s.optimiser != nil {
+		w.partial = floats(len(s.optimiser.partials.byShard[0]))
+	}
 	for _, node := range s.graph.Nodes {
 		at := site{worker: w, node: node, out: matrix(s.plan.passRows, node.Width)}
 		if s.capacity.Training {
@@ -111,6 +114,7 @@ func newWorker(s *session) (*worker, error) {
 
 func (w *worker) forward(pass int, training bool) (logits []float32) {
 	w.pass, w.training = &w.plan.passes[pass], training
+	fetch(w.inputs, w.pass.windows)
 	w.sources = w.sources[:0]
 	for _, input := range w.pass.eachRow {
 		w.sources = append(w.sources, input)
@@ -129,7 +133,6 @@ func (w *worker) predictPass(pass int) {
 }
 
 func (w *worker) trainShard(shard int) {
-	w.partial = w.optimiser.partials[shard]
 	for pass := shard; pass < len(w.plan.passes); pass += maxShards {
 		logits := w.forward(pass, true)
 		for _, gradient := range w.gradients {
@@ -140,22 +143,29 @@ func (w *worker) trainShard(shard int) {
 			k.backward()
 		}
 	}
+	w.partial = w.optimiser.partials.hand(w.Set, shard, w.partial)
 }
 
+// crossEntropy takes one logarithm of many rows' product, in place of one for each row.
 func (w *worker) crossEntropy(logits, dLogits []float32) {
-	loss := 0.0
-	for row, input := range w.pass.eachRow {
+	const farFromOverflow = 1e300
+	loss, product := 0.0, 1.0
+	for row, input := range w.sources {
 		sign := 1 - 2*float64(w.inputs.Outcomes[input])
 		against := sign * float64(logits[row]) // the logit of the other outcome
 		small := math.Exp(-math.Abs(against))
-		loss += max(against, 0) + math.Log1p(small)
+		loss += max(against, 0)
+		product *= 1 + small
+		if product > farFromOverflow {
+			loss, product = loss+math.Log(product), 1
+		}
 		miss := 1 / (1 + small)
 		if against < 0 {
 			miss *= small
 		}
 		dLogits[row] = float32(sign*miss) * w.update.LossScale
 	}
-	w.pass.loss = loss
+	w.pass.loss = loss + math.Log(product)
 }
 
 // floats allocates on a cache line, so that vectors do not straddle two.

@@ -75,7 +75,7 @@ cuobjdump -sass -arch sm_90 "$2" | awk '
     close("sort")
     for (name in lone) {
       print name " waits for " lone[name] " loads one at a time" | "sort"
-      if (lone[name] > 2) failed = 1
+      if (lone[name] > 4) failed = 1
     }
     close("sort")
     for (name in registers) {

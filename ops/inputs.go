@@ -25,7 +25,8 @@ func (p Places) Of(row int) int {
 	return int(p[row])
 }
 
-// Feature gives each row a number, in units of FeatureUnit. It is one column of a matrix that holds others too.
+// Feature gives each row a number, in units of FeatureUnit. It is one column of a matrix, and
+// the features of one matrix have the same Stride and Places.
 type Feature struct {
 	Values         []int16 // (places, Stride)
 	Stride, Offset int

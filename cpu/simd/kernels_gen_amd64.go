@@ -13,6 +13,7 @@ func drainAVX2(rows, cols int, yData, xData *float32, yStride, xStride int)
 func tanhAVX2(rows, cols int, yData, xData *float32, yStride, xStride int)
 func sigmoidAVX2(rows, cols int, yData, xData *float32, yStride, xStride int)
 func expAVX2(rows, cols int, yData, xData *float32, yStride, xStride int)
+func softplusAVX2(rows, cols int, yData, slopeData, xData *float32, yStride, slopeStride, xStride int)
 func reLUAVX2(rows, cols int, yData, xData *float32, yStride, xStride int)
 func addReLUAVX2(rows, cols int, yData, aData, bData *float32, yStride, aStride, bStride int)
 func tanhBackAVX2(rows, cols int, dxData, dyData, yData *float32, dxStride, dyStride, yStride int)
@@ -78,6 +79,7 @@ func drainAVX512(rows, cols int, yData, xData *float32, yStride, xStride int)
 func tanhAVX512(rows, cols int, yData, xData *float32, yStride, xStride int)
 func sigmoidAVX512(rows, cols int, yData, xData *float32, yStride, xStride int)
 func expAVX512(rows, cols int, yData, xData *float32, yStride, xStride int)
+func softplusAVX512(rows, cols int, yData, slopeData, xData *float32, yStride, slopeStride, xStride int)
 func reLUAVX512(rows, cols int, yData, xData *float32, yStride, xStride int)
 func addReLUAVX512(rows, cols int, yData, aData, bData *float32, yStride, aStride, bStride int)
 func tanhBackAVX512(rows, cols int, dxData, dyData, yData *float32, dxStride, dyStride, yStride int)
@@ -106,6 +108,14 @@ func tile3x64AVX512(c, a, b, start *float32, cStride, aStride, aStep, bStride, s
 func tile4x64AVX512(c, a, b, start *float32, cStride, aStride, aStep, bStride, startStride, depth, rowTiles, colTiles int)
 func tile5x64AVX512(c, a, b, start *float32, cStride, aStride, aStep, bStride, startStride, depth, rowTiles, colTiles int)
 func tile6x64AVX512(c, a, b, start *float32, cStride, aStride, aStep, bStride, startStride, depth, rowTiles, colTiles int)
+func tile1x48AVX512(c, a, b, start *float32, cStride, aStride, aStep, bStride, startStride, depth, rowTiles, colTiles int)
+func tile2x48AVX512(c, a, b, start *float32, cStride, aStride, aStep, bStride, startStride, depth, rowTiles, colTiles int)
+func tile3x48AVX512(c, a, b, start *float32, cStride, aStride, aStep, bStride, startStride, depth, rowTiles, colTiles int)
+func tile4x48AVX512(c, a, b, start *float32, cStride, aStride, aStep, bStride, startStride, depth, rowTiles, colTiles int)
+func tile5x48AVX512(c, a, b, start *float32, cStride, aStride, aStep, bStride, startStride, depth, rowTiles, colTiles int)
+func tile6x48AVX512(c, a, b, start *float32, cStride, aStride, aStep, bStride, startStride, depth, rowTiles, colTiles int)
+func tile7x48AVX512(c, a, b, start *float32, cStride, aStride, aStep, bStride, startStride, depth, rowTiles, colTiles int)
+func tile8x48AVX512(c, a, b, start *float32, cStride, aStride, aStep, bStride, startStride, depth, rowTiles, colTiles int)
 func tile1x32AVX512(c, a, b, start *float32, cStride, aStride, aStep, bStride, startStride, depth, rowTiles, colTiles int)
 func tile2x32AVX512(c, a, b, start *float32, cStride, aStride, aStep, bStride, startStride, depth, rowTiles, colTiles int)
 func tile3x32AVX512(c, a, b, start *float32, cStride, aStride, aStep, bStride, startStride, depth, rowTiles, colTiles int)
@@ -161,6 +171,7 @@ var setAVX2 = Set{
 	tanh:              tanhAVX2,
 	sigmoid:           sigmoidAVX2,
 	exp:               expAVX2,
+	softplus:          softplusAVX2,
 	reLU:              reLUAVX2,
 	addReLU:           addReLUAVX2,
 	tanhBack:          tanhBackAVX2,
@@ -205,6 +216,7 @@ var setAVX512 = Set{
 	tanh:              tanhAVX512,
 	sigmoid:           sigmoidAVX512,
 	exp:               expAVX512,
+	softplus:          softplusAVX512,
 	reLU:              reLUAVX512,
 	addReLU:           addReLUAVX512,
 	tanhBack:          tanhBackAVX512,
@@ -229,6 +241,7 @@ var setAVX512 = Set{
 	tiles: []tileFamily{
 		{128, true, []tile{tile1x128AVX512}},
 		{64, false, []tile{tile1x64AVX512, tile2x64AVX512, tile3x64AVX512, tile4x64AVX512, tile5x64AVX512, tile6x64AVX512}},
+		{48, false, []tile{tile1x48AVX512, tile2x48AVX512, tile3x48AVX512, tile4x48AVX512, tile5x48AVX512, tile6x48AVX512, tile7x48AVX512, tile8x48AVX512}},
 		{32, false, []tile{tile1x32AVX512, tile2x32AVX512, tile3x32AVX512, tile4x32AVX512, tile5x32AVX512, tile6x32AVX512, tile7x32AVX512, tile8x32AVX512}},
 		{16, false, []tile{tile1x16AVX512, tile2x16AVX512, tile3x16AVX512, tile4x16AVX512, tile5x16AVX512, tile6x16AVX512, tile7x16AVX512, tile8x16AVX512, tile9x16AVX512}},
 		{8, false, []tile{tile1x8AVX512, tile2x8AVX512, tile3x8AVX512, tile4x8AVX512, tile5x8AVX512, tile6x8AVX512, tile7x8AVX512, tile8x8AVX512}},

@@ -13,6 +13,7 @@ func drainNEON(rows, cols int, yData, xData *float32, yStride, xStride int)
 func tanhNEON(rows, cols int, yData, xData *float32, yStride, xStride int)
 func sigmoidNEON(rows, cols int, yData, xData *float32, yStride, xStride int)
 func expNEON(rows, cols int, yData, xData *float32, yStride, xStride int)
+func softplusNEON(rows, cols int, yData, slopeData, xData *float32, yStride, slopeStride, xStride int)
 func reLUNEON(rows, cols int, yData, xData *float32, yStride, xStride int)
 func addReLUNEON(rows, cols int, yData, aData, bData *float32, yStride, aStride, bStride int)
 func tanhBackNEON(rows, cols int, dxData, dyData, yData *float32, dxStride, dyStride, yStride int)
@@ -79,6 +80,7 @@ var setNEON = Set{
 	tanh:              tanhNEON,
 	sigmoid:           sigmoidNEON,
 	exp:               expNEON,
+	softplus:          softplusNEON,
 	reLU:              reLUNEON,
 	addReLU:           addReLUNEON,
 	tanhBack:          tanhBackNEON,

@@ -52,16 +52,21 @@ func (set *Set) product(rows, cols, depth int, c, start, a Mat, aStep int, b Mat
 		if cols-col < family.cols || family.short && rows > tallest {
 			continue
 		}
-		colTiles, tiles := (cols-col)/family.cols, (rows+tallest-1)/tallest
-		height, taller := rows/tiles, rows%tiles
-		run := func(row, height, rowTiles int) {
-			family.byRows[height-1](&c.Data[row*c.Stride+col], &a.Data[row*a.Stride], &b.Data[col], &start.Data[row*start.Stride+col],
-				c.Stride, a.Stride, aStep, b.Stride, start.Stride, depth, rowTiles, colTiles)
+		colTiles := (cols - col) / family.cols
+		cAt, startAt, bAt := c.Data[col:], start.Data[col:], &b.Data[col]
+		// A recurrence makes many products of one tile's height, where dividing the rows up would show.
+		height, tiles, taller := rows, 1, 0
+		if rows > tallest {
+			tiles = (rows + tallest - 1) / tallest
+			height, taller = rows/tiles, rows%tiles
 		}
 		if taller > 0 {
-			run(0, height+1, taller)
+			family.byRows[height](&cAt[0], &a.Data[0], bAt, &startAt[0],
+				c.Stride, a.Stride, aStep, b.Stride, start.Stride, depth, taller, colTiles)
 		}
-		run(taller*(height+1), height, tiles-taller)
+		row := taller * (height + 1)
+		family.byRows[height-1](&cAt[row*c.Stride], &a.Data[row*a.Stride], bAt, &startAt[row*start.Stride],
+			c.Stride, a.Stride, aStep, b.Stride, start.Stride, depth, tiles-taller, colTiles)
 		col += colTiles * family.cols
 	}
 }

@@ -5,7 +5,7 @@ package simd
 import "math"
 
 // The assembly reads its numbers from here.
-var constants = [...]float32{0, -7.9, 7.9, -6.2633214e-09, 7.2291205e-06, 0.0027052106, 0.12720928, 0.9999998, 0.00019787971, 0.022887677, 0.46054104, 1, -15.8, 15.8, -6.116525e-12, 2.8238752e-08, 4.2268915e-05, 0.00795058, 0.24999996, 3.0918704e-06, 0.0014304798, 0.11513526, 0.5, -80, 1.442695, 1.2583039e+07, 0.00021219444, -0.6933594, 0.0013888889, 0.008333334, 0.041666668, 0.16666667, 1e+38, 1e+30, 0.9, 0.1, 0.999, 0.001, 1e-08}
+var constants = [...]float32{0, -7.9, 7.9, -6.2633214e-09, 7.2291205e-06, 0.0027052106, 0.12720928, 0.9999998, 0.00019787971, 0.022887677, 0.46054104, 1, -15.8, 15.8, -6.116525e-12, 2.8238752e-08, 4.2268915e-05, 0.00795058, 0.24999996, 3.0918704e-06, 0.0014304798, 0.11513526, 0.5, -80, 1.442695, 1.2583039e+07, 0.00021219444, -0.6933594, 0.0013888889, 0.008333334, 0.041666668, 0.16666667, 2, 0.15384616, 0.18181819, 0.22222222, 0.2857143, 0.4, 0.6666667, 1e+38, 1e+30, 0.9, 0.1, 0.999, 0.001, 1e-08}
 
 // Set is one instruction set's kernels.
 type Set struct {
@@ -22,6 +22,7 @@ type Set struct {
 	tanh              func(rows, cols int, yData, xData *float32, yStride, xStride int)
 	sigmoid           func(rows, cols int, yData, xData *float32, yStride, xStride int)
 	exp               func(rows, cols int, yData, xData *float32, yStride, xStride int)
+	softplus          func(rows, cols int, yData, slopeData, xData *float32, yStride, slopeStride, xStride int)
 	reLU              func(rows, cols int, yData, xData *float32, yStride, xStride int)
 	addReLU           func(rows, cols int, yData, aData, bData *float32, yStride, aStride, bStride int)
 	tanhBack          func(rows, cols int, dxData, dyData, yData *float32, dxStride, dyStride, yStride int)
@@ -390,6 +391,75 @@ func expGo(rows, cols int, y, x Mat) {
 			t25 := math.Float32frombits(math.Float32bits(t5) << 23)
 			t26 := t24 * t25
 			y[col] = t26
+		}
+	}
+}
+
+// Softplus sets y = log(1 + exp(x)), and slope to its derivative.
+func (set *Set) Softplus(rows, cols int, y, slope, x Mat) {
+	if rows == 0 {
+		return
+	}
+	if set.softplus == nil {
+		softplusGo(rows, cols, y, slope, x)
+		return
+	}
+	y.mustHold(rows, cols)
+	slope.mustHold(rows, cols)
+	x.mustHold(rows, cols)
+	set.softplus(rows, cols, &y.Data[0], &slope.Data[0], &x.Data[0], y.Stride, slope.Stride, x.Stride)
+}
+
+func softplusGo(rows, cols int, y, slope, x Mat) {
+	for row := range rows {
+		y := y.Row(row, cols)
+		slope := slope.Row(row, cols)
+		x := x.Row(row, cols)
+		for col := range cols {
+			t0 := x[col]
+			t2 := max(t0, float32(0))
+			t4 := min(t0, float32(0))
+			t5 := t4 - t2
+			t7 := max(t5, float32(-80))
+			t10 := t7*float32(1.442695) + float32(1.2583039e+07)
+			t12 := t10 - float32(1.2583039e+07)
+			t15 := t12*float32(-0.6933594) + t7
+			t16 := t12*float32(0.00021219444) + t15
+			t19 := float32(0.0013888889)*t16 + float32(0.008333334)
+			t21 := t19*t16 + float32(0.041666668)
+			t23 := t21*t16 + float32(0.16666667)
+			t25 := t23*t16 + float32(0.5)
+			t27 := t25*t16 + float32(1)
+			t29 := t27*t16 + float32(1)
+			t30 := math.Float32frombits(math.Float32bits(t10) << 23)
+			t31 := t29 * t30
+			t33 := t31 + float32(2)
+			t34 := t31 / t33
+			t35 := t34 * t34
+			t38 := float32(0.15384616)*t35 + float32(0.18181819)
+			t40 := t38*t35 + float32(0.22222222)
+			t42 := t40*t35 + float32(0.2857143)
+			t44 := t42*t35 + float32(0.4)
+			t46 := t44*t35 + float32(0.6666667)
+			t48 := t46*t35 + float32(2)
+			t49 := t34 * t48
+			t50 := t2 + t49
+			y[col] = t50
+			t52 := t0 - t50
+			t54 := max(t52, float32(-80))
+			t57 := t54*float32(1.442695) + float32(1.2583039e+07)
+			t59 := t57 - float32(1.2583039e+07)
+			t62 := t59*float32(-0.6933594) + t54
+			t63 := t59*float32(0.00021219444) + t62
+			t66 := float32(0.0013888889)*t63 + float32(0.008333334)
+			t68 := t66*t63 + float32(0.041666668)
+			t70 := t68*t63 + float32(0.16666667)
+			t72 := t70*t63 + float32(0.5)
+			t74 := t72*t63 + float32(1)
+			t76 := t74*t63 + float32(1)
+			t77 := math.Float32frombits(math.Float32bits(t57) << 23)
+			t78 := t76 * t77
+			slope[col] = t78
 		}
 	}
 }

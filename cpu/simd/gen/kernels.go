@@ -53,6 +53,13 @@ func describeActivations(define definer) {
 	define("Tanh", "y x", "sets y = tanh(x), within 1e-6", func(k *kernel) { k.store("y", k.tanh(k.load("x"))) })
 	define("Sigmoid", "y x", "sets y = sigmoid(x), within 1e-6", func(k *kernel) { k.store("y", k.sigmoid(k.load("x"))) })
 	define("Exp", "y x", "sets y = exp(x) for x up to 80, with x taken as at least -80", func(k *kernel) { k.store("y", k.exp(k.load("x"))) })
+	define("Softplus", "y slope x", "sets y = log(1 + exp(x)), and slope to its derivative", func(k *kernel) {
+		x := k.load("x")
+		positive := k.atLeast(x, 0)
+		y := k.add(positive, k.log1p(k.exp(k.sub(k.atMost(x, 0), positive))))
+		k.store("y", y)
+		k.store("slope", k.exp(k.sub(x, y)))
+	})
 	define("ReLU", "y x", "sets y = max(x, 0)", func(k *kernel) { k.store("y", k.atLeast(k.load("x"), 0)) })
 	define("AddReLU", "y a b", "sets y = max(a + b, 0)", func(k *kernel) {
 		k.store("y", k.atLeast(k.add(k.load("a"), k.load("b")), 0))
@@ -168,6 +175,12 @@ func (k *kernel) exp(x value) value {
 	r := k.fma(n, k.number(ln2High-math.Ln2), k.fma(n, k.number(-ln2High), x))
 	taylor := k.polynomial(r, []float64{1, 1, 1.0 / 2, 1.0 / 6, 1.0 / 24, 1.0 / 120, 1.0 / 720})
 	return k.mul(taylor, k.emit(instruction{op: opToExponent}, rounded))
+}
+
+// log1p is for x from 0 to 1, by the series of 2 atanh(x / (2 + x)).
+func (k *kernel) log1p(x value) value {
+	z := k.div(x, k.add(x, k.number(2)))
+	return k.mul(z, k.polynomial(k.mul(z, z), []float64{2, 2.0 / 3, 2.0 / 5, 2.0 / 7, 2.0 / 9, 2.0 / 11, 2.0 / 13}))
 }
 
 func (k *kernel) polynomial(x value, coefficients []float64) value {
