@@ -1,22 +1,37 @@
 package cpu
 
-import "cldkt-gpu/ops"
+import (
+	"cldkt-gpu/internal/prefetch"
+	"cldkt-gpu/ops"
+)
 
-// fetch brings a pass's outcomes and ids into cache. Windows lie anywhere in the data, and each kernel would otherwise wait
-// for them one at a time. Its result means nothing, and only keeps the compiler from dropping the loads.
-//
-//go:noinline
-func fetch(in *ops.Inputs, windows []ops.Window) (nothing int) {
-	const line = 64
+// fetch starts to bring some windows' inputs into cache. They lie anywhere in the data, and each kernel would
+// otherwise wait for them one at a time.
+func (s *session) fetch(windows []ops.Window) {
+	in := s.inputs
 	for _, w := range windows {
-		first, last := int(w.Start), int(w.Start+w.Len-1)
-		nothing += int(in.Outcomes[first]) + int(in.Outcomes[last])
+		first, rows := int(w.Start), int(w.Len)
+		prefetch.Slice(in.Outcomes[first:][:rows])
 		for c := range in.Columns {
-			for row := first; row < last; row += line / 4 {
-				nothing += int(in.Columns[c].Key(row))
-			}
-			nothing += int(in.Columns[c].Key(last))
+			fetchRows(in.Columns[c].Keys, in.Columns[c].Places.Of(first), rows, 1)
+		}
+		for _, f := range s.matrices {
+			fetchRows(f.Values, f.Places.Of(first), rows, f.Stride)
 		}
 	}
-	return nothing
+}
+
+// fetchRows takes a window's rows to be neighbours, as they are unless it runs from one learner into the next.
+func fetchRows[T any](values []T, place, rows, stride int) {
+	prefetch.Slice(values[place*stride : min((place+rows)*stride, len(values))])
+}
+
+// matricesOf returns one feature of each matrix.
+func matricesOf(in *ops.Inputs) (features []*ops.Feature) {
+	for i := range in.Features {
+		if in.Features[i].Offset == 0 {
+			features = append(features, &in.Features[i])
+		}
+	}
+	return features
 }

@@ -14,6 +14,7 @@ type session struct {
 	*simd.Set
 	graph    *ops.Graph
 	inputs   *ops.Inputs
+	matrices []*ops.Feature // of the inputs
 	capacity ops.Capacity
 	buffers  [ops.State + 1][]float32
 
@@ -32,6 +33,7 @@ type session struct {
 // Open implements ops.Backend.
 func (b *Backend) Open(graph *ops.Graph, inputs *ops.Inputs, capacity ops.Capacity) (ops.Session, error) {
 	s := &session{Set: b.set, graph: graph, inputs: inputs, capacity: capacity, plan: newPlan(graph, capacity)}
+	s.matrices = matricesOf(inputs)
 	s.buffers[ops.Weights] = floats(graph.Size)
 	s.buffers[ops.State] = floats(capacity.Slots * graph.StateWidth)
 	if capacity.Training {

@@ -114,7 +114,9 @@ func newWorker(s *session) (*worker, error) {
 
 func (w *worker) forward(pass int, training bool) (logits []float32) {
 	w.pass, w.training = &w.plan.passes[pass], training
-	fetch(w.inputs, w.pass.windows)
+	if pass+1 < len(w.plan.passes) {
+		w.fetch(w.plan.passes[pass+1].windows)
+	}
 	w.sources = w.sources[:0]
 	for _, input := range w.pass.eachRow {
 		w.sources = append(w.sources, input)

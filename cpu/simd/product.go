@@ -14,7 +14,7 @@ type tileFamily struct {
 // Product sets c (rows, cols) = start + a (rows, depth) b (depth, cols). To add to c, pass it as start.
 func (set *Set) Product(rows, cols, depth int, c, start, a, b Mat) {
 	a.mustHold(rows, depth)
-	set.product(rows, cols, depth, c, start, a, 1, b)
+	set.product(rows, cols, depth, &c, &start, &a, 1, &b)
 }
 
 // transposedDepth is how many rows of a and b AddTransposedProduct works on at a time, so that they
@@ -25,7 +25,8 @@ const transposedDepth = 64
 func (set *Set) AddTransposedProduct(rows, cols, depth int, c, a, b Mat) {
 	a.mustHold(depth, rows)
 	for from := 0; from < depth; from += transposedDepth {
-		set.product(rows, cols, min(transposedDepth, depth-from), c, c, Mat{a.At(from, 0).Data, 1}, a.Stride, b.At(from, 0))
+		columns, terms := Mat{a.At(from, 0).Data, 1}, b.At(from, 0)
+		set.product(rows, cols, min(transposedDepth, depth-from), &c, &c, &columns, a.Stride, &terms)
 	}
 }
 
@@ -38,12 +39,12 @@ func (set *Set) AddColumnSums(rows, cols int, sums, x Mat) {
 
 // product covers the columns with the widest tiles that fit, and the rows with tiles of nearly equal
 // height. Element (r, k) of a is at r*a.Stride + k*aStep.
-func (set *Set) product(rows, cols, depth int, c, start, a Mat, aStep int, b Mat) {
+func (set *Set) product(rows, cols, depth int, c, start, a *Mat, aStep int, b *Mat) {
 	c.mustHold(rows, cols)
 	start.mustHold(rows, cols)
 	b.mustHold(depth, cols)
 	if set.tiles == nil {
-		plainProduct(rows, cols, depth, c, start, a, aStep, b)
+		plainProduct(rows, cols, depth, *c, *start, *a, aStep, *b)
 		return
 	}
 	for col, i := 0, 0; col < cols; i++ {

@@ -1,6 +1,9 @@
 package features
 
-import "cldkt-gpu/internal/bulk"
+import (
+	"cldkt-gpu/internal/bulk"
+	"cldkt-gpu/internal/prefetch"
+)
 
 // Context is how a learner comes to a question. One item can be easy in one context and hard in
 // another, as when it is also the follow-up to a mistake.
@@ -101,18 +104,13 @@ func (d *Difficulties) Look(skills []int32, item int32, prior *Prior) {
 	}
 }
 
-// Fetch brings some items' tallies into cache for Look, with all the misses under way at once. Its result
-// means nothing, and only keeps the compiler from dropping the loads.
-//
-//go:noinline
-func (d *Difficulties) Fetch(items []int32) (nothing float32) {
-	tallies := d.Items()
+// Fetch starts to bring some items' tallies into cache, for Look.
+func (d *Difficulties) Fetch(items []int32) {
 	for _, item := range items {
 		if item >= 0 {
-			nothing += tallies[2*int(contexts)*int(item)+2*int(contexts)-1]
+			prefetch.Slice(d.Item(item, AfterRight)[:])
 		}
 	}
-	return nothing
 }
 
 // Ease is the Prior.Skill of a question with these skills.
