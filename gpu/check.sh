@@ -12,11 +12,11 @@ cd "$(dirname "$0")" && mkdir -p "$OUT" || exit
 read -ra prefix <<<"${REHEARSE:-}"
 program=("${prefix[@]}" ./cldkt-gpu)
 data=data.csv
-cases=() toy_step=() toy_run=() peer=(--device cuda:0) sizes=("cldkt 64 20" "cldkt 32 8")
+cases=() toy_step=() toy_run=() peer=(--device cuda:0) sizes=("cldkt 64 20" "cldkt 32 8" "cldkt 128 20" "cldkt 256 8")
 if [ -n "${REHEARSE:-}" ]; then
   awk -F, 'NR == 1 || (seen[$1]++ ? seen[$1] <= 3 : ++learners) && learners <= 25' "$data" >"$OUT/toy.csv"
-  data=$OUT/toy.csv cases=(model/quick) sizes=("cldkt 64 20") peer=(--device cpu --forms eager)
-  toy_step=(-batch 2 -window 3 -repeats 1) toy_run=(--epochs 1 --window 3)
+  data=$OUT/toy.csv cases=(model/quick model/cldkt-plus) sizes=("cldkt 64 20" "cldkt 128 4") peer=(--device cpu --forms eager)
+  toy_step=(-batch 2 -window 8 -repeats 1) toy_run=(--epochs 1 --window 3)
 fi
 
 rows=() failed=0
@@ -46,11 +46,11 @@ train() {
 check verify 90 '^cuda:0' "${program[@]}" verify --device cuda:0 "${cases[@]}"
 for size in "${sizes[@]}"; do
   read -r model dim slots <<<"$size"
-  check "step $model ${dim}x$slots" 60 '^step' "${prefix[@]}" ./profile -model "$model" -dim "$dim" -slots "$slots" "${toy_step[@]}"
+  check "step $model ${dim}x$slots" 60 '^step' "${prefix[@]}" ./profile -model "$model" -dim "$dim" -slots "$slots" -lanes 2 "${toy_step[@]}"
 done
-check "default step" 30 '^step' "${prefix[@]}" ./profile "${toy_step[@]}"
-# Runs side by side share the card's work queues, of which there are 8 unless this asks for more.
-check "step with 32 queues" 30 '^step' env CUDA_DEVICE_MAX_CONNECTIONS=32 "${prefix[@]}" ./profile "${toy_step[@]}"
+# These two time 16 runs side by side: on the 32 work queues that we ask the driver for, and on its own default.
+check "default step" 30 '^step' "${prefix[@]}" ./profile -window 50 "${toy_step[@]}"
+check "step with 8 queues" 30 '^step' env CUDA_DEVICE_MAX_CONNECTIONS=8 "${prefix[@]}" ./profile -window 50 "${toy_step[@]}"
 # These are the default model, with its members and its forgetting curve side by side.
 train "one fold" --device cuda:0
 train "same seed" --device cuda:0
@@ -62,7 +62,7 @@ sanitizer=$(PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin command -v compute-sani
 for tool in memcheck racecheck initcheck synccheck; do
   if [ -n "$sanitizer" ]; then
     check $tool 20 SUMMARY env CLDKT_GPU_SEPARATE_BUFFERS=1 "$sanitizer" --tool $tool --error-exitcode 1 \
-      "${program[@]}" verify --device cuda:0 model/quick model/odd scan-lstm/64x20 resblock/deep-stack
+      "${program[@]}" verify --device cuda:0 model/ scan-lstm/64x20 scan-lstm/128x5 scan-lstm/131x2 resblock/deep-stack
   else
     row $tool skipped - "no compute-sanitizer"
   fi

@@ -7,6 +7,7 @@ import (
 
 	"cldkt-gpu/data"
 	"cldkt-gpu/data/encode"
+	"cldkt-gpu/internal/bulk"
 	"cldkt-gpu/ops"
 )
 
@@ -55,7 +56,7 @@ func (m *Model) NewScorer(e *encode.Encoder, backend ops.Backend, learners []int
 // Score returns the probability of a right answer for each of the learners' answers in turn, by the
 // networks with these weights.
 func (s *Scorer) Score(members ...[]float32) ([]float32, error) {
-	scores := make([]float32, s.answers)
+	scores := bulk.Make[float32](s.answers)
 	left := scores
 	for _, part := range s.parts {
 		if s.session == nil || len(s.parts) > 1 {

@@ -116,6 +116,7 @@ func run() error {
 			return err
 		}
 	}
+	// Laps grow, and graphs are built, over a session's first steps.
 	_, warmErr := w.stepTime(sessions)
 	alone, aloneErr := w.stepTime(sessions[:1])
 	together, togetherErr := w.stepTime(sessions)

@@ -81,15 +81,18 @@ func vector(values []float32) blas32.Vector {
 
 func (d *difficulties) tallySkills(e *Encoder, learners []int32, share *features.Difficulties) {
 	// An answer's evidence depends only on its skill and its outcome.
-	evidence := make([][2]features.Tally, d.skills)
-	for skill := range int32(d.skills) {
-		logit := d.all.Ease([]int32{skill})
-		evidence[skill][data.Wrong].Observe(logit-d.all.Mean, logit, false)
-		evidence[skill][data.Right].Observe(logit-d.all.Mean, logit, true)
-	}
+	counts := make([][2]int32, d.skills)
 	for _, answer := range e.log.RowsOf(learners) {
 		for _, skill := range e.skillsOf(e.asked(answer)) {
-			share.Skill(skill).Add(evidence[skill][e.log.Outcome[answer]])
+			counts[skill][e.log.Outcome[answer]]++
+		}
+	}
+	for skill := range int32(d.skills) {
+		logit := d.all.Ease([]int32{skill})
+		for outcome, count := range counts[skill] {
+			var one features.Tally
+			one.Observe(logit-d.all.Mean, logit, data.Outcome(outcome) == data.Right)
+			share.Skill(skill).Add(features.Tally{float32(count) * one[0], float32(count) * one[1]})
 		}
 	}
 }
@@ -99,10 +102,11 @@ func (d *difficulties) tallyItems(e *Encoder, learners []int32, share *features.
 	route := route{keeps: features.Estimates, primers: []primer{d}}
 	e.walk(learners, route, func(w *walker, answer int, a asked) {
 		item, q := e.itemOf(a), &w.question
+		context := w.ledger.Context(q)
+		expected := w.record(answer)
 		if item >= 0 {
-			context, right := w.ledger.Context(q), e.log.Outcome[answer] == data.Right
-			logit := q.Prior.Logit(context)
-			share.Item(item, context).Observe(logit-q.Prior.Skill, logit+w.ledger.Ability(q), right)
+			effect := q.Prior.Logit(context) - q.Prior.Skill
+			share.Item(item, context).ObserveChance(effect, expected, e.log.Outcome[answer] == data.Right)
 		}
 	})
 }

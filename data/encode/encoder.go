@@ -186,17 +186,25 @@ func (e *Encoder) fill(kind rowKind, rows *Rows, learners []int32, keeps feature
 		e.walk(tasks[task], route{keeps: keeps, curves: kind.curves}, func(w *walker, answer int, a asked) {
 			if kind.curves {
 				row = w.writeSkills(rows, row, answer, a)
+				w.record(answer)
 				return
 			}
 			e.writeIDs(&rows.Inputs, row, a)
 			rows.Outcomes[row] = e.log.Outcome[answer]
-			e.describe(&w.ledger, &w.question, w.described)
-			if len(finishers) > 0 {
-				rows.loadShared(row, w.described)
-				finish(finishers, w.described[:kind.width])
+			if kind.width > 0 {
+				w.writeFeatures(rows, row, finishers)
+				w.record(answer)
 			}
-			rows.own.store(row, w.described)
 			row++
 		})
 	})
+}
+
+func (w *walker) writeFeatures(rows *Rows, row int, finishers []finisher) {
+	w.describe(&w.ledger, &w.question, w.described)
+	if len(finishers) > 0 {
+		rows.loadShared(row, w.described)
+		finish(finishers, w.described)
+	}
+	rows.own.store(row, w.described)
 }

@@ -15,9 +15,10 @@ const expectationAnswers = 100_000
 type expectation struct{ features.Expectation }
 
 func (x *expectation) fit(f *fitting) {
-	var sample features.Sample
 	rows, described := f.sample(), f.pipeline.newRow()
-	for row := 0; row < len(rows.Outcomes); row += 1 + len(rows.Outcomes)/expectationAnswers {
+	every := 1 + len(rows.Outcomes)/expectationAnswers
+	sample := features.NewSample(len(rows.Outcomes)/every + 1)
+	for row := 0; row < len(rows.Outcomes); row += every {
 		rows.load(row, described)
 		sample.Add(described, rows.Outcomes[row] == data.Right)
 	}

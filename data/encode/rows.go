@@ -43,12 +43,19 @@ func (b *block) store(r int, described []int16) {
 	}
 }
 
-// extremes returns the least and the greatest of each column in some rows.
+// extremes returns the least and the greatest of each column in some rows. It goes down the columns of a few
+// rows at a time, which stay in cache meanwhile.
 func (b *block) extremes(from, to int) (low, high []int16) {
+	const rowsAtOnce = 128
+	width := len(b.columns)
 	low, high = slices.Clone(b.row(from)), slices.Clone(b.row(from))
-	for r := from + 1; r < to; r++ {
-		for i, x := range b.row(r)[:len(low)] {
-			low[i], high[i] = min(low[i], x), max(high[i], x)
+	for some := range slices.Chunk(b.values[from*width:to*width], rowsAtOnce*width) {
+		for column := range width {
+			least, most := low[column], high[column]
+			for i := column; i < len(some); i += width {
+				least, most = min(least, some[i]), max(most, some[i])
+			}
+			low[column], high[column] = least, most
 		}
 	}
 	return low, high

@@ -3,6 +3,7 @@ package encode
 import (
 	"cldkt-gpu/data"
 	"cldkt-gpu/data/features"
+	"cldkt-gpu/internal/bulk"
 )
 
 // route says what a walk works out.
@@ -31,7 +32,7 @@ type walker struct {
 const lookAhead = 32
 
 // walk visits each answer of these learners, with the ledger of those before it. At the visit, the walker's
-// question is that answer's.
+// question is that answer's, and the visit ends by recording it.
 func (e *Encoder) walk(learners []int32, r route, visit func(w *walker, answer int, a asked)) {
 	w := e.takeWalker(r)
 	defer e.walkers.Put(w)
@@ -43,10 +44,7 @@ func (e *Encoder) walk(learners []int32, r route, visit func(w *walker, answer i
 		for from := first; from < end; from += lookAhead {
 			w.walkSome(from, min(lookAhead, end-from), visit)
 		}
-		for answer := first; answer < end; answer++ {
-			a := e.asked(answer)
-			w.ledger.Forget(e.keysOf(a), a.item)
-		}
+		w.ledger.Reset()
 	}
 }
 
@@ -58,15 +56,15 @@ func (w *walker) walkSome(from, count int, visit func(w *walker, answer int, a a
 	for _, stage := range w.primers {
 		stage.fetch(w.comingItems[:count])
 	}
-	records := w.pipeline.Width() > 0 || len(w.ledger.Practice) > 0
 	for i, a := range w.coming[:count] {
 		w.prime(w.primers, a, &w.question.Prior)
 		w.pose(&w.question, a)
 		visit(w, from+i, a)
-		if records {
-			w.ledger.Record(&w.question, w.log.Outcome[from+i] == data.Right)
-		}
 	}
+}
+
+func (w *walker) record(answer int) (expected float64) {
+	return w.ledger.Record(&w.question, w.log.Outcome[answer] == data.Right)
 }
 
 // takeWalker reuses one if it can, as a ledger has a place for every item.
@@ -76,7 +74,7 @@ func (e *Encoder) takeWalker(r route) *walker {
 		w = &walker{Encoder: e, described: e.pipeline.newRow(), ledger: features.Ledger{
 			Timed:    e.pipeline.Timed(),
 			Skills:   make([]features.Trace, e.skillCount),
-			Items:    make([]features.Visit, len(e.items)),
+			Items:    bulk.Make[features.Visit](len(e.items)),
 			Practice: make([]features.Practice, e.skillCount),
 		}}
 	}

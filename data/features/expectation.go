@@ -1,6 +1,10 @@
 package features
 
-import "gonum.org/v1/gonum/floats"
+import (
+	"gonum.org/v1/gonum/floats"
+
+	"cldkt-gpu/internal/bulk"
+)
 
 // Expectation is a logistic model over the features, which a network starts from and corrects. Its weights
 // have fixed signs, so that the little data of a small log cannot turn one round.
@@ -39,7 +43,13 @@ func (m *Expectation) Expect(row []int16) {
 
 // Sample gathers the answers that an Expectation is fitted on.
 type Sample struct {
-	blocks []*sampleBlock
+	blocks []sampleBlock
+	added  int
+}
+
+// NewSample has room for so many answers.
+func NewSample(answers int) *Sample {
+	return &Sample{blocks: bulk.Make[sampleBlock]((answers + sampleRows - 1) / sampleRows)}
 }
 
 // sampleBlock holds each term's values together, so that sums over answers are products of vectors.
@@ -49,14 +59,12 @@ type sampleBlock struct {
 	right [sampleRows]bool
 }
 
-const sampleRows = 256
+const sampleRows, roughBlocks = 256, 64
 
 // Add takes in an answer's features and its outcome.
 func (s *Sample) Add(row []int16, right bool) {
-	if len(s.blocks) == 0 || s.blocks[len(s.blocks)-1].rows == sampleRows {
-		s.blocks = append(s.blocks, new(sampleBlock))
-	}
-	b := s.blocks[len(s.blocks)-1]
+	b := &s.blocks[s.added/sampleRows]
+	s.added++
 	for i := range terms {
 		b.terms[i][b.rows] = row[terms[i].column]
 	}
@@ -69,8 +77,13 @@ func (s *Sample) Add(row []int16, right bool) {
 func (s *Sample) Fit() Expectation {
 	const steps, sweeps, ridge, bias = 4, 500, 1, len(terms)
 	var weights [bias + 1]float64
-	for range steps {
-		curvature, target := s.normalEquations(weights)
+	for step := range steps {
+		// The early steps only have to come near, which a few of a large sample's blocks do as well.
+		every := max(len(s.blocks)/roughBlocks, 1)
+		if step == steps-1 {
+			every = 1
+		}
+		curvature, target := s.normalEquations(weights, every)
 		for range sweeps {
 			for i := range weights {
 				slope := target[i] - ridge*weights[i]
@@ -89,12 +102,13 @@ func (s *Sample) Fit() Expectation {
 
 type coefficients = [len(terms) + 1]float64 // the bias is last
 
-// normalEquations fills only the lower triangle of the curvature.
-func (s *Sample) normalEquations(weights coefficients) (curvature [len(terms) + 1]coefficients, target coefficients) {
+// normalEquations takes one block in every so many, and fills only the lower triangle of the curvature.
+func (s *Sample) normalEquations(weights coefficients, every int) (curvature [len(terms) + 1]coefficients, target coefficients) {
 	var x [len(terms) + 1][sampleRows]float64
 	var logits, sums, curvatures, weighted [sampleRows]float64
 	floats.AddConst(1, x[len(terms)][:])
-	for _, b := range s.blocks {
+	for block := 0; block < len(s.blocks); block += every {
+		b := &s.blocks[block]
 		for i := range b.terms {
 			for r, value := range &b.terms[i] {
 				x[i][r] = unit * float64(value)

@@ -77,7 +77,7 @@ func practice(seed uint64, chance func(row []int16) float64, visit func(h *Histo
 }
 
 func fitTo(chance func(row []int16) float64) Expectation {
-	var sample Sample
+	sample := NewSample(4000)
 	practice(1, chance, func(_ *History, _ *Question, row []int16, right bool) {
 		sample.Add(row, right)
 	})
@@ -123,6 +123,30 @@ func TestALearnersOwnRecordBoundsMastery(t *testing.T) {
 		h.Skills[1] = stored
 		if h.Recount(); !(math.Abs(float64(h.Skills[1].Passes-want.Passes))+math.Abs(float64(h.Skills[1].Fails-want.Fails)) < 0.2) {
 			t.Errorf("%s is recounted as %+v, and was %+v", outcomes, h.Skills[1], want)
+		}
+	}
+}
+
+func TestALargeSampleIsFittedToItsOptimum(t *testing.T) {
+	const rounds = 20
+	sample := NewSample(rounds * 4000)
+	for seed := range uint64(rounds) {
+		chance := func(row []int16) float64 { return sigmoid(1 + unit*float64(row[PriorItem]-row[SkillIdle])) }
+		practice(seed, chance, func(_ *History, _ *Question, row []int16, right bool) { sample.Add(row, right) })
+	}
+	m := sample.Fit()
+	var weights coefficients
+	copy(weights[:], append(m.Weights, m.Bias))
+	curvature, target := sample.normalEquations(weights, 1)
+	// At the optimum, a further step would hardly move a weight that no sign holds.
+	for i := range weights {
+		slope := target[i] - weights[i]
+		for j, other := range weights {
+			slope -= curvature[max(i, j)][min(i, j)] * other
+		}
+		move, free := slope/(curvature[i][i]+1), i == len(terms) || terms[i].sign == 0
+		if free && !(math.Abs(move) < 0.002) {
+			t.Errorf("weight %d would move by %g", i, move)
 		}
 	}
 }

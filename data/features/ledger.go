@@ -25,6 +25,8 @@ type Ledger struct {
 	Items    []Visit
 	// Practice is empty unless the ledger serves forgetting curves.
 	Practice []Practice
+
+	skillsMet, itemsMet []uint64
 }
 
 // Visit is how often something was met, and how the last time went.
@@ -55,37 +57,35 @@ const fastRecency, slowRecency = 0.35, 0.08
 // priorEvidence is the precision of an ability before any answer.
 const priorEvidence = 1.5
 
-// Forget empties what a question touches. Doing so for each of a learner's questions readies the ledger for
-// another learner, at a cost that does not grow with the number of items.
-func (l *Ledger) Forget(skills []uint64, item int32) {
-	if l.Overall.Count > 0 {
-		l.Overall, l.Openings = Trace{}, Trace{}
-	}
-	for _, skill := range skills {
-		if l.Skills[skill].Count == 0 {
-			continue
-		}
+// Reset readies the ledger for another learner, at a cost that does not grow with the number of items.
+func (l *Ledger) Reset() {
+	l.Overall, l.Openings = Trace{}, Trace{}
+	for _, skill := range l.skillsMet {
 		l.Skills[skill] = Trace{}
 		if len(l.Practice) > 0 {
 			l.Practice[skill] = Practice{}
 		}
 	}
-	if item >= 0 {
+	for _, item := range l.itemsMet {
 		l.Items[item] = Visit{}
 	}
+	l.skillsMet, l.itemsMet = l.skillsMet[:0], l.itemsMet[:0]
 }
 
-// Record adds the answer to a question.
-func (l *Ledger) Record(q *Question, right bool) {
+// Record adds the answer to a question. With Estimates, it returns the chance that they gave a right answer.
+func (l *Ledger) Record(q *Question, right bool) (expected float64) {
 	if len(l.Practice) > 0 {
 		l.practise(q)
 	}
 	if l.Keeps&Estimates != 0 {
-		l.estimate(q, right)
+		expected = l.estimate(q, right)
 	}
 	step := l.Overall.Count
 	for i, skill := range q.Skills {
 		trace := &l.Skills[skill]
+		if trace.Count == 0 {
+			l.skillsMet = append(l.skillsMet, skill)
+		}
 		if i < len(q.Chains) {
 			chain := q.Chains[i]
 			trace.Known = chain.Next(chain.Given(trace.known(chain), right))
@@ -103,8 +103,12 @@ func (l *Ledger) Record(q *Question, right bool) {
 		l.Overall.count()
 	}
 	if q.HasItem {
+		if !l.metItem(q) {
+			l.itemsMet = append(l.itemsMet, q.Item)
+		}
 		l.Items[q.Item].visit(q.Time, step, right)
 	}
+	return expected
 }
 
 func (v *Visit) visit(time int64, step int32, right bool) {
@@ -124,10 +128,10 @@ func (t *Trace) count() {
 	t.Recent[1] += slowRecency * (t.sign() - t.Recent[1])
 }
 
-func (l *Ledger) estimate(q *Question, right bool) {
+func (l *Ledger) estimate(q *Question, right bool) (expected float64) {
 	outcome := float64(oneIf(right))
 	base := q.Prior.Logit(l.Context(q)) + l.Overall.Ability
-	expected := sigmoid(base + l.skillAbility(q))
+	expected = sigmoid(base + l.skillAbility(q))
 	l.Overall.estimate(outcome, sigmoid(base))
 	for _, skill := range q.Skills {
 		trace := &l.Skills[skill]
@@ -136,6 +140,7 @@ func (l *Ledger) estimate(q *Question, right bool) {
 		}
 		trace.estimate(outcome, expected)
 	}
+	return expected
 }
 
 func (t *Trace) estimate(outcome, expected float64) {
@@ -160,9 +165,6 @@ func (l *Ledger) Context(q *Question) Context {
 }
 
 func (l *Ledger) metItem(q *Question) bool { return q.HasItem && l.Items[q.Item].Count > 0 }
-
-// Ability is the learner's estimated advantage on a question, in logits.
-func (l *Ledger) Ability(q *Question) float64 { return l.Overall.Ability + l.skillAbility(q) }
 
 func (l *Ledger) skillAbility(q *Question) float64 {
 	if len(q.Skills) == 1 {

@@ -10,8 +10,11 @@ const logScale = 0.25
 
 func fixed(x float64) int16 {
 	const limit = 15
-	if math.Abs(x) > limit {
-		x = math.Copysign(limit, x)
+	switch {
+	case x > limit:
+		x = limit
+	case x < -limit:
+		x = -limit
 	}
 	return int16(math.RoundToEven(x / unit))
 }
@@ -41,9 +44,10 @@ func log1p(n int32) float64 {
 // The sigmoid is tabled at so many points to a logit, and as far as this on either side of zero.
 const sigmoidPoints, sigmoidReach = 128, 8
 
-var sigmoids = func() (table [2*sigmoidReach*sigmoidPoints + 1]float64) {
+var sigmoids = func() (table [2*sigmoidReach*sigmoidPoints + 1]struct{ logit, p float64 }) {
 	for i := range table {
-		table[i] = 1 / (1 + math.Exp(sigmoidReach-float64(i)/sigmoidPoints))
+		table[i].logit = float64(i)/sigmoidPoints - sigmoidReach
+		table[i].p = 1 / (1 + math.Exp(-table[i].logit))
 	}
 	return table
 }()
@@ -51,11 +55,11 @@ var sigmoids = func() (table [2*sigmoidReach*sigmoidPoints + 1]float64) {
 // sigmoid is the Taylor series from the nearest point of a table, which is right to 1e-14. Each answer waits on
 // several, and math.Exp would take a third of all the time.
 func sigmoid(logit float64) float64 {
-	if !(math.Abs(logit) <= sigmoidReach) {
+	if !(logit*logit <= sigmoidReach*sigmoidReach) {
 		return 1 / (1 + math.Exp(-logit))
 	}
-	point := math.RoundToEven(logit * sigmoidPoints)
-	p, d := sigmoids[int(point)+sigmoidReach*sigmoidPoints], logit-point/sigmoidPoints
+	nearest := &sigmoids[int(logit*sigmoidPoints+(sigmoidReach*sigmoidPoints+0.5))]
+	p, d := nearest.p, logit-nearest.logit
 	slope, lean := p*(1-p), 0.5-p
 	third, fourth := 1.0/6-slope, lean*(1.0/12-slope)
 	return p + slope*d*((1+d*lean)+d*d*(third+d*fourth))

@@ -43,8 +43,10 @@ const halfSupport = 200
 
 // Observe takes in one answer by a Newton step, where logit is the prediction that includes the
 // effect's current value.
-func (t *Tally) Observe(effect, logit float64, right bool) {
-	p := sigmoid(logit)
+func (t *Tally) Observe(effect, logit float64, right bool) { t.ObserveChance(effect, sigmoid(logit), right) }
+
+// ObserveChance is Observe with the prediction as a probability.
+func (t *Tally) ObserveChance(effect, p float64, right bool) {
 	curvature, miss := p*(1-p), float64(oneIf(right))-p
 	t.Add(Tally{float32(curvature*effect + miss), float32(curvature)})
 }
@@ -115,10 +117,17 @@ func (d *Difficulties) Fetch(items []int32) {
 
 // Ease is the Prior.Skill of a question with these skills.
 func (d *Difficulties) Ease(skills []int32) float64 {
+	if len(skills) == 1 {
+		return d.Mean + d.skillEffect(skills[0])
+	}
 	ease := d.Mean
 	for _, skill := range skills {
-		tally := d.Skill(skill)
-		ease += float64(tally[sum]/(tally[weight]+skillShrinkage)) / float64(len(skills))
+		ease += d.skillEffect(skill) / float64(len(skills))
 	}
 	return ease
+}
+
+func (d *Difficulties) skillEffect(skill int32) float64 {
+	tally := d.Skill(skill)
+	return float64(tally[sum] / (tally[weight] + skillShrinkage))
 }

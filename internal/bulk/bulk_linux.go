@@ -3,10 +3,4 @@ package bulk
 import "golang.org/x/sys/unix"
 
 // populate only gives advice, so a refusal does no harm.
-func populate(memory []byte) {
-	const hugePage = 2 << 20
-	if len(memory) >= hugePage {
-		_ = unix.Madvise(memory, unix.MADV_HUGEPAGE)
-	}
-	_ = unix.Madvise(memory, unix.MADV_POPULATE_WRITE)
-}
+func populate(memory []byte) { _ = unix.Madvise(memory, unix.MADV_POPULATE_WRITE) }

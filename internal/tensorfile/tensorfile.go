@@ -12,8 +12,10 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"unsafe"
 
 	"github.com/nlpodyssey/safetensors"
+	"golang.org/x/sys/cpu"
 
 	"cldkt-gpu/internal/atomicfile"
 )
@@ -67,26 +69,43 @@ func (f Format) Write(path string, c Contents) error {
 	}
 	tensors := map[string]safetensors.TensorView{}
 	for name, m := range c.Matrices {
-		raw, err := binary.Append(nil, binary.LittleEndian, m.Values)
-		if err == nil {
-			tensors[name], err = safetensors.NewTensorView(safetensors.F32, []uint64{uint64(m.Rows), uint64(m.Cols)}, raw)
-		}
+		shape := []uint64{uint64(m.Rows), uint64(m.Cols)}
+		view, err := safetensors.NewTensorView(safetensors.F32, shape, littleEndian(m.Values))
 		if err != nil {
 			return fmt.Errorf("encoding %s: %w", name, err)
 		}
+		tensors[name] = view
 	}
 	for name, blob := range c.Blobs {
 		tensors[name], _ = safetensors.NewTensorView(safetensors.U8, []uint64{uint64(len(*blob))}, *blob) // any bytes fit that shape
 	}
 	metadata[checksumKey] = checksum(metadata, tensors)
-	content, err := safetensors.Serialize(tensors, metadata)
-	if err != nil {
-		return fmt.Errorf("encoding %s: %w", path, err)
+	return atomicfile.Stream(path, func(w io.Writer) error {
+		return safetensors.SerializeToWriter(tensors, metadata, &headerGuard{Writer: w})
+	})
+}
+
+// littleEndian makes no copy where the machine's own order will do.
+func littleEndian(values []float32) []byte {
+	if cpu.IsBigEndian {
+		raw, _ := binary.Append(nil, binary.LittleEndian, values) // floats always encode
+		return raw
 	}
-	if binary.LittleEndian.Uint64(content) > maxHeader {
-		return fmt.Errorf("cannot write %s: its names and records pass safetensors' limit of %d MB", path, maxHeader/1_000_000)
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values))
+}
+
+// headerGuard refuses a file whose first bytes give a header that is too long.
+type headerGuard struct {
+	io.Writer
+	checked bool
+}
+
+func (g *headerGuard) Write(p []byte) (int, error) {
+	if !g.checked && binary.LittleEndian.Uint64(p) > maxHeader {
+		return 0, fmt.Errorf("its names and records pass safetensors' limit of %d MB", maxHeader/1_000_000)
 	}
-	return atomicfile.Write(path, content)
+	g.checked = true
+	return g.Writer.Write(p)
 }
 
 // File is the checked content of a file.

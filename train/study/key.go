@@ -19,7 +19,7 @@ import (
 
 // revision is part of every key. Raise it when the code of training, a stage or the features changes what
 // a run gives.
-const revision = 4
+const revision = 5
 
 // key covers all that decides a run's result but the device, so that any machine can gather what others
 // trained. Someone can edit a model and compare again: that model runs anew, and the others do not.
