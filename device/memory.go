@@ -25,11 +25,11 @@ func freeMemory() (int64, error) {
 	return free, nil
 }
 
-// Roomy reports whether this process holds less main memory than it could still take. It may then keep what it
-// would otherwise work out again, and still leave room for garbage and for other programs.
+// Roomy reports whether this process holds less than a third of the main memory that it could have. It may then
+// keep what it would otherwise work out again. Garbage can double what it holds, and other programs need room too.
 func Roomy() bool {
 	free, err := freeMemory()
 	var own runtime.MemStats
 	runtime.ReadMemStats(&own)
-	return err == nil && int64(own.HeapInuse) < free
+	return err == nil && 2*int64(own.HeapInuse) < free
 }

@@ -3,6 +3,10 @@
 package main
 
 import (
+	"bytes"
+	"slices"
+	"sync"
+
 	"cldkt-gpu/gpu"
 	"cldkt-gpu/ops"
 	"cldkt-gpu/train/study"
@@ -11,14 +15,26 @@ import (
 // scripted is a card whose validation scores improve until a real run's best epoch, and so stop where that run did.
 type scripted struct {
 	*gpu.Backend
-	// bestEpochs knows a fold by the outcomes of its validation learners.
-	bestEpochs map[string]int
+	real study.Summary
+	// validation has the outcomes of each fold's validation learners, by which it knows their rows.
+	validation [][]uint8
+
+	mu      sync.Mutex
+	scripts map[scored]*script
 }
 
+// scored is a network and a part of a log, by its first outcomes. A large log's parts are opened again each epoch.
+type scored struct {
+	graph    *ops.Graph
+	outcomes string
+}
+
+type script struct{ epoch, bestEpoch int }
+
 func newScripted(card *gpu.Backend, d *study.Data, real study.Summary) *scripted {
-	s := &scripted{Backend: card, bestEpochs: map[string]int{}}
-	for i, split := range d.Splits {
-		s.bestEpochs[string(d.Log.Outcomes(split.Valid))] = real.Folds[i].BestEpoch
+	s := &scripted{Backend: card, real: real, scripts: map[scored]*script{}}
+	for _, split := range d.Splits {
+		s.validation = append(s.validation, d.Log.Outcomes(split.Valid))
 	}
 	return s
 }
@@ -28,20 +44,33 @@ func (s *scripted) Open(graph *ops.Graph, inputs *ops.Inputs, capacity ops.Capac
 	if err != nil || capacity.Training {
 		return session, err
 	}
-	return &scorer{Session: session, outcomes: inputs.Outcomes, bestEpoch: s.bestEpochs[string(inputs.Outcomes)]}, nil
+	return scorer{session, inputs.Outcomes, s.scriptOf(graph, inputs.Outcomes)}, nil
+}
+
+func (s *scripted) scriptOf(graph *ops.Graph, outcomes []uint8) *script {
+	const telling = 4096
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	first := outcomes[:min(len(outcomes), telling)]
+	key := scored{graph, string(first)}
+	if s.scripts[key] == nil {
+		fold := slices.IndexFunc(s.validation, func(all []uint8) bool { return bytes.Contains(all, first) })
+		s.scripts[key] = &script{bestEpoch: s.real.Folds[max(fold, 0)].BestEpoch} // any will do for test learners
+	}
+	return s.scripts[key]
 }
 
 type scorer struct {
 	ops.Session
-	outcomes         []uint8
-	epoch, bestEpoch int
+	outcomes []uint8
+	*script
 }
 
 // Predict gives noise, with a hint of the outcome that grows from one epoch to the next.
-func (s *scorer) Predict(batches []ops.Batch, logits []float32) error {
+func (s scorer) Predict(batches []ops.Batch, logits []float32) error {
 	err := s.Session.Predict(batches, logits)
 	s.epoch = min(s.epoch+1, s.bestEpoch)
-	hint := 0.5 * float32(s.epoch) / float32(max(s.bestEpoch, 1))
+	hint := 0.5 * float32(s.epoch) / float32(s.bestEpoch)
 	for row, outcome := range s.outcomes {
 		noise := float32(uint32(row)*2654435761) / (1 << 32)
 		logits[row] = noise + hint*float32(outcome)

@@ -21,7 +21,7 @@ import (
 // quietAtMost is how long a study goes without a line of progress.
 const quietAtMost = 10 * time.Second
 
-// Runner trains runs side by side, each with a checkpoint after every epoch.
+// Runner trains runs side by side, each with its checkpoints.
 type Runner struct {
 	Device device.Choice
 	// Progress receives notes, and a line now and then on how the runs stand.
