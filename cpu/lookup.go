@@ -54,7 +54,8 @@ func (k gather) forward() {
 		clear(out)
 		k.scalar[0] = 1 / float32(len(ids))
 		for _, id := range ids {
-			k.ScaleAdd(1, width, simd.Flat(out), table.Repeat(k.op.TableRow(id, k.inputs.Outcomes[input])), simd.Flat(k.scalar[:]))
+			embedding := table.Repeat(k.op.TableRow(id, k.inputs.Outcomes[input]))
+			k.ScaleAdd(1, width, simd.Flat(out), embedding, simd.Flat(k.scalar[:]))
 		}
 	}
 }

@@ -33,7 +33,9 @@ func (b *Backend) Needs(graph *ops.Graph, _ *ops.Inputs, c ops.Capacity) int64 {
 		}
 	}
 	if c.Training {
-		floats += int64(ops.Average)*int64(graph.Size) + int64(min(maxShards, c.Windows)+min(b.threads, c.Windows)+1)*int64(dense) + int64(c.Windows*c.WindowLen)*int64(perBatchRow)
+		denseCopies := min(maxShards, c.Windows) + min(b.threads, c.Windows) + 1 // shards, workers and transposes
+		floats += int64(ops.Average)*int64(graph.Size) + int64(denseCopies)*int64(dense)
+		floats += int64(c.Windows*c.WindowLen) * int64(perBatchRow)
 	}
 	return 4 * floats
 }

@@ -122,7 +122,8 @@ func (c *compiler) beginBatch() (advance *launch) {
 	loaded := c.alloc(min(c.capacity.Slots, 1) * c.capacity.Windows * c.graph.StateWidth * floatBytes)
 	step, windows := unordered(c.alloc(stepBytes)), unordered(c.alloc(c.capacity.Windows*windowBytes))
 	c.batch = fields{
-		step, windows, unordered(c.floats(c.rows)), unordered(loaded), unordered(c.buffers[ops.State].at), c.graph.StateWidth,
+		step, windows, unordered(c.floats(c.rows)), unordered(loaded),
+		unordered(c.buffers[ops.State].at), c.graph.StateWidth,
 	}
 	c.purpose = "batch"
 	cursor := unordered(c.queue.onCard)

@@ -10,7 +10,8 @@ func (c *compiler) lstm(node *ops.Node, op ops.LSTM) backward {
 	grid := blocks(ceilDiv(c.capacity.Windows, slotGroup), slotGroup*units)
 	hiddens, gates := c.forBackward(c.rows*dim), c.forBackward(c.rows*gateInputs.Width)
 	scan := fields{
-		c.value(gateInputs), c.packRecurrent(op.Recurrent, units), out(hiddens), out(c.forBackward(c.rows * dim)), out(gates),
+		c.value(gateInputs), c.packRecurrent(op.Recurrent, units),
+		out(hiddens), out(c.forBackward(c.rows * dim)), out(gates),
 		dim, node.State, op.Before,
 	}
 	c.launch("lstm_forward_"+variant, grid, scan, c.result(node))

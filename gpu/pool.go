@@ -19,7 +19,8 @@ func (c *compiler) pool(node *ops.Node, op ops.Pool) backward {
 	pool := fields{values, c.weights(op.Weight), node.Width, own, op.Recall}
 	rows := fields{out(c.floats(c.rows * len(node.In))), out(c.floats(c.rows)), out(c.floats(c.rows))}
 	column := c.column(op.Column)
-	c.launch("pool_prepare", threadPer(c.rows*len(node.In)), pool, c.input(bytesOf(column.Keys)), c.input(bytesOf(column.Places)), rows)
+	c.launch("pool_prepare", threadPer(c.rows*len(node.In)), pool,
+		c.input(bytesOf(column.Keys)), c.input(bytesOf(column.Places)), rows)
 	c.launch("pool_forward", c.perElement(node), pool, rows, c.result(node))
 
 	return func() {

@@ -71,8 +71,8 @@ func TestManyStepsAreOneUploadAndFewReplays(t *testing.T) {
 	const replays = 4
 	expectCounts(t, map[string]int{
 		"cuGraphLaunch": replays, "kernels": steps*len(s.(*session).train.program) + replays,
-		"cuMemcpyHtoDAsync_v2": 1, "pinned bytes up": 8 + steps*(56+roundUp(12*f.Capacity.Windows, 8)), "pageable bytes up": 0,
-		"bytes down": 0, "cuEventSynchronize": 1, "cuMemAlloc_v2": 0, "cuMemsetD8Async": 0,
+		"cuMemcpyHtoDAsync_v2": 1, "pinned bytes up": 8 + steps*(56+roundUp(12*f.Capacity.Windows, 8)),
+		"pageable bytes up": 0, "bytes down": 0, "cuEventSynchronize": 1, "cuMemAlloc_v2": 0, "cuMemsetD8Async": 0,
 	}, run)
 	expectCounts(t, map[string]int{"cuGraphCreate": 0}, func() {
 		if allocations := testing.AllocsPerRun(3, func() { must(t, s.Step(f.First, someUpdate)) }); allocations > 0 {

@@ -31,7 +31,8 @@ const usualEpochs = 5
 func (j Job) Work() (float64, error) {
 	j.Log = j.Split.Known(j.Log)
 	learners := j.FinalLearners()
-	m, err := model.New(j.Config, j.Log, learners[:min(len(learners), 1)]) // a step's work does not grow with the vocabulary
+	// One learner will do, as a step's work does not grow with the vocabulary.
+	m, err := model.New(j.Config, j.Log, learners[:min(len(learners), 1)])
 	if err != nil {
 		return 0, err
 	}

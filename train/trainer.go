@@ -39,7 +39,10 @@ func (t *trainer) open(p *encode.Rows, n *Network) error {
 	}
 	t.close()
 	t.schedule = newSchedule(t.Model, p)
-	capacity := ops.Capacity{Windows: min(t.Config.Batch, len(t.schedule.walks)), WindowLen: t.Config.Window, Slots: t.schedule.slots, Training: true}
+	capacity := ops.Capacity{
+		Windows: min(t.Config.Batch, len(t.schedule.walks)), WindowLen: t.Config.Window,
+		Slots: t.schedule.slots, Training: true,
+	}
 	session, err := t.backend.Open(t.Graph(), &p.Inputs, capacity)
 	if err != nil {
 		return err

@@ -55,7 +55,8 @@ func newStudyCommand(c *cli.Context) (s studyCommand, err error) {
 		}
 	}
 	s.pending, err = beginDevice(c, longReadToTrain)
-	s.Store = &study.Store{Runner: &study.Runner{Progress: c.App.ErrWriter}, Path: c.String("out"), Redo: c.Bool("overwrite")}
+	runner := &study.Runner{Progress: c.App.ErrWriter}
+	s.Store = &study.Store{Runner: runner, Path: c.String("out"), Redo: c.Bool("overwrite")}
 	return s, err
 }
 

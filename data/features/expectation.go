@@ -102,10 +102,12 @@ func (s *Sample) Fit() Expectation {
 
 type coefficients = [len(terms) + 1]float64 // the bias is last
 
+type curvatures = [len(terms) + 1]coefficients
+
 // normalEquations takes one block in every so many, and fills only the lower triangle of the curvature.
-func (s *Sample) normalEquations(weights coefficients, every int) (curvature [len(terms) + 1]coefficients, target coefficients) {
+func (s *Sample) normalEquations(weights coefficients, every int) (curvature curvatures, target coefficients) {
 	var x [len(terms) + 1][sampleRows]float64
-	var logits, sums, curvatures, weighted [sampleRows]float64
+	var logits, sums, sharpness, weighted [sampleRows]float64
 	floats.AddConst(1, x[len(terms)][:])
 	for block := 0; block < len(s.blocks); block += every {
 		b := &s.blocks[block]
@@ -121,11 +123,11 @@ func (s *Sample) normalEquations(weights coefficients, every int) (curvature [le
 		for r, logit := range logits[:b.rows] {
 			var answer Tally
 			answer.Observe(logit, logit, b.right[r])
-			sums[r], curvatures[r] = float64(answer[sum]), float64(answer[weight])
+			sums[r], sharpness[r] = float64(answer[sum]), float64(answer[weight])
 		}
 		for i := range x {
 			target[i] += floats.Dot(x[i][:b.rows], sums[:b.rows])
-			floats.MulTo(weighted[:], x[i][:], curvatures[:])
+			floats.MulTo(weighted[:], x[i][:], sharpness[:])
 			for j := range i + 1 {
 				curvature[i][j] += floats.Dot(weighted[:b.rows], x[j][:b.rows])
 			}

@@ -43,7 +43,9 @@ const halfSupport = 200
 
 // Observe takes in one answer by a Newton step, where logit is the prediction that includes the
 // effect's current value.
-func (t *Tally) Observe(effect, logit float64, right bool) { t.ObserveChance(effect, sigmoid(logit), right) }
+func (t *Tally) Observe(effect, logit float64, right bool) {
+	t.ObserveChance(effect, sigmoid(logit), right)
+}
 
 // ObserveChance is Observe with the prediction as a probability.
 func (t *Tally) ObserveChance(effect, p float64, right bool) {

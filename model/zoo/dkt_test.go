@@ -8,7 +8,8 @@ import (
 )
 
 func TestDKTForgetBinsCountsByPowersOfTwo(t *testing.T) {
-	history, q := features.Ledger{Keeps: features.Counts, Skills: make([]features.Trace, 1)}, &features.Question{Skills: []uint64{0}}
+	history := features.Ledger{Keeps: features.Counts, Skills: make([]features.Trace, 1)}
+	q := &features.Question{Skills: []uint64{0}}
 	described := new([features.Expected]int16)
 	for count := range uint(120) {
 		history.Describe(q, described)

@@ -240,8 +240,8 @@ func scanCases() (cases []Case) {
 			shape      shape
 		}{
 			{32, 8, ragged}, {64, 20, short}, {1, 1, short}, {3, 7, short}, {17, 3, short},
-			{16, 1, short}, {33, 17, short}, {50, 5, short}, {70, 3, short}, {128, 5, short}, {131, 2, short}, {7, 50, short},
-			{ops.MaxDim, ops.MaxSlots, few},
+			{16, 1, short}, {33, 17, short}, {50, 5, short}, {70, 3, short}, {7, 50, short},
+			{128, 5, short}, {131, 2, short}, {ops.MaxDim, ops.MaxSlots, few},
 		} {
 			name := fmt.Sprintf("%s/%dx%d", kind.name, size.dim, size.slots)
 			cases = append(cases, newCase(name, size.shape, scan(size.dim, size.slots, kind.gates)))

@@ -212,7 +212,10 @@ func (p *player) stepFromMoments(initial []float32) {
 }
 
 func (p *player) seeOptimiser(when string, initial, first, second []float32, fixed []bool) {
-	p.see(sighting{kind: moments, name: "first moments " + when, values: p.read(ops.FirstMoments), before: first, fixed: fixed})
-	p.see(sighting{kind: moments, name: "second moments " + when, values: p.read(ops.SecondMoments), before: second, fixed: fixed})
-	p.see(sighting{kind: weights, name: "weights " + when, values: p.read(ops.Weights), before: initial, fixed: fixed})
+	see := func(k kind, name string, buffer ops.Buffer, before []float32) {
+		p.see(sighting{kind: k, name: name + " " + when, values: p.read(buffer), before: before, fixed: fixed})
+	}
+	see(moments, "first moments", ops.FirstMoments, first)
+	see(moments, "second moments", ops.SecondMoments, second)
+	see(weights, "weights", ops.Weights, initial)
 }

@@ -59,7 +59,9 @@ func (r *Runner) do(ctx context.Context, runs []*Run, k keeper) error {
 	for _, share := range shareOut(lanes, len(runs)) {
 		group.Go(func() error {
 			for i := next.Add(1) - 1; int(i) < len(runs); i = next.Add(1) - 1 {
-				if err := r.train(ctx, runs[i], share, counts, k); err != nil {
+				job := runs[i].job()
+				job.Backend, job.Beside, job.Counts = share[0], share[1:], counts
+				if err := r.train(ctx, runs[i], job, k); err != nil {
 					return fmt.Errorf("%v: %w", runs[i], err)
 				}
 				r.announce(runs[i], int(done.Add(1)), len(runs))
@@ -103,13 +105,11 @@ func shareOut(lanes []ops.Backend, runs int) [][]ops.Backend {
 	return shares
 }
 
-func (r *Runner) train(ctx context.Context, run *Run, lanes []ops.Backend, counts *encode.Counts, k keeper) (err error) {
+func (r *Runner) train(ctx context.Context, run *Run, job train.Job, k keeper) (err error) {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	job := run.job()
-	job.Counts = counts
-	job.Backend, job.Beside, job.Progress = lanes[0], lanes[1:], func(p train.Progress) { r.report(run, p) }
+	job.Progress = func(p train.Progress) { r.report(run, p) }
 	if run.pilot != nil {
 		job.GiveUp = func(curve []model.Epoch) bool { return hopeless(curve, run.Config.Epochs, run.pilot.Result) }
 	}

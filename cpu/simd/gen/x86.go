@@ -19,7 +19,9 @@ var (
 	avx2 = instructionSet{"AVX2", []int{8, 4, 1}, 16,
 		append([]tileShape{{1, 8, 8, true}, {2, 4, 8, true}, {6, 2, 8, false}}, narrowTiles...)}
 	avx512 = instructionSet{"AVX512", []int{16, 8, 4, 1}, 32,
-		append([]tileShape{{1, 8, 16, true}, {6, 4, 16, false}, {8, 3, 16, false}, {8, 2, 16, false}, {9, 1, 16, false}}, narrowTiles...)}
+		append([]tileShape{
+			{1, 8, 16, true}, {6, 4, 16, false}, {8, 3, 16, false}, {8, 2, 16, false}, {9, 1, 16, false},
+		}, narrowTiles...)}
 )
 
 // asm collects the functions of both x86 instruction sets.
