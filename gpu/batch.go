@@ -40,8 +40,8 @@ const (
 	// A lap holds about lapBytes of batches at most, and from leastLap to mostLap of them.
 	lapBytes, leastLap, mostLap = 256 << 10, 16, 1024
 	// lapTime is how much work to give the card at once. It cannot be called back, so a run that is told to
-	// stop must wait for it.
-	lapTime = 200 * time.Millisecond
+	// stop must wait for it, and for the next lap if that was about to be sent.
+	lapTime = 100 * time.Millisecond
 )
 
 // queue gathers batches into laps. A lap goes to the card in one upload, as kernels/batch.cu lays it out, and runs
@@ -57,8 +57,11 @@ type queue struct {
 	gathered, sent []byte
 	waiting        []*replayer // what runs each gathered batch
 	lap            int         // how many batches to gather
-	running        int         // how many were sent, if they have not been waited for
-	began          time.Time
+
+	// Of the lap that was sent, until it has been waited for.
+	running bool
+	work    int // its batches that have rows
+	began   time.Time
 }
 
 func newQueue(s *storage, module cu.Module, capacity ops.Capacity) queue {
@@ -145,19 +148,26 @@ func (q *queue) send() error {
 		}
 		left = left[alike:]
 	}
-	q.running, q.began = len(q.waiting), time.Now()
+	q.running, q.work, q.began = true, 0, time.Now()
+	for i := range q.waiting {
+		if q.header(i).rows > 0 {
+			q.work++
+		}
+	}
 	q.gathered, q.sent, q.waiting = q.sent, q.gathered, q.waiting[:0]
 	return nil
 }
 
 // settle waits for the lap that was sent, and sizes the next by its time.
 func (q *queue) settle() error {
-	if q.running == 0 {
+	if !q.running {
 		return nil
 	}
 	err := q.storage.wait()
-	q.lap = min(nextLap(q.lap, time.Since(q.began)/time.Duration(q.running)), cap(q.waiting))
-	q.running = 0
+	if q.work > 0 {
+		q.lap = min(nextLap(q.lap, time.Since(q.began)/time.Duration(q.work)), cap(q.waiting))
+	}
+	q.running = false
 	return err
 }
 

@@ -106,7 +106,8 @@ func compile(s *session) (p programs) {
 		backwards[node.ID]()
 	}
 	c.update()
-	p.train, p.blend = c.program, forward[:1]
+	p.train = c.program
+	p.blend = forward[:1] // begin_batch, on a batch with no windows
 	return p
 }
 
@@ -128,7 +129,8 @@ func (c *compiler) beginBatch() (advance *launch) {
 	c.purpose = "batch"
 	cursor := unordered(c.queue.onCard)
 	advance = c.launch("advance_lap", blocks(1, warp), cursor, 0)
-	advance.joins, c.program = true, nil
+	advance.joins = true
+	c.program = nil // a replayer adds it, once for all its turns
 
 	average := c.buffers[ops.Average]
 	blending := min(ceilDiv(average.floats, 4*blockThreads), c.backend.processors)

@@ -3,6 +3,8 @@
 package gpu
 
 import (
+	"strconv"
+
 	"gorgonia.org/cu"
 
 	"cldkt-gpu/ops"
@@ -15,7 +17,7 @@ func scanVariant(dim int, lstm bool) (name string, units int) {
 	}
 	name, units = recurrentVariant(dim)
 	if dim == 32 || dim == 64 {
-		name = "just" + name
+		name = strconv.Itoa(dim)
 	}
 	return name, units
 }

@@ -11,13 +11,13 @@ const slotGroup = 4
 func recurrentVariant(dim int) (name string, units int) {
 	switch {
 	case dim <= 32:
-		return "32", 32
+		return "upto32", 32
 	case dim <= 64:
-		return "64", 64
+		return "upto64", 64
 	case dim <= 128:
-		return "128", roundUp(dim, 16)
+		return "upto128", roundUp(dim, 16)
 	}
-	return "256", roundUp(dim, 16)
+	return "upto256", roundUp(dim, 16)
 }
 
 // packRecurrent returns an LSTM's recurrent weights as the forward and the backward scan read them.

@@ -4,6 +4,7 @@ package gpu
 
 import (
 	"cmp"
+	"errors"
 	"sync"
 	"weak"
 )
@@ -21,12 +22,10 @@ type resident struct {
 	piece
 	arena *arena
 	users int
-	// lasting is true of a complete copy on the card, which later sessions may use.
-	lasting bool
 }
 
-// residents holds one copy of each slice for all the sessions of a card. A copy stays when its last session closes,
-// for the next epoch or the next network, until the host drops the slice or the card needs the room.
+// residents holds one copy of each slice for all the sessions of a card. A copy on the card stays when its last
+// session closes, for the next epoch or network, until the host drops the slice or the card needs the room.
 type residents struct {
 	card, host *arena
 
@@ -49,11 +48,7 @@ func (r *residents) acquire(s *storage, wanted map[sliceID][]byte, own map[slice
 			missing, sizes = append(missing, id), append(sizes, id.bytes)
 		}
 	}
-	home, err := r.homeFor(footprint(sizes))
-	if err != nil {
-		return err
-	}
-	pieces, err := home.take(sizes)
+	home, pieces, err := r.take(sizes)
 	if err != nil {
 		return err
 	}
@@ -61,32 +56,37 @@ func (r *residents) acquire(s *storage, wanted map[sliceID][]byte, own map[slice
 		own[id] = &resident{piece: pieces[i], arena: home, users: 1}
 	}
 	for _, id := range missing {
-		copied := own[id]
 		if home == r.host {
-			copy(copied.host, wanted[id])
-			continue
-		}
-		if err := s.upload(copied.at, wanted[id]); err != nil {
+			copy(own[id].host, wanted[id])
+		} else if err := s.upload(own[id].at, wanted[id]); err != nil {
 			return err
 		}
-		copied.lasting, r.byID[id] = true, copied
+		r.byID[id] = own[id]
 	}
 	return nil
 }
 
-// homeFor makes room, so that idle copies never hold more of the card than they leave free.
-func (r *residents) homeFor(bytes int) (*arena, error) {
+// take first makes room, so that idle copies never hold more of the card than they leave free.
+func (r *residents) take(sizes []int) (home *arena, pieces []piece, err error) {
 	if err := r.drop(func(id sliceID) bool { return id.first.Value() == nil }); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	bytes, idle := footprint(sizes), r.idleBytes()
 	free, err := r.card.free()
-	if idle := r.idleBytes(); err == nil && idle+2*bytes > free {
+	if err == nil && idle+2*bytes > free {
 		free, err = free+idle, r.drop(everyID)
 	}
-	if 2*bytes > free {
-		return r.host, err
+	if err != nil {
+		return nil, nil, err
 	}
-	return r.card, err
+	if 2*bytes <= free {
+		// What is free may lie in gaps that are too small.
+		if pieces, err := r.card.take(sizes); !errors.As(err, new(tooLarge)) {
+			return r.card, pieces, err
+		}
+	}
+	pieces, err = r.host.take(sizes)
+	return r.host, pieces, err
 }
 
 func everyID(sliceID) bool { return true }
@@ -115,9 +115,13 @@ func (r *residents) idleBytes() (bytes int) {
 func (r *residents) release(own map[sliceID]*resident) (err error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	for _, copied := range own {
+	for id, copied := range own {
 		copied.users--
-		if !copied.lasting {
+		complete := r.byID[id] == copied
+		if copied.users == 0 && (copied.arena == r.host || !complete) {
+			if complete {
+				delete(r.byID, id)
+			}
 			err = cmp.Or(err, copied.arena.give([]piece{copied.piece}))
 		}
 	}

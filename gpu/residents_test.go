@@ -78,8 +78,16 @@ func TestDataTooLargeForTheCardIsReadFromTheHost(t *testing.T) {
 	emulator.Set(t, "memory", emulator.Get("allocated")+room)
 	backend := card(t)
 	want, _ := predictOnce(t, backend, withLargeData(0))
-	got, uploaded := predictOnce(t, backend, withLargeData(2*room))
-	if expectClose(t, got, want, 0); uploaded > room {
-		t.Errorf("%d bytes went to the card", uploaded)
+	large := withLargeData(2 * room)
+	first := training(t, backend, large)
+	pinned := emulator.Get("pinned")
+	got, uploaded := predictOnce(t, backend, large)
+	expectClose(t, got, want, 0)
+	if more := emulator.Get("pinned") - pinned; uploaded > room || more > room {
+		t.Errorf("a second session sent %d bytes to the card, and pinned %d", uploaded, more)
+	}
+	must(t, first.Close())
+	if backend.residents.idleBytes() > room {
+		t.Error("the pinned copy outlived its sessions")
 	}
 }

@@ -110,7 +110,7 @@ func TestAnyLapGivesTheBitsOfOneStepAtATime(t *testing.T) {
 
 // A run that is told to stop waits for what was sent.
 func TestALapHoldsLittleWork(t *testing.T) {
-	for step, want := range map[time.Duration]int{time.Millisecond: 200, 20 * time.Millisecond: 10, 3 * time.Second: 1} {
+	for step, want := range map[time.Duration]int{time.Millisecond: 100, 20 * time.Millisecond: 5, 3 * time.Second: 1} {
 		lap := 1
 		for range 5 {
 			if lap = nextLap(lap, step); lap > want {
@@ -123,6 +123,7 @@ func TestALapHoldsLittleWork(t *testing.T) {
 	}
 	f := conformance.Quick().Fixture()
 	s := training(t, card(t), f)
+	must(t, cmp.Or(s.Blend(1), s.Read(ops.Average, make([]float32, f.Graph.Size)))) // says nothing of a step's time
 	expectCounts(t, map[string]int{"cuGraphLaunch": 1}, func() {
 		must(t, cmp.Or(s.Step(f.First, someUpdate), s.Step(f.First, someUpdate), s.Close()))
 	})

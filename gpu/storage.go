@@ -140,7 +140,7 @@ func (s *storage) upload(to cu.DevicePtr, from []byte) error {
 	})
 }
 
-// download should follow a wait, or it would spin inside the driver until earlier work is done.
+// download would spin inside the driver until queued batches are done, so wait for those first.
 func (s *storage) download(to []byte, from cu.DevicePtr) error {
 	return s.transfer(to, func(host unsafe.Pointer, bytes int64) error {
 		return cu.MemcpyDtoHAsync(host, from, bytes, s.stream)

@@ -108,7 +108,7 @@ struct LstmWalker {
     LstmWalker(batch, m).backward<units>(dy, dGateInputs);                                             \
   }
 
-LSTM_KERNELS(32, Units32, 128)
-LSTM_KERNELS(64, Units64, 256)
-LSTM_KERNELS(128, Units128, 512)
-LSTM_KERNELS(256, Units256, 1024)
+LSTM_KERNELS(upto32, Units32, 128)
+LSTM_KERNELS(upto64, Units64, 256)
+LSTM_KERNELS(upto128, Units128, 512)
+LSTM_KERNELS(upto256, Units256, 1024)

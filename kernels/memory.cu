@@ -173,10 +173,10 @@ struct Walker {
   }
 
 // The first two know their width as they are compiled.
-MEMORY_KERNELS(just32, true, Units32, 32, 128, 4)
-MEMORY_KERNELS(just64, true, Units64, 64, 256, 2)
-MEMORY_KERNELS(32, true, Units32, m.dim, 128, 3)
-MEMORY_KERNELS(64, true, Units64, m.dim, 256, 1)
-MEMORY_KERNELS(128, true, Units128, m.dim, 512, 1)
-MEMORY_KERNELS(256, true, Units256, m.dim, 1024, 1)
+MEMORY_KERNELS(32, true, Units32, 32, 128, 4)
+MEMORY_KERNELS(64, true, Units64, 64, 256, 2)
+MEMORY_KERNELS(upto32, true, Units32, m.dim, 128, 3)
+MEMORY_KERNELS(upto64, true, Units64, m.dim, 256, 1)
+MEMORY_KERNELS(upto128, true, Units128, m.dim, 512, 1)
+MEMORY_KERNELS(upto256, true, Units256, m.dim, 1024, 1)
 MEMORY_KERNELS(plain, false, Units256, m.dim, 1024, 1)

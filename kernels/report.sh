@@ -1,7 +1,7 @@
 #!/bin/sh
 # Usage: report.sh PTXAS_LOG FATBIN
 # Prints what each kernel uses on sm_90, as a Markdown table, and then what its machine code shows. Fails if:
-#   - a kernel spills or has a stack frame on any architecture, unless it is a general one (*_any or *_256);
+#   - a kernel spills or has a stack frame on any architecture, unless it is a general one (*_any or *_upto256);
 #   - a tuned backward scan waits for its prefetch too soon, or a tuned residual kernel for loads one at a time;
 #   - the loop that holds a wide scan's product spends over 2.5 instructions on each multiply-add.
 set -eu
@@ -12,7 +12,7 @@ cuobjdump -sass -arch sm_90 "$2" | awk '
   FILENAME != "-" && /Compiling entry/ { split($0, quoted, "\047"); name = quoted[2]; sm = quoted[4] }
   FILENAME != "-" && /stack frame/ {
     spilled[name, sm] = $5
-    if ($1 + $5 > 0 && name !~ /_(any|256)$/) { print name " uses local memory on " sm ":" $0 >"/dev/stderr"; failed = 1 }
+    if ($1 + $5 > 0 && name !~ /_(any|upto256)$/) { print name " uses local memory on " sm ":" $0 >"/dev/stderr"; failed = 1 }
   }
   FILENAME != "-" && /Used/ && sm == "sm_90" {
     registers[name] = $5
@@ -47,7 +47,7 @@ cuobjdump -sass -arch sm_90 "$2" | awk '
   }
   # The lead is the fewest instructions from a load below the barrier to the next use of its register,
   # or to the jump back that ends the step.
-  FILENAME == "-" && name ~ /^(memory_backward_just|lstm_backward_(32|64))/ && /;/ {
+  FILENAME == "-" && name ~ /^(memory_backward_(32|64)|lstm_backward_upto(32|64))/ && /;/ {
     for (register in loaded) {
       if (!jumpsBack && $0 !~ register "[^0-9]") continue
       if (!(name in lead) || position - loaded[register] < lead[name]) lead[name] = position - loaded[register]

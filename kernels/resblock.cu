@@ -197,7 +197,8 @@ struct Stretch {
       for (int conv = 0; conv < kConvs; conv++) {
         const float bias = channel < channels ? ahead[conv].bias : 0;
         ahead[conv].weights.stage(staged[conv]);
-        if (first && ownRow < kHistory) inputs.of[conv][ownRow][channel] = ahead[conv].history;
+        // A later stretch has no use for the history, but must not leave those rows unwritten.
+        if ((first || conv > 0) && ownRow < kHistory) inputs.of[conv][ownRow][channel] = ahead[conv].history;
         __syncthreads();
         fetchAhead(ahead[conv], stack.blocks[min(level + 1, stack.depth - 1)], conv);
         save(block, conv, inputs.of[conv]);

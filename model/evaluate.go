@@ -23,7 +23,7 @@ type Selection struct {
 	// Unsure says that the model cannot tell which those are.
 	Unsure bool
 	// Counts, if set, is shared with the runs on the log.
-	Counts *encode.Counts
+	Counts *encode.SharedCounts
 }
 
 // FittedIn returns, for each of these learners, how many of their first answers the model was fitted on. They are

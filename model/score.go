@@ -31,7 +31,8 @@ func (m *Model) score(backend ops.Backend, source encode.Source, learners []int3
 
 // ScoringWork is about how many multiply-adds it takes to score a log.
 func (m *Model) ScoringWork(log *data.Log) float64 {
-	return m.graph.Work() * float64(len(m.Members)) * float64(log.Len())
+	overlap := float64(m.Config.Window) / float64(m.stride())
+	return m.graph.Work() * float64(len(m.Members)) * float64(log.Len()) * overlap
 }
 
 // Scorer predicts every answer of some learners from the answers before it. Validation, test figures

@@ -6,7 +6,8 @@ const FeatureUnit = 1.0 / 2048
 
 // Inputs is a whole encoded data set, one row per answer, each learner's rows together and in order.
 //
-// A card keeps one copy of each slice for all its sessions, so a slice must not change once one has seen it.
+// A card keeps one copy of each slice for all its sessions, so do not change a slice that a card has been given.
+// Only the CPU reads the inputs afresh at each call.
 type Inputs struct {
 	Outcomes []uint8 // (rows), 0 or 1
 	Columns  []Column

@@ -20,7 +20,7 @@ type Job struct {
 	// the same time. The result is the same without.
 	Beside []ops.Backend
 	// Counts, if set, lets jobs on one log share the features that no split changes. The result is the same without.
-	Counts *encode.Counts
+	Counts *encode.SharedCounts
 	// SkipCurve leaves out the forgetting curve, for a run whose figures alone are wanted.
 	SkipCurve bool
 	// Progress, if set, is called after every step and every epoch, by one goroutine at a time.

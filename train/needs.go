@@ -24,9 +24,6 @@ func (j Job) Demand() (device.Demand, error) {
 		Host: 2*int64(rows)*int64(rowBytes+2*m.Width()) + copies*4*int64(m.Graph().Size)}, nil
 }
 
-// usualEpochs is about how many a run takes before validation stops it.
-const usualEpochs = 5
-
 // Work is about how many multiply-adds the job's networks take to train.
 func (j Job) Work() (float64, error) {
 	j.Log = j.Split.Known(j.Log)
@@ -37,6 +34,22 @@ func (j Job) Work() (float64, error) {
 		return 0, err
 	}
 	const forwardAndBack = 3
-	networks, epochs := 1+j.Config.Members, min(j.Config.Epochs, usualEpochs)
-	return forwardAndBack * m.Graph().Work() * float64(j.Log.Count(learners)) * float64(networks*epochs), nil
+	networks := float64(j.Config.Members)
+	switch j.Config.Refit {
+	case model.RefitAfresh:
+		networks++
+	case model.RefitOnward:
+		networks += 1.0 / onwardShare
+	}
+	return forwardAndBack * m.Graph().Work() * float64(j.Log.Count(learners)*likelyEpochs(j.Config)) * networks, nil
+}
+
+// likelyEpochs is about what the built-in models take on the benchmark logs. One that counts any gain as progress goes
+// on for long, however little patience it has.
+func likelyEpochs(c model.Config) int {
+	epochs := 4*c.Patience + 1
+	if c.Gain == 0 {
+		epochs = max(epochs, 40)
+	}
+	return min(epochs, c.Epochs)
 }

@@ -121,3 +121,23 @@ func TestAnEpochMustGainEnoughToCount(t *testing.T) {
 		}
 	}
 }
+
+// The device is chosen by this estimate, before anything is trained.
+func TestAJobsWorkIsAboutWhatItThenTrains(t *testing.T) {
+	log := cohort{learners: 150, answers: 27}.log(t)
+	for _, changes := range []map[string]float64{
+		{"epochs": 3}, {"epochs": 20, "patience": 20, "members": 1, "refit": 0}, {"epochs": 1, "members": 4, "refit": 1},
+	} {
+		job := smallJob(t, model.Default, log, changes)
+		epochs := 0
+		job.Progress = func(p Progress) {
+			if p.EpochEnded {
+				epochs++
+			}
+		}
+		trained := 3 * mustRun(t, job).Trained.Graph().Work() * float64(epochs*log.Count(job.FinalLearners()))
+		if work, err := job.Work(); err != nil || work < trained/2.5 || work > 2.5*trained {
+			t.Errorf("with %v the estimate is %.2g, and %.2g was trained (%v)", changes, work, trained, err)
+		}
+	}
+}

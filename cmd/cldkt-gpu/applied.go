@@ -43,7 +43,7 @@ func readModelAndData(c *cli.Context, keepUnanswered bool) (*model.Model, *data.
 
 // readWithDevice is readModelAndData with a device to score on.
 func readWithDevice(c *cli.Context, keepUnanswered bool) (*model.Model, *data.Log, ops.Backend, error) {
-	pending, err := beginDevice(c, longReadToScore)
+	pending, err := beginDevice(c, longReadForScoring)
 	if err != nil {
 		return nil, nil, nil, err
 	}

@@ -33,8 +33,12 @@ func applyThreads(c *cli.Context) error {
 	return nil
 }
 
-// A log that takes this long to read is likely to be work enough for a card, to train on or to score.
-const longReadToTrain, longReadToScore = 20 * time.Millisecond, 500 * time.Millisecond
+// A log that takes this long to read is likely to be work enough for a card.
+const (
+	longReadForManyRuns = 20 * time.Millisecond
+	longReadForOneRun   = 60 * time.Millisecond
+	longReadForScoring  = 600 * time.Millisecond
+)
 
 // beginDevice comes before reading, so that a card can start meanwhile.
 func beginDevice(c *cli.Context, longRead time.Duration) (*device.Pending, error) {

@@ -54,7 +54,7 @@ func newStudyCommand(c *cli.Context) (s studyCommand, err error) {
 			return s, err
 		}
 	}
-	s.pending, err = beginDevice(c, longReadToTrain)
+	s.pending, err = beginDevice(c, longReadForManyRuns)
 	runner := &study.Runner{Progress: c.App.ErrWriter}
 	s.Store = &study.Store{Runner: runner, Path: c.String("out"), Redo: c.Bool("overwrite")}
 	return s, err

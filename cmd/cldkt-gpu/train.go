@@ -52,7 +52,11 @@ func runTrain(c *cli.Context) error {
 		return err
 	}
 	defer folder.Release()
-	pending, err := beginDevice(c, longReadToTrain)
+	longRead := longReadForOneRun
+	if c.Bool("cv") {
+		longRead = longReadForManyRuns
+	}
+	pending, err := beginDevice(c, longRead)
 	if err != nil {
 		return err
 	}

@@ -9,48 +9,48 @@ import (
 	"cldkt-gpu/internal/parallel"
 )
 
-// Counts lets the runs on one log share the features that no fitting changes. They are worked out once, for
+// SharedCounts lets the runs on one log share the features that no fitting changes. They are worked out once, for
 // all its learners, and a device holds them once. The log must not change meanwhile.
-type Counts struct {
+type SharedCounts struct {
 	log             *data.Log
-	answers, skills counted
+	answers, skills wholeLog
 }
 
-// counted is the features.Counts of a whole log, in one kind of row.
-type counted struct {
+// wholeLog is the features.Counts of a whole log, in one kind of row.
+type wholeLog struct {
 	once sync.Once
 	rows *Rows
 	// extremes has two rows for each learner: the least of each of their features, and the greatest.
 	extremes block
 }
 
-// NewCounts does no work until a run needs them.
-func NewCounts(log *data.Log) *Counts { return &Counts{log: log} }
+// NewSharedCounts does no work until a run needs them.
+func NewSharedCounts(log *data.Log) *SharedCounts { return &SharedCounts{log: log} }
 
 // suit says whether an encoder's counts are these. A tracker's features depend on the fit, and so do the skills that
 // items lend to answers without any. A log of many parts is left out, as its counts might not fit in memory.
-func (c *Counts) suit(e *Encoder) bool {
+func (c *SharedCounts) suit(e *Encoder) bool {
 	p := e.pipeline
 	return c != nil && c.log == e.log && e.log.Len() <= PartAnswers &&
 		p.Recipe.Features == features.All && len(p.trackers) == 0 && !e.lendsSkills
 }
 
 // of returns the whole log's rows of one kind.
-func (c *Counts) of(e *Encoder, kind rowKind) *counted {
+func (c *SharedCounts) of(e *Encoder, kind rowKind) *wholeLog {
 	whole := &c.answers
 	if kind.curves {
 		whole = &c.skills
 	}
 	whole.once.Do(func() {
 		everyone := e.log.Everyone()
-		whole.rows = e.newRows(kind, everyone, kind.columns(features.Counts), nil)
+		whole.rows = e.rowsFor(kind, everyone, kind.columns(features.Counts), nil)
 		e.fill(kind, whole.rows, everyone, features.Counts, nil)
 		whole.measure()
 	})
 	return whole
 }
 
-func (c *counted) measure() {
+func (c *wholeLog) measure() {
 	own, start := &c.rows.own, c.rows.Start
 	c.extremes = block{own.columns, make([]int16, 2*(len(start)-1)*len(own.columns))}
 	parallel.Do(len(start)-1, func(learner int) {
@@ -63,7 +63,7 @@ func (c *counted) measure() {
 }
 
 // extremesOf returns a few rows that have the ranges of all these learners' rows.
-func (c *counted) extremesOf(learners []int32) block {
+func (c *wholeLog) extremesOf(learners []int32) block {
 	some := block{columns: c.extremes.columns}
 	for _, learner := range learners {
 		if c.rows.Start[learner] < c.rows.Start[learner+1] {
@@ -75,7 +75,7 @@ func (c *counted) extremesOf(learners []int32) block {
 }
 
 // changedBy lists the columns in which a row of these learners may be changed, so that they cannot be shared.
-func (c *counted) changedBy(finishers []finisher, learners []int32) (columns []int) {
+func (c *wholeLog) changedBy(finishers []finisher, learners []int32) (columns []int) {
 	r := ranges{make([]int16, features.All), make([]int16, features.All)}
 	r.measureBlock(c.extremesOf(learners))
 	for _, extreme := range [][]int16{r.Low, r.High} {

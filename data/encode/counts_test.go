@@ -49,7 +49,7 @@ func TestFoldsThatShareCountsGetTheRowsThatTheyWouldAlone(t *testing.T) {
 	shared := 0
 	for _, text := range []string{tidy.CSV(), untidy.CSV(), lentSkills()} {
 		log := read(t, text)
-		counts, rng := NewCounts(log), rand.New(rand.NewPCG(1, 2))
+		counts, rng := NewSharedCounts(log), rand.New(rand.NewPCG(1, 2))
 		for range 4 {
 			learners := log.Everyone()
 			rng.Shuffle(len(learners), func(i, j int) { learners[i], learners[j] = learners[j], learners[i] })

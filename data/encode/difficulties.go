@@ -67,6 +67,7 @@ func (d *difficulties) fit(f *fitting) {
 	for i := 0; i < newtonSteps && d.items > 0; i++ {
 		step((*features.Difficulties).Items, d.tallyItems)
 	}
+	// Subtracting leaves only rounding of a group's own answers, far below a feature's unit.
 	for g, others := range shares {
 		for i, total := range d.all.Tallies {
 			others.Tallies[i] = total - others.Tallies[i]
@@ -99,7 +100,7 @@ func (d *difficulties) tallySkills(e *Encoder, learners []int32, share *features
 
 // tallyItems allows for who met each item: an item that only strong learners reach is not easy.
 func (d *difficulties) tallyItems(e *Encoder, learners []int32, share *features.Difficulties) {
-	route := route{keeps: features.Estimates, primers: []primer{d}}
+	route := route{kinds: features.Estimates, primers: []primer{d}}
 	e.walk(learners, route, func(w *walker, answer int, a asked) {
 		item, q := e.itemOf(a), &w.question
 		context := w.ledger.Context(q)

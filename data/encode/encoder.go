@@ -25,7 +25,7 @@ type Encoder struct {
 	// The skills' keys are their places in a ledger, from 0 to skillCount.
 	skillCount int
 	walkers    sync.Pool
-	counts     *Counts
+	counts     *SharedCounts
 	roomy      func() bool
 }
 
@@ -35,7 +35,7 @@ const learnersPerTask = 16
 type Source struct {
 	Log *data.Log
 	// Counts, if set, is shared with other runs on the log. The rows are the same without.
-	Counts *Counts
+	Counts *SharedCounts
 	// Roomy, if set, says whether memory allows another part's rows to be kept from one use to the next.
 	Roomy func() bool
 }
@@ -120,13 +120,13 @@ func (e *Encoder) asked(answer int) asked {
 type rowKind struct {
 	curves  bool
 	width   int
-	columns func(features.Half) []int
+	columns func(features.Kinds) []int
 }
 
 // Encode returns these learners' rows.
 func (e *Encoder) Encode(learners []int32) *Rows {
 	width := e.pipeline.Width()
-	columns := func(half features.Half) []int { return half.Columns(width) }
+	columns := func(kinds features.Kinds) []int { return kinds.Columns(width) }
 	rows := e.encode(rowKind{width: width, columns: columns}, learners)
 	e.list(&rows.Inputs)
 	return rows
@@ -138,7 +138,7 @@ func (e *Encoder) encode(kind rowKind, learners []int32) *Rows {
 		runtime.GC() // or finished parts would pile up until they equal the log in size
 	}
 	if !e.counts.suit(e) {
-		rows := e.newRows(kind, learners, kind.columns(features.Everything), nil)
+		rows := e.rowsFor(kind, learners, kind.columns(features.Everything), nil)
 		e.fill(kind, rows, learners, e.pipeline.needs(kind), e.pipeline.finishers)
 		return rows
 	}
@@ -146,20 +146,20 @@ func (e *Encoder) encode(kind rowKind, learners []int32) *Rows {
 	if !kind.curves {
 		own = append(own, whole.changedBy(e.pipeline.finishers, learners)...)
 	}
-	rows := e.newRows(kind, learners, own, whole)
+	rows := e.rowsFor(kind, learners, own, whole)
 	e.fill(kind, rows, learners, features.Estimates, e.pipeline.finishers)
 	return rows
 }
 
-func (p *Pipeline) needs(kind rowKind) features.Half {
+func (p *Pipeline) needs(kind rowKind) features.Kinds {
 	if kind.curves || len(features.Estimates.Columns(p.Recipe.Features)) > 0 {
 		return features.Everything
 	}
 	return features.Counts
 }
 
-// newRows takes what is not its own from the rows of the whole log.
-func (e *Encoder) newRows(kind rowKind, learners []int32, own []int, whole *counted) *Rows {
+// rowsFor takes what is not its own from the rows of the whole log.
+func (e *Encoder) rowsFor(kind rowKind, learners []int32, own []int, whole *wholeLog) *Rows {
 	start := make([]int32, len(learners)+1)
 	for i, learner := range learners {
 		length := e.log.Length(learner)
@@ -179,11 +179,11 @@ func (e *Encoder) newRows(kind rowKind, learners []int32, own []int, whole *coun
 	return rows
 }
 
-func (e *Encoder) fill(kind rowKind, rows *Rows, learners []int32, keeps features.Half, finishers []finisher) {
+func (e *Encoder) fill(kind rowKind, rows *Rows, learners []int32, kinds features.Kinds, finishers []finisher) {
 	tasks := slices.Collect(slices.Chunk(learners, learnersPerTask))
 	parallel.Do(len(tasks), func(task int) {
 		row := int(rows.Start[task*learnersPerTask])
-		e.walk(tasks[task], route{keeps: keeps, curves: kind.curves}, func(w *walker, answer int, a asked) {
+		e.walk(tasks[task], route{kinds: kinds, curves: kind.curves}, func(w *walker, answer int, a asked) {
 			if kind.curves {
 				row = w.writeSkills(rows, row, answer, a)
 				w.record(answer)

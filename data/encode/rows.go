@@ -15,7 +15,7 @@ type Rows struct {
 
 	// The features that are not in own are those of these learners in the whole log, at these places.
 	own      block
-	whole    *counted
+	whole    *wholeLog
 	learners []int32
 	places   ops.Places
 }
@@ -73,7 +73,7 @@ func newRows(count, width int, own []int) *Rows {
 }
 
 // share takes the features that the rows do not hold from the rows of a whole log.
-func (r *Rows) share(counts *counted, learners []int32) {
+func (r *Rows) share(counts *wholeLog, learners []int32) {
 	whole := counts.rows
 	r.whole, r.learners = counts, learners
 	r.places = bulk.Make[int32](len(r.Outcomes))[:0]

@@ -31,7 +31,7 @@ func (p *Pipeline) newSheet(rows, width int) *Sheet {
 	return s
 }
 
-// Inputs stays in place, so a session that is opened on it sees each new writing.
+// Inputs stays in place, so a session on the CPU sees each new writing.
 func (s *Sheet) Inputs() *ops.Inputs { return &s.rows.Inputs }
 
 // Clear starts again from the first row.

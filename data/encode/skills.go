@@ -17,7 +17,7 @@ func (r *SkillRanges) Valid() bool { return r.covers(features.CurveColumns) }
 // SkillRows returns what forgetting curves are trained on: a row for each skill of each answer. Only its
 // SkillColumn is filled. It takes a sample of the learners if they have more than one part.
 func (e *Encoder) SkillRows(learners []int32) (*ops.Inputs, *SkillRanges) {
-	kind := rowKind{curves: true, width: features.CurveColumns, columns: features.Half.CurveColumns}
+	kind := rowKind{curves: true, width: features.CurveColumns, columns: features.Kinds.CurveColumns}
 	rows := e.encode(kind, deal(learners, partCount(e.log, learners))[0])
 	centreItems(rows, len(e.pipeline.Skills.Names)+1)
 	r := &SkillRanges{}
@@ -104,7 +104,7 @@ func (p *Pipeline) NewSkillSheet(rows int, r *SkillRanges) SkillSheet {
 	return SkillSheet{s, r}
 }
 
-// Inputs stays in place, so a session that is opened on it sees each new writing.
+// Inputs stays in place, so a session on the CPU sees each new writing.
 func (s SkillSheet) Inputs() *ops.Inputs { return s.sheet.Inputs() }
 
 // Write fills a row for a typical new item of a question's one skill.

@@ -8,7 +8,7 @@ import (
 
 // route says what a walk works out.
 type route struct {
-	keeps  features.Half
+	kinds  features.Kinds
 	curves bool
 	// primers, if set, stand in for each learner's own.
 	primers []primer
@@ -37,7 +37,7 @@ func (e *Encoder) walk(learners []int32, r route, visit func(w *walker, answer i
 	w := e.takeWalker(r)
 	defer e.walkers.Put(w)
 	for _, learner := range learners {
-		if r.primers == nil && r.keeps&features.Estimates != 0 {
+		if r.primers == nil && r.kinds&features.Estimates != 0 {
 			w.primers = e.primersOf(learner)
 		}
 		first, end := e.log.Rows(learner)
@@ -79,7 +79,7 @@ func (e *Encoder) takeWalker(r route) *walker {
 		}}
 	}
 	w.question.Prior = features.Prior{}
-	w.primers, w.ledger.Keeps = r.primers, r.keeps
+	w.primers, w.ledger.Kinds = r.primers, r.kinds
 	w.ledger.Practice = w.ledger.Practice[:0]
 	if r.curves {
 		w.ledger.Practice = w.ledger.Practice[:e.skillCount]

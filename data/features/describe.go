@@ -60,16 +60,16 @@ var estimated = []int{
 	OverallAbility, PriorSkill, PriorItem, PriorContext, ItemSupport, Expected,
 }
 
-// Columns lists those of the first so many columns that are in this half.
-func (h Half) Columns(width int) []int { return h.among(width, estimated) }
+// Columns lists those of the first so many columns that are of these kinds.
+func (k Kinds) Columns(width int) []int { return k.among(width, estimated) }
 
-func (h Half) among(width int, estimates []int) (columns []int) {
+func (k Kinds) among(width int, estimates []int) (columns []int) {
 	for column := range width {
-		half := Counts
+		kind := Counts
 		if slices.Contains(estimates, column) {
-			half = Estimates
+			kind = Estimates
 		}
-		if h&half != 0 {
+		if k&kind != 0 {
 			columns = append(columns, column)
 		}
 	}
@@ -81,10 +81,10 @@ func (h Half) among(width int, estimates []int) (columns []int) {
 func (l *Ledger) Describe(q *Question, out *[Expected]int16) { l.describe(q, q.Skills, out) }
 
 func (l *Ledger) describe(q *Question, skills []uint64, out *[Expected]int16) {
-	if l.Keeps&Counts != 0 {
+	if l.Kinds&Counts != 0 {
 		l.describeCounts(q, skills, out)
 	}
-	if l.Keeps&Estimates != 0 {
+	if l.Kinds&Estimates != 0 {
 		l.describeEstimates(q, skills, out)
 	}
 }

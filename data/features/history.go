@@ -52,7 +52,7 @@ type Excerpt struct {
 // Take reuses the excerpt's memory.
 func (x *Excerpt) Take(h *History, q *Question) {
 	x.skillsMet, x.itemsMet = x.skillsMet[:0], x.itemsMet[:0]
-	x.Keeps, x.Timed, x.Overall, x.Openings = Everything, h.Timed, h.Overall, h.Openings
+	x.Kinds, x.Timed, x.Overall, x.Openings = Everything, h.Timed, h.Overall, h.Openings
 	x.Skills, x.Practice = x.Skills[:0], x.Practice[:0]
 	x.Items = append(x.Items[:0], h.Items[q.Item])
 	numbers := x.Question.Skills[:0]

@@ -1,11 +1,11 @@
 package features
 
-// Half names some of the features.
-type Half int
+// Kinds is a set of the two kinds of feature.
+type Kinds int
 
 const (
 	// Counts follow from a learner's answers alone, so they are the same in every fold.
-	Counts Half = 1 << iota
+	Counts Kinds = 1 << iota
 	// Estimates also need each question's Prior, which is fitted on other learners.
 	Estimates
 
@@ -14,8 +14,8 @@ const (
 
 // Ledger is a summary of one learner's answers. A question's skills and item are positions in its lists.
 type Ledger struct {
-	// Keeps is what it records and describes. The other features mean nothing.
-	Keeps Half
+	// Kinds is the features that it records and describes. The others mean nothing.
+	Kinds Kinds
 	// Timed measures gaps in minutes, not in steps.
 	Timed   bool
 	Overall Trace
@@ -77,7 +77,7 @@ func (l *Ledger) Record(q *Question, right bool) (expected float64) {
 	if len(l.Practice) > 0 {
 		l.practise(q)
 	}
-	if l.Keeps&Estimates != 0 {
+	if l.Kinds&Estimates != 0 {
 		expected = l.estimate(q, right)
 	}
 	step := l.Overall.Count
@@ -91,7 +91,7 @@ func (l *Ledger) Record(q *Question, right bool) (expected float64) {
 			trace.Known = chain.Next(chain.Given(trace.known(chain), right))
 		}
 		trace.visit(q.Time, step, right)
-		if l.Keeps&Counts != 0 {
+		if l.Kinds&Counts != 0 {
 			trace.count()
 		}
 		if len(l.Practice) > 0 {
@@ -99,7 +99,7 @@ func (l *Ledger) Record(q *Question, right bool) (expected float64) {
 		}
 	}
 	l.Overall.visit(q.Time, step, right)
-	if l.Keeps&Counts != 0 {
+	if l.Kinds&Counts != 0 {
 		l.Overall.count()
 	}
 	if q.HasItem {

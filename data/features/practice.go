@@ -61,13 +61,13 @@ func (l *Ledger) standing() standing {
 	return standing{float32(o.Ability), float32(l.Openings.Ability), float32(2 * o.Surprise[0]), float32(4 * o.Surprise[1])}
 }
 
-// CurveColumns lists those of a curve's columns that are in this half.
-func (h Half) CurveColumns() []int {
+// CurveColumns lists those of a curve's columns that are of these kinds.
+func (k Kinds) CurveColumns() []int {
 	estimates := append(Estimates.Columns(Expected), SkillEase)
 	for column := Changes; column < Again; column++ {
 		estimates = append(estimates, column)
 	}
-	return h.among(CurveColumns, estimates)
+	return k.among(CurveColumns, estimates)
 }
 
 // daysTo is the time from a visit to the answer after so many. With no times, a hundred answers count as a day.
@@ -85,7 +85,7 @@ func (l *Ledger) practise(q *Question) {
 		p, trace := &l.Practice[skill], &l.Skills[skill]
 		p.Last[SecondLast] = p.Last[SkillLast]
 		l.describe(q, q.Skills[i:i+1], (*[Expected]int16)(p.Last[:]))
-		if l.Keeps&Counts != 0 && trace.Count > 0 {
+		if l.Kinds&Counts != 0 && trace.Count > 0 {
 			p.age(trace.daysTo(l.Timed, q.Time, l.Overall.Count), trace.Right)
 		}
 	}
@@ -117,7 +117,7 @@ func (l *Ledger) DescribeSkill(q *Question, skill uint64, ease float64, out *[Cu
 	p, trace := &l.Practice[skill], &l.Skills[skill]
 	copy(out[:], p.Last[:])
 	clear(out[Unmet:])
-	if l.Keeps&Counts != 0 {
+	if l.Kinds&Counts != 0 {
 		days := 0.0
 		if trace.Count > 0 {
 			days = trace.daysTo(l.Timed, q.Time, l.Overall.Count)
@@ -130,7 +130,7 @@ func (l *Ledger) DescribeSkill(q *Question, skill uint64, ease float64, out *[Cu
 			out[Again], out[Again+1], out[Again+2] = fixed(1), fixed(visit.sign()), fixed(l.gap(visit, q))
 		}
 	}
-	if l.Keeps&Estimates != 0 {
+	if l.Kinds&Estimates != 0 {
 		out[SkillEase] = fixed(ease)
 		for i, now := range l.standing() {
 			out[Changes+i] = fixed(float64(now - p.Then[i]))

@@ -33,7 +33,7 @@ func Networks(name string, settings map[string]float64) ([]Network, error) {
 	if err != nil {
 		return nil, err
 	}
-	encoder, _, err := m.Fit(encode.Source{Log: log, Counts: encode.NewCounts(log)}, log.Everyone())
+	encoder, _, err := m.Fit(encode.Source{Log: log, Counts: encode.NewSharedCounts(log)}, log.Everyone())
 	if err != nil {
 		return nil, err
 	}

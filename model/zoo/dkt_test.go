@@ -8,7 +8,7 @@ import (
 )
 
 func TestDKTForgetBinsCountsByPowersOfTwo(t *testing.T) {
-	history := features.Ledger{Keeps: features.Counts, Skills: make([]features.Trace, 1)}
+	history := features.Ledger{Kinds: features.Counts, Skills: make([]features.Trace, 1)}
 	q := &features.Question{Skills: []uint64{0}}
 	described := new([features.Expected]int16)
 	for count := range uint(120) {

@@ -156,6 +156,18 @@ func TestCheckGradientPassesOnlyASoundBackEndOnWeightsThatShowIt(t *testing.T) {
 	if _, err := conformance.CheckGradient(f, faulty, reference.New()); err == nil || !strings.Contains(err.Error(), "stem.bias") {
 		t.Errorf("a faulty back end gave %v", err)
 	}
+	// A race goes wrong only now and then: here in the first run alone, and then grossly in the first two.
+	for faults, factor := range map[int]float32{1: 1.000001, 2: 2} {
+		sometimes := altered{Backend: reference.New(), onRead: func(g *ops.Graph, buffer ops.Buffer, values []float32) {
+			if buffer == ops.Gradients && faults > 0 {
+				faults--
+				scaled(buffer, "stem.bias", factor).onRead(g, buffer, values)
+			}
+		}}
+		if _, err := conformance.CheckGradient(f, sometimes, reference.New()); err == nil {
+			t.Errorf("a passing fault of %g went unseen", factor)
+		}
+	}
 	f.Graph.Logit().Op.(ops.Linear).Weight.Init = ops.Constant(0)
 	if _, err := conformance.CheckGradient(f, faulty, reference.New()); err == nil || !strings.Contains(err.Error(), "are zero") {
 		t.Errorf("a gradient of zeros gave %v", err)

@@ -7,9 +7,9 @@ import (
 	"cldkt-gpu/ops"
 )
 
-// draws is how many sets of weights CheckGradient may try. Of a large batch's million ReLUs, one lies within rounding
-// of its kink in about one draw of four, and two sound back ends then differ. A faulty one differs in every draw.
-const draws = 8
+// Of a large batch's million ReLUs, one may lie within rounding of its kink, and two sound back ends then differ by
+// up to kinkError. That happens on one set of weights in four at most, so CheckGradient tries so many draws.
+const kinkError, draws = 0.02, 6
 
 // CheckGradient is the part of Check that suits a batch of any size. It compares each parameter's gradient on the
 // fixture's first batch, and returns the worst relative error.
@@ -17,16 +17,22 @@ func CheckGradient(f *Fixture, backend, oracle ops.Backend) (worst float64, faul
 	for seed := range uint64(draws) {
 		weights := f.Graph.InitialWeights(seed)
 		got, err := playGradient(f, backend, weights)
+		again, againErr := playGradient(f, backend, weights)
 		want, oracleErr := playGradient(f, oracle, weights)
-		if err := cmp.Or(err, oracleErr, requireSubstance(f, want)); err != nil {
+		if err := cmp.Or(err, againErr, oracleErr, requireSubstance(f, want), sameBits(got, again)); err != nil {
 			return 0, err
 		}
 		var result Result
-		if result, fault = compare(f.Graph, got, want); fault == nil {
+		result, fault = compare(f.Graph, got, want)
+		if fault == nil {
 			return result.Gradients, nil
 		}
+		// A kink leaves the forward pass as it is.
+		if result.Gradients > kinkError || max(result.Loss, result.State) > Tolerance {
+			break
+		}
 	}
-	return 0, fmt.Errorf("%s disagrees with %s on %d sets of weights: %w", backend.Name(), oracle.Name(), draws, fault)
+	return 0, fmt.Errorf("%s disagrees with %s: %w", backend.Name(), oracle.Name(), fault)
 }
 
 func playGradient(f *Fixture, backend ops.Backend, weights []float32) (*transcript, error) {

@@ -52,9 +52,9 @@ func (r *Runner) do(ctx context.Context, runs []*Run, k keeper) error {
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	var next, done atomic.Int64
-	var counts *encode.Counts
+	var counts *encode.SharedCounts
 	if len(runs) > 1 {
-		counts = encode.NewCounts(runs[0].Split.Known(runs[0].data.Log))
+		counts = encode.NewSharedCounts(runs[0].Split.Known(runs[0].data.Log))
 	}
 	for _, share := range shareOut(lanes, len(runs)) {
 		group.Go(func() error {
