@@ -81,7 +81,7 @@ func (p *Pending) Choose(work float64) (Choice, error) {
 	}
 	if p.kind == "auto" && supportsCards && work < smallJob {
 		p.timer.Stop()
-		choice.Reason += ", because a job this small ends before a GPU would start"
+		choice.Reason += ", because the job is too small to be worth looking for a GPU"
 		return choice, nil
 	}
 	cards, err := p.cards()
