@@ -100,7 +100,8 @@ func TestCtrlCAfterEveryEpochKeepsTheBestModelAndResumes(t *testing.T) {
 
 func TestTheModelKeptAtCtrlCIsTheBestEpoch(t *testing.T) {
 	besideTinyLog(t)
-	interruptAfter(t, 2, quickRun("--out stopped"))
+	// A second member would train alongside, and the second epoch to end might be its own.
+	interruptAfter(t, 2, quickRun("--out stopped --members 1"))
 	stdoutOf(t, quickRun("--out short --epochs 2 --members 1 --refit 0")...)
 	if stdoutOf(t, "predict", "stopped", "log.csv") != stdoutOf(t, "predict", "short", "log.csv") {
 		t.Error("it differs from a run of two epochs")
