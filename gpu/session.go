@@ -46,7 +46,6 @@ type session struct {
 	logits                 []float32
 	losses                 []float64
 
-	programs              programs
 	predict, train, blend replayer
 }
 
@@ -98,13 +97,13 @@ func (s *session) prepare() error {
 	if err := s.backend.residents.acquire(&s.storage, plan.wanted, s.data); err != nil {
 		return err
 	}
-	s.layOut()
+	compiled := s.layOut()
 	s.logits = make([]float32, s.mostLogits())
-	s.predict = replayer{program: s.programs.predict.fused(), advance: s.programs.advance}
+	s.predict = replayer{program: compiled.predict.fused(), advance: compiled.advance}
 	if s.capacity.Training {
 		s.losses = make([]float64, s.rows)
-		s.train = replayer{program: s.programs.train.fused(), advance: s.programs.advance}
-		s.blend = replayer{program: s.programs.blend, advance: s.programs.advance}
+		s.train = replayer{program: compiled.train.fused(), advance: compiled.advance}
+		s.blend = replayer{program: compiled.blend, advance: compiled.advance}
 	}
 	return s.err
 }
@@ -136,9 +135,9 @@ func (s *session) reserve(plan *session) error {
 	return err
 }
 
-func (s *session) layOut() {
+func (s *session) layOut() programs {
 	s.allocate()
-	s.programs = compile(s)
+	return compile(s)
 }
 
 func (s *session) mostLogits() int { return max(s.rows, min(len(s.inputs.Outcomes), mostKeptLogits)) }

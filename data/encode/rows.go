@@ -73,9 +73,9 @@ func newRows(count, width int, own []int) *Rows {
 }
 
 // share takes the features that the rows do not hold from the rows of a whole log.
-func (r *Rows) share(counts *wholeLog, learners []int32) {
-	whole := counts.rows
-	r.whole, r.learners = counts, learners
+func (r *Rows) share(shared *wholeLog, learners []int32) {
+	whole := shared.rows
+	r.whole, r.learners = shared, learners
 	r.places = bulk.Make[int32](len(r.Outcomes))[:0]
 	for _, learner := range learners {
 		for row := whole.Start[learner]; row < whole.Start[learner+1]; row++ {
