@@ -34,6 +34,7 @@ var (
 	resumed = ops.Batch{{Len: 4, Slot: 0, Load: true, Save: true}}
 
 	single = shape{[]int32{1}, resumed}
+	ones   = shape{[]int32{1}, continued[:1]} // the capacity then allows no longer window
 	few    = shape{[]int32{3}, continued[:1]}
 	short  = shape{[]int32{5, 1, 2}, continued}
 	ragged = shape{[]int32{7, 1, 18, 2, 3}, continued}
@@ -93,11 +94,24 @@ func lookupCases() []Case {
 		atWidths("gather", []int{1, 7, 32, 50, ops.MaxDim}, lookups),
 		atExtremes("gather", func(b builder) *ops.Node { return lookups(b, 17) }),
 		[]Case{
+			newCase("gather/windows-of-one", ones, func(b builder) *ops.Node { return lookups(b, 17) }),
 			newCase("features/all", ragged, func(b builder) *ops.Node { return b.Features(0, featureWidth) }),
 			newCase("features/parts", ragged, func(b builder) *ops.Node {
 				return b.linear("mix", 7, ops.Tanh, b.Features(featureWidth-1, 1), b.input("x", 3), b.Features(2, 3))
 			}),
 		})
+}
+
+// manyReaders has more layers of one input, and a longer chain, than one launch of a GPU takes.
+func manyReaders(width int) recipe {
+	return func(b builder) *ops.Node {
+		x := b.input("x", width)
+		sum := x
+		for i := range 26 {
+			sum = b.Add(sum, b.linear(fmt.Sprint("reader", i), width, ops.Tanh, x))
+		}
+		return sum
+	}
 }
 
 func linearCases() []Case {
@@ -118,15 +132,9 @@ func linearCases() []Case {
 				x := b.input("x", 7)
 				return b.linear("twice", 17, ops.Sigmoid, x, b.input("y", 1), x)
 			}),
-			// More layers of one input, and a longer chain, than one launch of a GPU takes.
-			newCase("linear/many-readers", short, func(b builder) *ops.Node {
-				x := b.input("x", 5)
-				sum := x
-				for i := range 26 {
-					sum = b.Add(sum, b.linear(fmt.Sprint("reader", i), 5, ops.Tanh, x))
-				}
-				return sum
-			}),
+			newCase("linear/many-readers", short, manyReaders(5)),
+			newCase("linear/many-narrow-readers", short, manyReaders(3)),
+			newCase("linear/windows-of-one", ones, func(b builder) *ops.Node { return activations(b, 33) }),
 			newCase("linear/saturated", ragged, func(b builder) *ops.Node {
 				x := b.input("x", 7)
 				saturated := func(name string, activation ops.Activation) *ops.Node {
