@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// sortScores is slices.Sort for scores that are all numbers. It sorts many by one byte after another, in a fifth
-// of the time, as validation does so after every epoch.
+// sortScores is slices.Sort for scores that are all numbers. Validation sorts after every epoch, so a long list
+// gets a radix sort.
 func sortScores(scores []float32) {
 	const few, digits = 200, 4
 	if len(scores) < few {

@@ -53,7 +53,7 @@ var sigmoids = func() (table [2*sigmoidReach*sigmoidPoints + 1]struct{ logit, p 
 }()
 
 // sigmoid is the Taylor series from the nearest point of a table, which is right to 1e-14. Each answer waits on
-// several, and math.Exp would take a third of all the time.
+// several, and math.Exp is slower.
 func sigmoid(logit float64) float64 {
 	if !(logit*logit <= sigmoidReach*sigmoidReach) {
 		return 1 / (1 + math.Exp(-logit))
