@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"cldkt-gpu/data/internal/format"
+	"cldkt-gpu/data/internal/read"
 )
 
 // rows makes a file of lines that are written with spaces between them.
@@ -75,7 +75,7 @@ func TestUnansweredAndOrder(t *testing.T) {
 	if want := []int32{2, 0, 3, 1}; !slices.Equal(l.Order, want) {
 		t.Errorf("order %v, want %v", l.Order, want)
 	}
-	if s := mustRead(t, text, Options{}).Summary; s.Answers != 3 || s.LeftOut[format.NoOutcome] != 1 || s.LeftOut[format.NoLearner] != 1 {
+	if s := mustRead(t, text, Options{}).Summary; s.Answers != 3 || s.LeftOut[read.NoOutcome] != 1 || s.LeftOut[read.NoLearner] != 1 {
 		t.Error(s.Long())
 	}
 	o := columns("correct", "none")
@@ -109,7 +109,7 @@ func TestSkillCells(t *testing.T) {
 		}
 		l := mustRead(t, text, Options{Spelling: Spelling{SkillSeparator: c.separator}})
 		got := strings.ReplaceAll(strings.TrimPrefix(histories(l), "u: "), "=1", "")
-		if doubt := strings.Contains(l.Summary.Short(), "--skill-separator"); got != c.want || doubt != c.doubt {
+		if doubt := strings.Contains(l.Summary.Short(), "SkillSeparator"); got != c.want || doubt != c.doubt {
 			t.Errorf("%q: read as %q with doubt %v, want %q with %v", c.cells, got, doubt, c.want, c.doubt)
 		}
 	}
@@ -182,7 +182,7 @@ func TestParseTime(t *testing.T) {
 			t.Errorf("ParseTime(%q) = %d, want an error", text, got)
 		}
 	}
-	offsets := Summary{Habits: format.Habits{RelativeTimes: true, Spelling: Spelling{TimeUnit: "ms"}}}
+	offsets := Summary{Schema: Schema{RelativeTimes: true, Spelling: Spelling{TimeUnit: "ms"}}}
 	if got, err := offsets.ParseTime("56943"); got != 56943 || err != nil {
 		t.Errorf("in a log of milliseconds: %d, %v", got, err)
 	}

@@ -1,12 +1,12 @@
 package data
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"strings"
 
-	"cldkt-gpu/data/internal/format"
+	"cldkt-gpu/data/internal/read"
+	"cldkt-gpu/data/internal/sniff"
 	"cldkt-gpu/internal/chunked"
 )
 
@@ -15,19 +15,26 @@ import (
 type Builder struct {
 	options Options
 	trained *Summary
-	cells   *format.Reader
+	wishes  sniff.Wishes
+	survey  *sniff.Survey
+	found   *read.Findings
 
 	users, items, skillCells vocabulary
 	learners                 []learnerInfo
 	keptLearners             []int32  // index in learners of each of the log's
 	cellNames                []string // the skill's name for each skill cell, where given
+	inSeveralFolds           string   // a learner who is
 
 	user, item, skillCell chunked.List[int32]
 	outcome               chunked.List[Outcome]
 	origins               origins
+	// partStarts has the first row of each export that the log came in, and part is the latest.
+	partStarts []int32
+	part       int32
 
-	summary     Summary
-	rowsUnclear bool // which rows are one answer cannot be known
+	summary       Summary
+	filesAreSplit bool // so that any folds are not
+	rowsUnclear   bool // which rows are one answer cannot be known
 }
 
 type learnerInfo struct {
@@ -40,21 +47,31 @@ type learnerInfo struct {
 // Rules.ExactIDs, MapRows and Trained apply.
 func NewBuilder(o Options) (*Builder, error) {
 	protocol, err := o.protocol()
-	cells, cellsErr := format.NewReader(o.forCells())
+	if err != nil {
+		return nil, err
+	}
+	wishes, err := o.wishes()
+	if err != nil {
+		return nil, err
+	}
+	survey := wishes.InMemory()
 	return &Builder{
-		options: o, trained: o.trained(), cells: cells,
-		users: newVocabulary("learners", MaxLearners, cells.IDs), items: newVocabulary("items", MaxItems, cells.IDs),
-		skillCells: newVocabulary("skills or sets of skills", MaxSkills, format.ExactIDs),
+		options: o, trained: o.trained(), wishes: wishes, survey: survey, found: read.NewFindings(""),
+		users:      newVocabulary("learners", MaxLearners, survey.Schema.IDs),
+		items:      newVocabulary("items", MaxItems, survey.Schema.IDs),
+		skillCells: newVocabulary("skills or sets of skills", MaxSkills, ExactIDs),
+		partStarts: []int32{0},
 		summary:    Summary{Protocol: protocol, Merged: map[Reason]int{}},
-	}, cmp.Or(err, cellsErr)
+	}, nil
 }
 
 // Add takes in a learner's answer, or one skill of it. Answers with no time keep the order of the calls.
 // A refused answer leaves the builder as it was.
 func (b *Builder) Add(learner string, a Answer) error {
-	row := format.Row{Learner: strings.TrimSpace(learner), Item: strings.TrimSpace(a.Item), Skills: strings.Join(a.Skills, format.ColumnSeparator), Outcome: a.Outcome(), Fold: -1}
+	row := read.Row{Learner: strings.TrimSpace(learner), Item: strings.TrimSpace(a.Item),
+		Skills: strings.Join(a.Skills, read.ColumnSeparator), Outcome: a.Outcome(), Fold: -1}
 	switch {
-	case b.cells == nil:
+	case b.found == nil:
 		return errFinished
 	case row.Learner == "":
 		return errors.New("an answer needs its learner's id")
@@ -62,7 +79,15 @@ func (b *Builder) Add(learner string, a Answer) error {
 	if err := b.add(&row); err != nil {
 		return err
 	}
-	b.cells.AddTime(a.Time)
+	milliseconds := read.NoTime
+	if !a.Time.IsZero() {
+		milliseconds = float64(a.Time.UnixMilli())
+	}
+	b.found.Rows++
+	b.found.Clock.Times.Add(milliseconds)
+	if b.options.MapRows {
+		b.found.Taken.Add(true)
+	}
 	return nil
 }
 
@@ -70,30 +95,34 @@ var errFinished = errors.New("the builder has given its log; start another")
 
 // Log sorts and merges the answers. It empties the builder.
 func (b *Builder) Log() (*Log, error) {
-	if b.cells == nil {
+	if b.found == nil {
 		return nil, errFinished
 	}
 	defer func() { *b = Builder{} }()
-	b.cells.FinishGiven()
+	b.survey.ConcludeInMemory(&b.found.Clock)
 	return b.finish()
 }
 
-func (b *Builder) add(row *format.Row) (err error) {
+func (b *Builder) add(row *read.Row) (err error) {
 	item, skills := row.Item, row.Skills
 	if b.trained.ItemsAsSkills {
 		item = itemOrSkill(item, skills)
 	}
 	itemID, err := b.items.numberOrNone(item)
 	if err != nil {
-		return format.Blame("item", err)
+		return read.Blame(read.Item, err)
 	}
 	cell, err := b.skillCells.numberOrNone(skills)
 	if err != nil {
-		return format.Blame("skill", err)
+		return read.Blame(read.Skill, err)
 	}
 	if err := b.addLearner(row); err != nil {
-		return format.Blame("user", err)
+		return read.Blame(read.User, err)
 	}
+	if row.Part != b.part && b.outcome.Len() > 0 {
+		b.partStarts = append(b.partStarts, int32(b.outcome.Len()))
+	}
+	b.part = row.Part
 	addID(&b.item, itemID, b.outcome.Len())
 	addID(&b.skillCell, cell, b.outcome.Len())
 	b.outcome.Add(row.Outcome)
@@ -115,7 +144,7 @@ func addID(ids *chunked.List[int32], id int32, row int) {
 	ids.Add(id)
 }
 
-func (b *Builder) addLearner(row *format.Row) error {
+func (b *Builder) addLearner(row *read.Row) error {
 	id, err := b.users.number(row.Learner)
 	if err != nil {
 		return err
@@ -126,10 +155,10 @@ func (b *Builder) addLearner(row *format.Row) error {
 	learner := &b.learners[id]
 	if learner.group != row.Group {
 		return fmt.Errorf("the learner %s is in both the %s and the %s files; each learner must be in one",
-			format.Quote(row.Learner), groupNames[learner.group], groupNames[row.Group])
+			read.Quote(row.Learner), groupNames[learner.group], groupNames[row.Group])
 	}
-	if learner.fold != row.Fold && b.cells.FoldFault == "" {
-		b.cells.FoldFault = fmt.Sprintf("the learner %s is in several folds", format.Quote(row.Learner))
+	if learner.fold != row.Fold && b.inSeveralFolds == "" {
+		b.inSeveralFolds = strings.Clone(row.Learner)
 	}
 	learner.rows++
 	b.user.Add(id)
@@ -140,7 +169,7 @@ func (b *Builder) nameSkill(cell int32, name string) {
 	for len(b.cellNames) <= int(cell) {
 		b.cellNames = append(b.cellNames, "")
 	}
-	if cell != None && b.cellNames[cell] == "" && !format.IsMissing(name) && len(name) <= MaxIDBytes {
+	if cell != None && b.cellNames[cell] == "" && !read.IsMissing(name) && len(name) <= MaxIDBytes {
 		b.cellNames[cell] = strings.Clone(name)
 	}
 }

@@ -8,7 +8,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"cldkt-gpu/data/internal/format"
+	"cldkt-gpu/data/internal/read"
+	"cldkt-gpu/data/internal/sniff"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -16,7 +17,7 @@ import (
 // describe completes the summary and gives it to the log.
 func (b *Builder) describe(l *Log) {
 	s := &b.summary
-	s.Habits, s.PartialScores, s.Notes = b.cells.Habits, b.cells.PartialScores, b.cells.Notes
+	s.Schema, s.PartialScores, s.Notes = b.survey.Schema, b.found.Grades.Partial, b.survey.Notes
 	s.HasTime, s.HasFolds = l.Time != nil, l.Fold != nil
 	s.count(l)
 	s.Leak, s.Checksum = b.leak(), l.checksum()
@@ -24,23 +25,23 @@ func (b *Builder) describe(l *Log) {
 	if s.ItemsAsSkills && s.Format == "riiid" {
 		s.Notes = append(s.Notes, "Riiid's skills are in its questions.csv: give that file too")
 	}
-	if b.cells.Numbered && b.options.Trained == nil {
+	if sniff.IsNumbered(s.Schema) && b.options.Trained == nil {
 		s.Notes = append(s.Notes, "the file has no learner ids, so each record is a learner; "+
 			"one whose history was cut into several records can fall on both sides of a split")
 	}
 	for _, ids := range [][]string{l.Learners, l.Skills} {
 		if one, other, found := lookAlikes(ids); found {
-			s.Notes = append(s.Notes, fmt.Sprintf("the ids %s and %s look alike, but are spelled differently and so kept apart", format.Quote(one), format.Quote(other)))
+			s.Notes = append(s.Notes, fmt.Sprintf("the ids %s and %s look alike, but are spelled differently and so kept apart", read.Quote(one), read.Quote(other)))
 		}
 	}
 	for _, texts := range [][]string{l.Learners, l.Items, l.Skills, slices.Sorted(maps.Values(s.SkillNames))} {
 		if i := slices.IndexFunc(texts, func(text string) bool { return !utf8.ValidString(text) || strings.ContainsRune(text, utf8.RuneError) }); i >= 0 {
-			s.Notes = append(s.Notes, fmt.Sprintf("some ids or names, such as %s, are not UTF-8: %s", format.Quote(texts[i]), format.EncodingAdvice))
+			s.Notes = append(s.Notes, fmt.Sprintf("some ids or names, such as %s, are not UTF-8: %s", read.Quote(texts[i]), read.EncodingAdvice()))
 			break
 		}
 	}
 	// With no items, pairs of rows were dropped, and a live learner does not know where a pair starts.
-	if s.Items == 0 && s.Rules.Duplicates == format.DropDuplicates {
+	if s.Items == 0 && s.Rules.Duplicates == read.DropDuplicates && !s.Rules.KeepsRetries {
 		s.Rules.Duplicates = ""
 	}
 	l.Summary = *s
@@ -48,7 +49,7 @@ func (b *Builder) describe(l *Log) {
 
 // lookAlikes finds two ids that a person would take for one, like "Ann" and "ann".
 func lookAlikes(ids []string) (a, b string, found bool) {
-	if !slices.ContainsFunc(ids, func(id string) bool { _, digits := format.ParseDigits(id); return !digits }) {
+	if !slices.ContainsFunc(ids, func(id string) bool { _, digits := read.ParseDigits(id); return !digits }) {
 		return "", "", false
 	}
 	seen := make(map[string]string, len(ids))
@@ -73,7 +74,7 @@ func (s *Summary) nameSkill(id, name string) {
 	s.SkillNames[id] = name
 }
 
-func (s *Summary) countMerges(m merger) {
+func (s *Summary) countMerges(m *merger) {
 	for reason, n := range map[Reason]int{SkillRow: m.skillRows, Duplicate: m.duplicates} {
 		if n > 0 {
 			s.Merged[reason] = n

@@ -166,7 +166,7 @@ func TestOwnTableOfQuestions(t *testing.T) {
 func TestSkillModelChoice(t *testing.T) {
 	text := "Anon Student Id,Problem Name,Step Name,First Attempt,KC (Coarse),KC (Fine)\na,P,1,correct,c,f\n"
 	_, err := readText(text, Options{})
-	wantError(t, err, `"Coarse", "Fine"`, "--columns skill=")
+	wantError(t, err, `"Coarse", "Fine"`, "Columns skill=")
 	for _, name := range []string{"fine", "KC (Fine)"} {
 		wantHistories(t, mustRead(t, text, columns("skill", name)), "a: P/1/f=1")
 	}

@@ -85,7 +85,7 @@ func TestIDsThatLostDigitsAreRefused(t *testing.T) {
 	}
 	for _, text := range []string{file.String(), rows("user,skill,correct 1.23457E+11,x,1"), rows("user,skill,correct 7100000000000000000.0,x,1")} {
 		_, err := readText(text, Options{})
-		wantError(t, err, `"user"`, "lost digits", "--exact-ids")
+		wantError(t, err, `"user"`, "lost digits", "ExactIDs")
 		mustRead(t, text, Options{}.with(Rules{ExactIDs: true}))
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"cldkt-gpu/data/internal/format"
+	"cldkt-gpu/data/internal/read"
 )
 
 // Protocol says what counts as one step of a history.
@@ -21,20 +21,20 @@ const (
 )
 
 // Outcome is the result of one answer.
-type Outcome = format.Outcome
+type Outcome = read.Outcome
 
 // The outcomes. Unanswered marks a question that is not asked yet.
 const (
-	Wrong      = format.Wrong
-	Right      = format.Right
-	Unanswered = format.Unanswered
+	Wrong      = read.Wrong
+	Right      = read.Right
+	Unanswered = read.Unanswered
 )
 
 // None stands for a missing item or skill set.
 const None = -1
 
 // Folds is the number of cross-validation folds.
-const Folds = format.Folds
+const Folds = read.Folds
 
 // Log is every learner's history, as columns with one element per answer. A learner's answers lie
 // together, oldest first. Ids are the user's own strings, numbered in order of first appearance.

@@ -33,15 +33,15 @@ var mechanismCases = []struct {
 	o             Options
 	want, refusal string
 }{
-	{"words for right", files("a", "user,skill,label u,x,Good u,x,poor u,x,skip u,x,"), Options{}.with(Rules{Right: list{"good"}, NoResponse: list{"skip"}}), "u: x=1 x=0", "--right WORD"},
-	{"a number for no response", files("a", "user,skill,correct u,x,1 u,x,9.0 u,x,0"), Options{}.with(Rules{NoResponse: list{"9"}}), "u: x=1 x=0", "--no-response=9"},
+	{"words for right", files("a", "user,skill,label u,x,Good u,x,poor u,x,skip u,x,"), Options{}.with(Rules{Right: list{"good"}, NoResponse: list{"skip"}}), "u: x=1 x=0", "Right WORD"},
+	{"a number for no response", files("a", "user,skill,correct u,x,1 u,x,9.0 u,x,0"), Options{}.with(Rules{NoResponse: list{"9"}}), "u: x=1 x=0", "NoResponse=9"},
 	{"-1 beside 0", files("a", "user,skill,correct u,x,1 u,x,-1 u,x,0"), Options{}, "u: x=1 x=0", ""},
-	{"-1 for wrong", files("a", "user,skill,correct u,x,1 u,x,-1"), Options{Spelling: Spelling{PassScore: new(1.0)}}, "u: x=1 x=0", "--pass-score 1"},
+	{"-1 for wrong", files("a", "user,skill,correct u,x,1 u,x,-1"), Options{Spelling: Spelling{PassScore: new(1.0)}}, "u: x=1 x=0", "PassScore 1"},
 	{"blanks", files("a", "user,skill,correct u,x,1 u,x,"), Options{}.with(Rules{BlankIsWrong: true}), "u: x=1 x=0", ""},
 	{"a format's blanks", files("a", "user,place_asked,place_answered u,1,1 u,2,"), Options{}.with(Rules{NoResponse: SplitWords("")}), "u: 1/1=1", ""},
 	{"two columns", files("a", "user,skill,said,truth u,x,b,B u,x,4.0,4 u,x,a,B u,x,,B u,x,a,"), columns("answer", "said", "answer_key", "truth"), "u: x=1 x=1 x=0", "answer=NAME,answer_key=NAME"},
 	{"a filter", files("a", "user,skill,kind,n,correct u,x,Quiz,1.0,1 u,x,hint,1,0 u,y,test,1,0 u,z,test,2,0"), Options{}.with(Rules{Where: list{"kind=quiz,t*", "n!=2"}}), "u: x=1 y=0", ""},
-	{"an encoding", files("a", "\xe9l\xe8ve,skill,correct Zo\xe9,x,1"), columns("user", "élève").with(Rules{Encoding: "latin1"}), "Zoé: x=1", "--encoding"},
+	{"an encoding", files("a", "\xe9l\xe8ve,skill,correct Zo\xe9,x,1"), columns("user", "élève").with(Rules{Encoding: "latin1"}), "Zoé: x=1", "Encoding"},
 
 	{"the only dates", files("a", "user,skill,correct,seen,birth u,x,1,1970-01-03,1960-01-01 u,y,0,1970-01-02,1960-01-01"), Options{}, "u: y=0@86400 x=1@172800", ""},
 	{"the only Unix times", files("a", "user,skill,correct,card_id,t u,x,1,1700000001,1700000009 u,y,0,1700000002,1700000005"), Options{}, "u: y=0@1700000005 x=1@1700000009", ""},
@@ -55,8 +55,8 @@ var mechanismCases = []struct {
 	{"a total called score", files("a", "student,Q1,Q2,Q3,score u,1,0,1,2 v,0,0,1,1"), Options{}, "u: Q1/Q1=1 Q2/Q2=0 Q3/Q3=1; v: Q1/Q1=0 Q2/Q2=0 Q3/Q3=1", ""},
 	{"marks in headings", files("a", "id,a·/2,b·(3·pts),c·/1 7,2,2,1"), Options{}, "7: a/a=1 b/b=0 c/c=1", ""},
 	{"marks in a row", files("a", "Student,SIS,Section,Login,Q1,Q2,Q3 Points·Possible,,,,2,5,1 u,s,b,l,2,2,1"), Options{}, "u: Q1/Q1=1 Q2/Q2=0 Q3/Q3=1", ""},
-	{"marks that are not given", files("a", "user,Q1,Q2,Q3 u,1,5,0"), Options{Spelling: Spelling{PassScore: new(3.0)}}, "u: Q1/Q1=0 Q2/Q2=1 Q3/Q3=0", "--pass-score"},
-	{"named questions", files("a", "user,note,a,b,c u,hi,1,0,x"), Options{}.with(Rules{Wide: list{"a..b"}}), "u: a/a=1 b/b=0", "--wide FIRST..LAST"},
+	{"marks that are not given", files("a", "user,Q1,Q2,Q3 u,1,5,0"), Options{Spelling: Spelling{PassScore: new(3.0)}}, "u: Q1/Q1=0 Q2/Q2=1 Q3/Q3=0", "PassScore"},
+	{"named questions", files("a", "user,note,a,b,c u,hi,1,0,x"), Options{}.with(Rules{Wide: list{"a..b"}}), "u: a/a=1 b/b=0", "Wide FIRST..LAST"},
 	{"letters and a key", files("a", "user,Q1,Q2 u,a,b", "b", "question,key,topic Q1,A,x Q2,C,y"), Options{}.with(Rules{Wide: list{"Q*"}}), "u: Q1/x=1 Q2/y=0", "no column"},
 	{"two classes", files("a", "user,Q1,Q2,Q3 u,1,,", "b", "user,Q1,Q2,Q3 v,0,1,1"), Options{}, "u: Q1/Q1=1; v: Q1/Q1=0 Q2/Q2=1 Q3/Q3=1", ""},
 	{"two quizzes", files("a", "user,Q1,Q2,Q3 u,1,,", "b", "user,Q1,Q2,Q3 u,0,,"), Options{}, "u: a/Q1/a/Q1=1 b/Q1/b/Q1=0", ""},
@@ -66,7 +66,7 @@ var mechanismCases = []struct {
 	{"an answer key", files("a", "user,item,response u,1,b u,2,b u,3,b", "b", "id,correct_answer,tags,created_at 1.0,b,x,2020-01-01 2,c,y,2020-01-01"), Options{}, "u: 1/x=1 2/y=0", ""},
 	{"a key beside outcomes", files("a", "user,item,response u,1,1", "b", "item,correct_answer,tags 1,3,x"), Options{}, "u: 1/x=1", ""},
 	{"times of answers", files("b", "attempt_id,user,item,timestamp 8,u,q,9 7,u,q,5", "a", "attempt_id,user,item,correct 8,u,q,1 7,u,q,0"), Options{}, "u: q/q=0@5 q/q=1@9", ""},
-	{"a named key", files("a", "user,item,correct u,q,1", "b", "code,topic q,x q,y"), Options{}.with(Rules{Join: list{"item=code"}}), "u: q/x+y=1", "--join"},
+	{"a named key", files("a", "user,item,correct u,q,1", "b", "code,topic q,x q,y"), Options{}.with(Rules{Join: list{"item=code"}}), "u: q/x+y=1", "Join"},
 	{"a filter on a side table", files("a", "user,item,correct u,q,1 u,r,0", "b", "item,part q,1 r,2"), Options{}.with(Rules{Where: list{"part=2"}}), "u: r/r=0", "takes nothing from it"},
 	{"Junyi's content", files("a", "timestamp_TW,uuid,ucid,upid,is_correct 1970-01-02,u,c,p,True", "b", "ucid,subject,level3_id,level4_id c,math,l3,l4"), Options{}, "u: p/l4=1@86400", ""},
 
@@ -114,13 +114,13 @@ func TestRulesThatCannotHoldAreRefused(t *testing.T) {
 		o     Options
 	}{
 		"COLUMN=VALUE":       {files("a", log), Options{}.with(Rules{Where: list{"n>=2"}})},
-		"--where kind=x":     {files("a", log), Options{}.with(Rules{Where: list{"kind=x"}})},
-		"--wide Q1..Q9":      {files("a", log), Options{}.with(Rules{Wide: list{"Q1..Q9"}})},
+		"Where kind=x":       {files("a", log), Options{}.with(Rules{Where: list{"kind=x"}})},
+		"Wide Q1..Q9":        {files("a", log), Options{}.with(Rules{Wide: list{"Q1..Q9"}})},
 		"no outcome is that": {files("a", log), Options{}.with(Rules{Right: list{"corect"}})},
 		"give one":           {files("a", log), Options{Spelling: Spelling{PassScore: new(1.0)}}.with(Rules{Right: list{"1"}})},
 		"windows-1252":       {files("a", log), Options{}.with(Rules{Encoding: "ansi"})},
 		"keep, drop":         {files("a", log), Options{}.with(Rules{Duplicates: "yes"})},
-		"--join item=cod":    {files("a", log, "b", "item,code,skill q,r,x"), Options{}.with(Rules{Join: list{"item=cod"}})},
+		"Join item=cod":      {files("a", log, "b", "item,code,skill q,r,x"), Options{}.with(Rules{Join: list{"item=cod"}})},
 		"no row finds":       {files("a", log, "b", "item,skill 1,x"), Options{}},
 		`both "a" and "b"`:   {files("a", "user,item,answer u,q,a", "b", "item,key q,a q,b"), Options{}},
 		"limit of 20000":     {files("a", "Q"+strings.Join(numbered(source.MaxColumns+1), ",Q")), Options{}},

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"cldkt-gpu/data/internal/format"
+	"cldkt-gpu/data/internal/read"
 )
 
 // step is one row of a learner, and after merging one answer.
@@ -28,8 +28,8 @@ func compareMoments(a, b *step) int {
 // lacks one takes that of the row before it, and a question not yet asked comes last. It returns
 // how often a row was earlier than the one before it.
 func sortSteps(steps []step, firstTime float64) (descents int) {
-	time, order := firstTime, int64(format.NoOrder)
-	latest := step{time: firstTime, order: format.NoOrder}
+	time, order := firstTime, int64(read.NoOrder)
+	latest := step{time: firstTime, order: read.NoOrder}
 	for i := len(steps) - 1; i >= 0; i-- {
 		s := &steps[i]
 		if s.hasTime {
@@ -76,6 +76,14 @@ type merger struct {
 	unmerged int
 }
 
+func (b *Builder) newMerger(sets *skillSets) *merger {
+	return &merger{
+		sets: sets, origins: &b.origins, latest: make([]int32, (len(b.items.names)+1)*(int(Unanswered)+1)),
+		fineTimes: b.found.Clock.Times.Len() > 0 && !b.survey.Schema.CoarseTimes,
+		orderIsID: b.survey.OrderIsID && b.found.HasOrder,
+	}
+}
+
 // merge rewrites a learner's sorted rows as answers.
 func (m *merger) merge(steps []step) ([]step, error) {
 	answers := steps[:0]
@@ -113,10 +121,13 @@ func (m *merger) absorb(answer, row *step, adjacent bool) (_ bool, err error) {
 		}
 		return false, nil
 	}
-	switch (encounter{
-		sameEvent: m.orderIsID && row.hasOrder && answer.hasOrder || m.fineTimes && row.hasTime && answer.hasTime && row.item != None,
-		dated:     row.hasTime || row.hasOrder, adjacent: adjacent, otherSkills: otherSkills, addsSkill: !m.sets.holds(answer.set, row.set),
-	}).verdict() {
+	e := encounter{
+		sameID:       m.orderIsID && row.hasOrder && answer.hasOrder,
+		sameFineTime: m.fineTimes && row.hasTime && answer.hasTime,
+		hasItem:      row.item != None, dated: row.hasTime || row.hasOrder, adjacent: adjacent,
+		otherSkills: otherSkills, addsSkill: !m.sets.holds(answer.set, row.set),
+	}
+	switch e.verdict() {
 	case SkillRow:
 		m.skillRows++
 	case Duplicate:
@@ -127,29 +138,4 @@ func (m *merger) absorb(answer, row *step, adjacent bool) (_ bool, err error) {
 	answer.set, err = m.sets.union(answer.set, row.set)
 	answer.lastSet = row.set
 	return true, err
-}
-
-// encounter is how a row stands to the learner's latest answer with the same item, outcome and moment.
-type encounter struct {
-	// sameEvent says that they share an order id, or a time too fine for two attempts.
-	sameEvent bool
-	// dated says that the row has a time or an order id of its own, and adjacent that no answer lies between.
-	dated, adjacent bool
-	// otherSkills says that both have an item and skills, and that the row's differ from those of the
-	// answer's last row. addsSkill says that the answer lacks one of them.
-	otherSkills, addsSkill bool
-}
-
-// verdict is why the row is part of the answer, or "" for a further attempt. Logs and live learners
-// both go by it.
-func (e encounter) verdict() Reason {
-	switch {
-	case !e.sameEvent && (!e.otherSkills || !e.adjacent && !e.dated):
-		return ""
-	case e.addsSkill || !e.dated:
-		return SkillRow
-	case e.sameEvent:
-		return Duplicate
-	}
-	return "" // the same day or minute, and nothing new
 }

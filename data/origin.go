@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"cldkt-gpu/data/internal/format"
+	"cldkt-gpu/data/internal/read"
 	"cldkt-gpu/internal/chunked"
 )
 
@@ -19,7 +19,7 @@ type origins struct {
 }
 
 func (o *origins) addID(id string) {
-	if format.IsMissing(id) {
+	if read.IsMissing(id) {
 		id = ""
 	}
 	o.ids.Add(strings.Clone(id))
@@ -60,9 +60,9 @@ func (b *Builder) traceOrigins(l *Log, rows []int32) {
 		}
 	}
 	if b.options.MapRows {
-		l.RowAnswer = nones(b.cells.Taken.Len())
+		l.RowAnswer = nones(b.found.Taken.Len())
 		for row := range l.RowAnswer {
-			if *b.cells.Taken.At(row) {
+			if *b.found.Taken.At(row) {
 				l.RowAnswer[row], answerOf = answerOf[0], answerOf[1:]
 			}
 		}
@@ -71,4 +71,19 @@ func (b *Builder) traceOrigins(l *Log, rows []int32) {
 
 func nones(n int) []int32 {
 	return slices.Repeat([]int32{None}, n)
+}
+
+// FirstRows gives each learner's first row that became an answer, counted from 1. The log needs its RowAnswer.
+func (l *Log) FirstRows() map[string]int {
+	firstOf := make([]int32, l.Len())
+	for row, answer := range slices.Backward(l.RowAnswer) {
+		if answer != None {
+			firstOf[answer] = int32(row + 1)
+		}
+	}
+	rows := make(map[string]int, len(l.Learners))
+	for learner, id := range l.Learners {
+		rows[id] = int(slices.Min(firstOf[l.Start[learner]:l.Start[learner+1]]))
+	}
+	return rows
 }

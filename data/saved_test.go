@@ -149,7 +149,7 @@ func TestSavedAnotherWayReadsTheSame(t *testing.T) {
 func TestSheetChoice(t *testing.T) {
 	book := asWorkbook(t, false, "Autumn", "Spring")
 	_, err := readText(book, Options{})
-	wantError(t, err, `"Autumn", "Spring"`, "--sheet")
+	wantError(t, err, `"Autumn", "Spring"`, "Sheet")
 	_, err = readText(book, Options{Sheet: "Summer"})
 	wantError(t, err, "Summer", `"Spring"`)
 	wantHistories(t, mustRead(t, book, Options{Sheet: "spring"}), cleanHistories)
@@ -186,22 +186,22 @@ func TestBadInputIsNamed(t *testing.T) {
 	}{
 		{"", Options{}, []string{"log.csv", "empty"}},
 		{cleanHeader, Options{}, []string{"nothing to train on"}},
-		{"who;skill;correct\na;b;1\n", Options{}, []string{"line 1", `"who"`, "--columns user=NAME"}},
+		{"who;skill;correct\na;b;1\n", Options{}, []string{"line 1", `"who"`, "Columns user=NAME"}},
 		{"1,5,1\n1,6,0\n", Options{}, []string{"line 1", "add a header"}},
 		{clean, columns("time", "when"), []string{"time=when", `"timestamp"`}},
 		{clean, columns("colour", "x"), []string{`"colour"`, "roles"}},
-		{clean, Options{Format: "xml"}, []string{"--format", "dkvmn"}},
-		{clean, Options{Protocol: "rows"}, []string{"--protocol", "answers, paper"}},
+		{clean, Options{Format: "xml"}, []string{"Format", "dkvmn"}},
+		{clean, Options{Protocol: "rows"}, []string{"Protocol", "answers, paper"}},
 		{"user,skill,correct,correct\na,b,1,0\n", Options{}, []string{"two columns", `"correct"`}},
 		{replaced("0.5", "maybe"), Options{}, []string{"log.csv: line 3", `"correct"`, `"maybe"`}},
-		{replaced("0.5", "85"), Options{}, []string{"line 3", "--pass-score"}},
+		{replaced("0.5", "85"), Options{}, []string{"line 3", "PassScore"}},
 		{replaced("skill_1", "a, b"), Options{}, []string{"line 4", "6 cells", "quotes"}},
 		{replaced("q2,", ""), Options{}, []string{"line 4", "only 4"}},
 		{replaced("q1,Add", `"q1,Add`), Options{}, []string{"line 2", "quote"}},
 		{replaced("03-14", "02-30"), Options{}, []string{"line 4", "not a time"}},
-		{withTimes("01/03/2024", "02/03/2024", "04/03/2024"), Options{}, []string{"log.csv: line 2", "--date-order dmy"}},
+		{withTimes("01/03/2024", "02/03/2024", "04/03/2024"), Options{}, []string{"log.csv: line 2", "DateOrder dmy"}},
 		{withTimes("13/03/2024", "02/03/2024", "03/14/2024"), Options{}, []string{"line 4", "other way round"}},
-		{withTimes("45352", "45353", "45365"), Options{}, []string{"line 4", "--time-unit"}},
+		{withTimes("45352", "45353", "45365"), Options{}, []string{"line 4", "TimeUnit"}},
 		{withTimes("1709287200", "999999999999", "1710432300"), Options{}, []string{"line 3", "Unix ms"}},
 		{withTimes("1709287200", "2024-03-02", "1710432300"), Options{}, []string{"line 3", "both as numbers"}},
 		{withTimes("1", "2", "1e300"), Options{}, []string{"line 4", "not a time"}},

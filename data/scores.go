@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"cldkt-gpu/data/internal/format"
+	"cldkt-gpu/data/internal/read"
+	"cldkt-gpu/data/internal/sniff"
 )
 
 // Score is a probability that someone else gave one of a log's answers.
@@ -28,10 +29,10 @@ const unknownItem = -2
 func (l *Log) ReadScores(paths []string) (scores []Score, seeds int, _ error) {
 	learners, items, seedNumbers := l.numbers(l.Learners), l.numbers(l.Items), map[string]int{}
 	unplaced := map[Score][]int{} // by learner, fold and seed
-	err := format.ReadScores(paths, func(row format.Score) error {
+	err := sniff.ReadScores(paths, func(row sniff.Score) error {
 		learner, known := learners(row.User)
 		if !known {
-			return fmt.Errorf("the log has no learner %s", format.Quote(row.User))
+			return fmt.Errorf("the log has no learner %s", read.Quote(row.User))
 		}
 		if _, met := seedNumbers[row.Seed]; !met {
 			seedNumbers[strings.Clone(row.Seed)] = len(seedNumbers)
@@ -41,12 +42,12 @@ func (l *Log) ReadScores(paths []string) (scores []Score, seeds int, _ error) {
 			unplaced[s] = append(unplaced[s], len(scores))
 		}
 		if answers := l.Length(learner); max(row.Position, len(unplaced[s])) > answers {
-			return fmt.Errorf("learner %s has only %d answers in the log; predict those that 'folds' writes, with a column fold or seed for repeats", format.Quote(row.User), answers)
+			return fmt.Errorf("learner %s has only %d answers in the log; predict those that 'folds' writes, with a column fold or seed for repeats", read.Quote(row.User), answers)
 		}
 		s.Row, s.P, s.outcome, s.item = l.Start[learner]+int32(row.Position)-1, float32(row.P), row.Outcome, None
 		if item, known := items(row.Item); known {
 			s.item = item
-		} else if l.Item != nil && !format.IsMissing(row.Item) {
+		} else if l.Item != nil && !read.IsMissing(row.Item) {
 			s.item = unknownItem
 		}
 		scores = append(scores, s)

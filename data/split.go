@@ -6,6 +6,9 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+
+	"cldkt-gpu/data/internal/read"
+	"cldkt-gpu/internal/option"
 )
 
 // Split divides a log's learners. Each set holds learner indexes, ascending.
@@ -126,8 +129,8 @@ func (l *Log) FoldSplit(k int, seed uint64) (Split, error) {
 		}
 	}
 	if len(s.Train) == 0 || len(s.Valid) == 0 || len(s.Test) == 0 {
-		return Split{}, fmt.Errorf("the file's folds leave %d learners to test on (fold %d), %d to validate on "+
-			"(fold %d) and %d to train on; draw new folds with --columns fold=none",
+		return Split{}, option.Errorf("the file's folds leave %d learners to test on (fold %d), %d to validate on "+
+			"(fold %d) and %d to train on; draw new folds with {Columns} fold=none",
 			len(s.Test), k, len(s.Valid), next, len(s.Train))
 	}
 	return s, nil
@@ -191,4 +194,39 @@ func (l *Log) shuffled(learners []int32, seed uint64) []int32 {
 		return cmp.Or(cmp.Compare(keys[a], keys[b]), cmp.Compare(l.Learners[a], l.Learners[b]))
 	})
 	return learners
+}
+
+// folds returns the kept learners' folds, or nil if the file has none that can be used.
+func (b *Builder) folds() []uint8 {
+	if b.filesAreSplit || !b.hasColumn(read.Fold) {
+		return nil
+	}
+	written := map[int8]bool{}
+	for _, info := range b.learners {
+		written[info.fold] = true
+	}
+	delete(written, -1)
+	fault := b.found.FoldFault
+	if b.inSeveralFolds != "" {
+		fault = cmp.Or(fault, fmt.Sprintf("the learner %s is in several folds", read.Quote(b.inSeveralFolds)))
+	}
+	if len(written) < len(groupNames) {
+		fault = cmp.Or(fault, "it has fewer than three folds")
+	}
+	if fault != "" {
+		if b.options.Trained == nil {
+			b.survey.Notes = append(b.survey.Notes, "the fold column is not used and folds are drawn from the seed: "+fault)
+		}
+		return nil
+	}
+	// pyKT counts from 0. Beside a fold 5, a 0 marks a learner who is never tested.
+	var shift int8
+	if written[0] && !written[Folds] {
+		shift = 1
+	}
+	folds := make([]uint8, len(b.keptLearners))
+	for i, learner := range b.keptLearners {
+		folds[i] = uint8(max(b.learners[learner].fold+shift, 0))
+	}
+	return folds
 }

@@ -6,7 +6,10 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
+
+	"cldkt-gpu/internal/option"
 )
 
 // DefaultCut is the share of a log that a split by time trains on.
@@ -64,7 +67,7 @@ func (l *Log) TimeSplit(k int, seed uint64, cut Cut) (Split, error) {
 	}
 	switch {
 	case len(s.Test) == 0:
-		return Split{}, fmt.Errorf("no answer follows the cut at %v%s; give an earlier --cut", cut, l.span())
+		return Split{}, option.Errorf("no answer follows the cut at %v%s; give an earlier {Cut}", cut, l.span())
 	case len(begun) < Folds:
 		return Split{}, fmt.Errorf("training needs %d learners with answers before the cut at %v, and has %d%s", Folds, cut, len(begun), l.span())
 	}
@@ -102,4 +105,26 @@ func (l *Log) span() string {
 		return ""
 	}
 	return fmt.Sprintf(" (the log runs from %v to %v)", l.cutAt(slices.Min(l.Time)), l.cutAt(slices.Max(l.Time)))
+}
+
+// ParseCut reads a share such as 0.8 or 80%, or a time as the log writes one.
+func (l *Log) ParseCut(text string) (Cut, error) {
+	if share, is := ParseShare(text); is {
+		return Cut{Share: share}, nil
+	}
+	milliseconds, err := l.Summary.ParseTime(text)
+	if err != nil {
+		return Cut{}, option.Errorf("{Cut} takes a share such as 0.8 or 80%%, or a time: %w", err)
+	}
+	return Cut{At: time.UnixMilli(milliseconds)}, nil
+}
+
+// ParseShare reads a percentage, or a number under 1.
+func ParseShare(text string) (share float64, is bool) {
+	number, percent := strings.CutSuffix(strings.TrimSpace(text), "%")
+	share, err := strconv.ParseFloat(strings.Replace(strings.TrimSpace(number), ",", ".", 1), 64)
+	if percent {
+		return share / 100, err == nil
+	}
+	return share, err == nil && share < 1
 }

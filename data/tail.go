@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"cldkt-gpu/data/internal/format"
+	"cldkt-gpu/data/internal/read"
 )
 
 // maxOpen is the most answers of one moment that a live row is matched against.
@@ -28,28 +28,32 @@ func (t *Tail) Add(s *Summary, row Answer) (changed int) {
 	lastSkills, end := t.LastSkills, len(t.Answers)
 	t.LastSkills = slices.Sorted(slices.Values(row.Skills))
 	dated, sameMoment := !row.Time.IsZero(), end > 0 && t.Answers[end-1].Time.UnixMilli() == row.Time.UnixMilli()
-	if sameMoment && s.Rules.Duplicates == format.DropDuplicates && s.Protocol == Answers && slices.Equal(t.LastSkills, lastSkills) &&
-		t.Answers[end-1].Item == row.Item && t.Answers[end-1].Correct == row.Correct {
-		return end
+
+	i := end - 1
+	for sameMoment && i >= t.Open && (t.Answers[i].Item != row.Item || t.Answers[i].Correct != row.Correct) {
+		i--
 	}
-	for i := end - 1; i >= t.Open && sameMoment && row.Item != "" && s.Protocol == Answers; i-- {
-		answer := &t.Answers[i]
-		if answer.Item != row.Item || answer.Correct != row.Correct {
-			continue
-		}
-		added := slices.DeleteFunc(slices.Clone(row.Skills), func(skill string) bool { return slices.Contains(answer.Skills, skill) })
+	if sameMoment && i >= t.Open && s.Protocol == Answers {
+		answer, adjacent := &t.Answers[i], i == end-1
+		added := slices.DeleteFunc(slices.Clone(row.Skills), func(skill string) bool {
+			return slices.Contains(answer.Skills, skill)
+		})
+		repeatsLast := adjacent && slices.Equal(t.LastSkills, lastSkills)
 		e := encounter{
-			sameEvent: dated && !s.CoarseTimes && format.HasTimeOfDay(row.Time.UnixMilli()), dated: dated, adjacent: i == end-1,
-			otherSkills: len(row.Skills) > 0 && len(answer.Skills) > 0 && (dated || !slices.Equal(t.LastSkills, lastSkills)), addsSkill: len(added) > 0,
+			sameFineTime: dated && !s.CoarseTimes && read.HasTimeOfDay(row.Time.UnixMilli()),
+			hasItem:      row.Item != "", dated: dated, adjacent: adjacent,
+			otherSkills: row.Item != "" && len(row.Skills) > 0 && len(answer.Skills) > 0 && !repeatsLast,
+			addsSkill:   len(added) > 0,
+			isCopy:      repeatsLast && s.Rules.Duplicates == read.DropDuplicates && !s.Rules.KeepsRetries,
 		}
-		if e.verdict() == "" || len(answer.Skills)+len(added) > MaxSkillsPerAnswer {
-			break
-		}
-		if !e.addsSkill {
+		switch {
+		case e.verdict() == "" || len(answer.Skills)+len(added) > MaxSkillsPerAnswer:
+		case e.addsSkill:
+			answer.Skills = slices.Concat(answer.Skills, added)
+			return i
+		default:
 			return end
 		}
-		answer.Skills = slices.Concat(answer.Skills, added)
-		return i
 	}
 	if !dated || !sameMoment || end-t.Open == maxOpen {
 		t.Open = end

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"cldkt-gpu/internal/option"
 	"cldkt-gpu/ops"
 )
 
@@ -34,7 +35,7 @@ var specs = regexp.MustCompile(`^(?:auto|cpu|cuda(?::(\d{1,4}))?)$`)
 func parse(spec string) (kind string, ordinal int, err error) {
 	match := specs.FindStringSubmatch(strings.ToLower(spec))
 	if match == nil {
-		return "", 0, fmt.Errorf("--device must be auto, cpu, cuda or cuda:N, not %q", spec)
+		return "", 0, option.Errorf("{Device} must be auto, cpu, cuda or cuda:N, not %q", spec)
 	}
 	kind, _, _ = strings.Cut(match[0], ":")
 	ordinal, err = strconv.Atoi(cmp.Or(match[1], strconv.Itoa(everyCard)))

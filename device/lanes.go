@@ -2,12 +2,12 @@ package device
 
 import (
 	"errors"
-	"fmt"
 	"runtime"
 	"slices"
 
 	"github.com/dustin/go-humanize"
 
+	"cldkt-gpu/internal/option"
 	"cldkt-gpu/ops"
 )
 
@@ -87,6 +87,6 @@ func fits(free, needed int64) int64 {
 }
 
 func tooLarge(where string, needed, free int64) error {
-	return fmt.Errorf("%w: it needs %s of %s, and %s are free; lower --dim, --slots, --window or --batch",
+	return option.Errorf("%w: it needs %s of %s, and %s are free; lower {dim}, {slots}, {window} or {batch}",
 		ErrTooLarge, humanize.Bytes(uint64(needed)), where, humanize.Bytes(uint64(max(free, 0))))
 }

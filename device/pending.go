@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"cldkt-gpu/cpu"
+	"cldkt-gpu/internal/option"
 	"cldkt-gpu/ops"
 	"cldkt-gpu/ops/conformance"
 )
@@ -36,6 +37,13 @@ func Choose(spec string, threads int) (Choice, error) {
 	}
 	return pending.Choose(math.Inf(1))
 }
+
+// A log that takes this long to read is likely to be work enough for a card.
+const (
+	LongReadForManyRuns = 20 * time.Millisecond
+	LongReadForOneRun   = 60 * time.Millisecond
+	LongReadForScoring  = 600 * time.Millisecond
+)
 
 // Begin starts the cards in the background. Under auto it first waits for so long, as a job that is ready by then
 // may well be small.
@@ -89,7 +97,7 @@ func (p *Pending) Choose(work float64) (Choice, error) {
 	case len(cards) > 0:
 		return onCards(cards, err), nil
 	case p.kind == "cuda":
-		return Choice{}, fmt.Errorf("cannot use --device %s: %w", p.spec, err)
+		return Choice{}, option.Errorf("cannot use {Device} %s: %w", p.spec, err)
 	default:
 		choice.Reason += ", because " + err.Error()
 		return choice, nil

@@ -8,6 +8,7 @@ import (
 
 	"gorgonia.org/cu"
 
+	"cldkt-gpu/internal/option"
 	"cldkt-gpu/ops"
 )
 
@@ -65,7 +66,7 @@ func (c *compiler) operation(node *ops.Node) backward {
 	case ops.OneHot:
 		return c.oneHot(node, op)
 	}
-	c.fail(fmt.Errorf("no kernel runs %T: use --device cpu", node.Op))
+	c.fail(option.Errorf("no kernel runs %T: use {Device} cpu", node.Op))
 	return func() {}
 }
 

@@ -10,9 +10,10 @@ import (
 	"gorgonia.org/cu"
 
 	"cldkt-gpu/gpu/driver"
+	"cldkt-gpu/internal/option"
 )
 
-const useLess = "lower --batch, --window, --dim or --slots, or use --device cpu"
+const useLess = "lower {batch}, {window}, {dim} or {slots}, or use {Device} cpu"
 
 var explanations = []struct {
 	causes  []error
@@ -30,7 +31,7 @@ var explanations = []struct {
 	{[]error{cu.LaunchTimeout}, "the display's watchdog stopped a kernel: " + useLess},
 	{
 		[]error{cu.LaunchFailed, cu.LaunchOutOfResources, cu.IllegalAddress, cu.MisalignedAddress, cu.IllegalInstruction, cu.EccUncorrectable},
-		"a kernel failed: check the card with `cldkt-gpu verify`, or use --device cpu",
+		"a kernel failed: check the card with `cldkt-gpu verify`, or use {Device} cpu",
 	},
 }
 
@@ -41,7 +42,7 @@ func explain(err error) error {
 	}
 	for _, e := range explanations {
 		if i := slices.IndexFunc(e.causes, func(cause error) bool { return errors.Is(err, cause) }); i >= 0 {
-			return fmt.Errorf("%s (%w)", e.message, e.causes[i])
+			return option.Errorf(e.message+" (%w)", e.causes[i])
 		}
 	}
 	if isDriverCode(cu.Success, err) {
@@ -58,6 +59,6 @@ type tooLarge struct{ needed, free int }
 
 func (e tooLarge) Error() string {
 	const megabyte = 1 << 20
-	return fmt.Sprintf("out of GPU memory: this run needs %d MB and the card has %d MB free; %s",
-		(e.needed+megabyte-1)/megabyte, e.free/megabyte, useLess)
+	return option.Sprintf("out of GPU memory: this run needs %d MB and the card has %d MB free; "+useLess,
+		(e.needed+megabyte-1)/megabyte, e.free/megabyte)
 }

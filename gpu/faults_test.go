@@ -83,7 +83,7 @@ func TestOutOfMemorySaysWhatToLower(t *testing.T) {
 	expectCounts(t, map[string]int{"allocated": 0}, func() {
 		err := useOnce(f)
 		expectError(t, err, "cuda:0: out of GPU memory: this run needs ")
-		expectError(t, err, "has 2 MB free; lower --batch, --window, --dim or --slots")
+		expectError(t, err, "has 2 MB free; lower batch, window, dim or slots")
 	})
 }
 

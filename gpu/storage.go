@@ -13,6 +13,7 @@ import (
 	"gorgonia.org/cu"
 
 	"cldkt-gpu/gpu/driver"
+	"cldkt-gpu/internal/option"
 )
 
 const floatBytes = 4 // and of an int in a kernel
@@ -37,7 +38,7 @@ var pinned = source{
 	allocate: func(bytes int) (region, error) {
 		host, at, err := driver.Pin(bytes)
 		if errors.Is(err, cu.OutOfMemory) {
-			err = fmt.Errorf("could not lock %d bytes of main memory for the card: free some, or use --device cpu", bytes)
+			err = option.Errorf("could not lock %d bytes of main memory for the card: free some, or use {Device} cpu", bytes)
 		}
 		return region{at, bytes, host}, err
 	},

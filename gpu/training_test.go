@@ -28,8 +28,10 @@ import (
 func shortJob(t *testing.T, name string) train.Job {
 	log, err := data.Demo(data.Options{})
 	gpu.Must(t, err)
-	config, err := model.Configure(name, model.SizeOf(log),
-		map[string]float64{"epochs": 2, "batch": 2, "window": 40, "dim": 32, "slots": 4, "members": 1, "refit": 0})
+	definition, err := model.Lookup(name)
+	gpu.Must(t, err)
+	short := map[string]float64{"epochs": 2, "batch": 2, "window": 40, "dim": 32, "slots": 4, "members": 1, "refit": 0}
+	config, err := model.Configure(name, model.SizeOf(log), definition.Among(short))
 	gpu.Must(t, err)
 	split := data.Split{Train: []int32{0, 1, 2}, Valid: []int32{3}, Test: []int32{4}}
 	return train.Job{Log: log, Split: split, Config: config, Backend: gpu.Card(t)}

@@ -134,3 +134,21 @@ func (f *forecast) crossings(points []point, target float32) []int64 {
 	}
 	return found
 }
+
+// Waits are the times away at which Fall gives mastery: none, and then from a minute to over ten years.
+func Waits() (durations []time.Duration) {
+	for _, wait := range waits {
+		durations = append(durations, time.Duration(wait)*time.Millisecond)
+	}
+	return durations
+}
+
+// Fall is the model's own forecast of a skill at each of Waits, without the bounds that the learner's record sets.
+func (l *Learner) Fall(skill string) []float32 {
+	f, points := l.forecast([]string{skill}), make([]point, len(waits))
+	defer l.model.tracers.Put(f.tracer)
+	for i, wait := range waits {
+		points[i].wait = wait
+	}
+	return f.unbounded(points)
+}

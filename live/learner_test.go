@@ -181,16 +181,6 @@ func TestRestoreRefusesWhatItCannotTrust(t *testing.T) {
 	}
 }
 
-func TestMeasureCountsEachSkillOfEachAnswer(t *testing.T) {
-	m, _ := stranger(t)
-	log := traintest.Read(t, sim.Header+"a,q3,s0~~s1,1600000000,1\na,q7,,1600000100,1\nb,q1,s0,1600000000,0\n", data.Answers)
-	b := must(m.Measure(model.Selection{Log: log, Learners: log.Everyone()}))
-	fell := m.Replay(log, 1).Mastery(time.Time{}, "s0")[0] < m.NewLearner().Mastery(time.Time{}, "s0")[0]
-	if b.Rights != 2 || b.Wrongs != 1 || (b.Falls == 1) != fell || len(b.Away) != 6 || !(b.AUC >= 0) {
-		t.Errorf("%+v", b)
-	}
-}
-
 func BenchmarkObserve(b *testing.B) {
 	m, log := stranger(b)
 	l, answers := m.NewLearner(), make([]live.Answer, log.Len())

@@ -1,7 +1,9 @@
 package live
 
 import (
+	"errors"
 	"sort"
+	"strings"
 	"time"
 
 	"cldkt-gpu/data"
@@ -43,4 +45,18 @@ func (l *Learner) ObserveRows(log *data.Log, from, to int) {
 			answers = answers[:0]
 		}
 	}
+}
+
+// ParseTime reads a time as the log writes one, or "now", for a model whose mastery changes with time.
+func (m *Model) ParseTime(log *data.Log, text string) (time.Time, error) {
+	switch now := strings.EqualFold(text, "now"); {
+	case !m.Timed():
+		return time.Time{}, errors.New("the model reads no times, so its mastery does not change with time")
+	case now && log.Summary.RelativeTimes:
+		return time.Time{}, errors.New("the log's times are not dates; give a number like theirs")
+	case now:
+		return time.Now(), nil
+	}
+	milliseconds, err := log.Summary.ParseTime(text)
+	return time.UnixMilli(milliseconds), err
 }

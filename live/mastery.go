@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"cldkt-gpu/data/encode"
+	"cldkt-gpu/data/features"
 )
 
 // DefaultTarget is the mastery at or under which a skill is due for practice.
@@ -100,8 +101,18 @@ func (l *Learner) masteryAt(f *forecast, at time.Time) []float32 {
 
 // Practised counts the learner's answers on a skill, and the right ones.
 func (l *Learner) Practised(skill string) (answers, right int) {
-	trace := l.progress.History.Skills[encode.Key(l.model.trained.Data.ID(skill))]
+	trace := l.traceOf(skill)
 	return int(trace.Count), int(trace.Rights)
+}
+
+// LastMet gives the time of the learner's last answer on a skill that they have met, and how many answers back it is.
+func (l *Learner) LastMet(skill string) (at time.Time, answersAgo int) {
+	trace := l.traceOf(skill)
+	return l.timeOf(trace.Time, int(trace.Count)), l.Answers() - int(trace.Step)
+}
+
+func (l *Learner) traceOf(skill string) features.Trace {
+	return l.progress.History.Skills[encode.Key(l.model.trained.Data.ID(skill))]
 }
 
 // Standings is Mastery with the evidence behind it, and when each skill is due for practice.

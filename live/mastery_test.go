@@ -9,11 +9,9 @@ import (
 	"time"
 
 	"cldkt-gpu/bench/sim"
-	"cldkt-gpu/cpu"
 	"cldkt-gpu/data"
 	"cldkt-gpu/live"
 	"cldkt-gpu/model"
-	"cldkt-gpu/train"
 	"cldkt-gpu/train/traintest"
 )
 
@@ -39,12 +37,8 @@ func TestMasteryKeepsItsPromises(t *testing.T) {
 	}
 }
 
-// ofClass trains the default model briefly: the curve's training does not depend on the networks'.
 func ofClass(t *testing.T, class sim.Class, style sim.Style) *live.Model {
-	log := traintest.Read(t, style.CSV(class), data.Answers)
-	config := must(model.Configure(model.Default, model.SizeOf(log), map[string]float64{"epochs": 1, "members": 1, "dim": 2, "slots": 1}))
-	job := train.Job{Log: log, Split: must(log.FoldSplit(1, 1)), Config: config, Backend: cpu.New(1)}
-	return must(live.ForMastery(must(train.Run(t.Context(), job)).Trained))
+	return must(live.ForMastery(traintest.OfClass(t, class, style)))
 }
 
 var fullClasses = flag.Bool("full-classes", false, "recover the truth of 1,500 learners, for the figures in docs/model.md")
@@ -100,24 +94,6 @@ func TestEvidenceGrowsWithAnswers(t *testing.T) {
 		if got := live.EvidenceOf(answers); got != want {
 			t.Errorf("%d answers are %s evidence", answers, got)
 		}
-	}
-}
-
-func TestMeasureSetsMasteryBesideABaselineByGap(t *testing.T) {
-	class := sim.Class{Kind: sim.Forgetting, Learners: 150, Answers: 60, Skills: 6, Items: 60}
-	m := ofClass(t, class, sim.Style{})
-	class.Seed, class.Learners = 1, 40
-	log := traintest.Read(t, class.CSV(), data.Answers)
-	b, answers := must(m.Measure(model.Selection{Log: log, Learners: log.Everyone()})), 0
-	for _, gap := range b.Gaps {
-		answers += gap.Answers
-	}
-	if first := b.Gaps[len(b.Gaps)-1]; answers != log.Len() || first.Name != "first answer" || first.Baseline.AUC != 0.5 {
-		t.Errorf("%d of %d answers have a gap, and the last is %+v", answers, log.Len(), first)
-	}
-	// The baseline knows nothing of forgetting, which is most of what differs within one of these learners.
-	if !(b.LogLoss < b.Baseline.LogLoss && b.WithinLearner.AUC > b.Baseline.WithinLearner.AUC+0.1) {
-		t.Errorf("mastery has %+v, and the baseline %+v", b.Quality, b.Baseline)
 	}
 }
 

@@ -16,17 +16,17 @@ func Score(trained *model.Model, backend ops.Backend, log *data.Log) ([]float32,
 	if !slices.Contains(log.Outcome, data.Unanswered) {
 		return trained.Score(backend, log, everyone)
 	}
-	a := asking{log: log, scores: make([]float32, log.Len())}
+	scores := make([]float32, log.Len())
 	if answered, rows := onlyAnswered(log); len(rows) > 0 {
 		kept, err := trained.Score(backend, answered, everyone)
 		if err != nil {
 			return nil, err
 		}
 		for i, row := range rows {
-			a.scores[row] = kept[i]
+			scores[row] = kept[i]
 		}
 	}
-	return a.scores, a.by(trained, backend)
+	return scores, Ask(trained, backend, log, scores, false)
 }
 
 // onlyAnswered returns the log without its unanswered rows, and the rows that it kept.
@@ -45,13 +45,15 @@ func onlyAnswered(log *data.Log) (*data.Log, []int32) {
 
 // asking is the scoring of a log's unanswered rows.
 type asking struct {
-	log    *data.Log
-	scores []float32 // by row
-	// feedsBack writes each row's likelier outcome into the log, before the next row is asked.
+	log       *data.Log
+	scores    []float32 // by row
 	feedsBack bool
 }
 
-func (a asking) by(trained *model.Model, backend ops.Backend) error {
+// Ask fills in the scores of a log's unanswered rows alone. With feedsBack it writes each one's likelier outcome into
+// the log, before the next is asked.
+func Ask(trained *model.Model, backend ops.Backend, log *data.Log, scores []float32, feedsBack bool) error {
+	a := asking{log, scores, feedsBack}
 	if trained.Windowed() {
 		return a.reread(trained, backend)
 	}

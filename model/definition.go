@@ -30,9 +30,11 @@ type Definition struct {
 	// Windowed restarts the model's memory at every window, so that it has no live state. A graph that
 	// rereads earlier rows is windowed without it.
 	Windowed bool
+	// Settings lists those of the model's own. Defaults gives their values, and Forward reads them, in Config.Own.
+	Settings []Setting
 	// Defaults gives the settings for a log of this size.
 	Defaults func(Size) Config
-	// Tuned gives the values that a search tries by default, as sweep's flags do. Nil stands for the usual ones.
+	// Tuned gives the values that a search tries by default, as a sweep takes them. Nil stands for the usual ones.
 	Tuned map[string]string
 	// Forward records the pass from the inputs to the logit of a right answer.
 	Forward func(*Net)
@@ -82,7 +84,7 @@ func Register(d Definition) { definitions[d.Name] = d }
 // Names lists the models in alphabetical order.
 func Names() []string { return slices.Sorted(maps.Keys(definitions)) }
 
-// modelName leaves out what --models, a shell or a folder's name would take for something else.
+// modelName leaves out what a list of models, a shell or a folder's name would take for something else.
 var modelName = regexp.MustCompile(`^[\pL\d][\pL\d_.+-]*$`)
 
 // Lookup finds a model by name: as it is spelled, or else in any letter case.
@@ -96,24 +98,10 @@ func Lookup(name string) (Definition, error) {
 		return d, fmt.Errorf("there is no model %q; choose from %s", name, strings.Join(Names(), ", "))
 	case !modelName.MatchString(d.Name):
 		return d, fmt.Errorf("the model %q cannot be used: its name may hold only letters, digits and _ . + -", d.Name)
+	case slices.ContainsFunc(d.Settings, func(s Setting) bool { return slices.ContainsFunc(shared, named(s.Name)) }):
+		return d, fmt.Errorf("the model %q cannot be used: a setting of its own has the name of a shared one", d.Name)
 	case d.Defaults == nil || d.Forward == nil:
 		return d, fmt.Errorf("the model %q cannot be used: its definition needs Defaults and Forward", d.Name)
 	}
 	return d, nil
-}
-
-// Configure returns a model's defaults for a log of this size, with the given Settings changed.
-func Configure(name string, size Size, changes map[string]float64) (Config, error) {
-	d, err := Lookup(name)
-	if err != nil {
-		return Config{}, err
-	}
-	config := d.Defaults(size)
-	config.Model, config.Members = d.Name, max(config.Members, 1)
-	for _, setting := range slices.Sorted(maps.Keys(changes)) {
-		if err := config.Set(setting, changes[setting]); err != nil {
-			return config, err
-		}
-	}
-	return config, nil
 }

@@ -20,37 +20,64 @@ type Selection struct {
 	Skipped []int
 	// Fitted counts the answers that the model was fitted on, whether or not they are left out.
 	Fitted int
-	// Unsure says that the model cannot tell which those are.
+	// Exact is false if that also counts answers that only may have been.
+	Exact bool
+	// Unsure says that the model cannot tell which those are, and Caveat why the count could be wrong.
 	Unsure bool
+	Caveat string
 	// Counts, if set, is shared with the runs on the log.
 	Counts *encode.SharedCounts
 }
 
-// FittedIn returns, for each of these learners, how many of their first answers the model was fitted on. They are
-// all zero if it cannot tell.
-func (m *Model) FittedIn(log *data.Log, learners []int32) (counts []int, sure bool) {
+// FittedIn finds the answers of a log that the model was fitted on. It finds none if it cannot tell.
+func (m *Model) FittedIn(log *data.Log) (_ data.Recognition, sure bool) {
 	fitted := m.Fitted
-	if len(fitted) == 0 && log.Summary.Checksum == m.Data.Checksum {
+	if fitted.IsEmpty() && log.Summary.Checksum == m.Data.Checksum {
 		if split, err := m.Split.Split(log); err == nil {
 			fitted = log.See(slices.Concat(split.Train, split.Valid))
 		}
 	}
-	return fitted.In(log, learners, &m.Data), len(fitted) > 0
+	return fitted.In(log, &m.Data), !fitted.IsEmpty()
 }
 
 // Select returns these learners' answers, less those that the model was fitted on unless includeFitted.
 func (m *Model) Select(log *data.Log, learners []int32, includeFitted bool) Selection {
-	counts, sure := m.FittedIn(log, learners)
-	s := Selection{Log: log, Unsure: !sure}
-	for i, count := range counts {
-		if s.Fitted += count; includeFitted {
-			count = 0
+	found, sure := m.FittedIn(log)
+	s := Selection{Log: log, Unsure: !sure, Exact: !found.Doubtful}
+	switch {
+	case !sure:
+		s.Caveat = "the model's file does not record which answers it was fitted on, so these figures may include " +
+			"them; a model trained anew does"
+	case m.Fitted.NeedsWholeHistories() && log.Summary.Checksum != m.Data.Checksum:
+		s.Caveat = "the model's file is of an earlier release, which does not know its fitted answers in a log that " +
+			"is thinned or filtered; a model trained anew does"
+	case found.Namesakes > 0:
+		s.Caveat = fmt.Sprintf("%d learners have the ids of fitted ones but other answers, "+
+			"and are taken for other people", found.Namesakes)
+	}
+	for _, learner := range learners {
+		skipped := found.Fitted[learner]
+		s.Fitted += skipped
+		if includeFitted {
+			skipped = 0
 		}
-		if count < log.Length(learners[i]) {
-			s.Learners, s.Skipped = append(s.Learners, learners[i]), append(s.Skipped, count)
+		if skipped < log.Length(learner) {
+			s.Learners = append(s.Learners, learner)
+			s.Skipped = append(s.Skipped, skipped)
 		}
 	}
 	return s
+}
+
+// TestLearners are those of a fold, under the rule that split the model's own log.
+func (m *Model) TestLearners(log *data.Log, fold int) ([]int32, error) {
+	by := m.Split
+	if by.Fold == 0 { // its split had no folds
+		by = data.Splitter{Kind: data.ByFolds, Seed: uint64(m.Config.Seed)}
+	}
+	by.Fold = fold
+	split, err := by.Split(log)
+	return split.Test, err
 }
 
 // Tested returns the test answers of a split.
@@ -136,11 +163,7 @@ func (m *Model) Assess(backend ops.Backend, s Selection) (a Assessment, err erro
 	if err != nil {
 		return a, err
 	}
-	known := make([]bool, len(s.Log.Items))
-	for item, name := range s.Log.Items {
-		known[item] = m.Items.Has(name)
-	}
-	return s.Measure(scores, known), nil
+	return s.Measure(scores, knownOf(m.Items, s.Log.Items)), nil
 }
 
 // Measure judges scores, whoever gave them. Training saw those of the log's items that are known.

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -21,7 +22,7 @@ import (
 // FileName is the model's file within a run folder.
 const FileName = "model.safetensors"
 
-var format = tensorfile.Format{Kind: "cldkt-gpu model", Version: 3}
+var format = tensorfile.Format{Kind: "cldkt-gpu model", Version: 4}
 
 // memberPrefix starts the names of a member's tensors.
 func memberPrefix(member int) string {
@@ -41,31 +42,43 @@ func matrices(prefix string, graph *ops.Graph, weights []float32) map[string]ten
 
 // predicting is all that decides the model's predictions and mastery.
 func (m *Model) predicting() tensorfile.Contents {
-	all := []tensorfile.Contents{{Records: map[string]any{"config": &m.Config}}, m.Stored(), m.Curve.stored()}
+	all := []tensorfile.Contents{{Records: map[string]any{"config": &m.Config, "stride": &m.stride}}, m.Stored(), m.Curve.stored()}
 	for member, weights := range m.Members {
 		all = append(all, tensorfile.Contents{Matrices: matrices(memberPrefix(member), m.graph, weights)})
 	}
 	return tensorfile.Join(all...)
 }
 
-// origin is the rest, which says where the model came from.
-func (m *Model) origin(fitted *[]byte) tensorfile.Contents {
-	return tensorfile.Contents{Records: map[string]any{"training": &m.Training, "split": &m.Split}, Blobs: map[string]*[]byte{"fitted_answers": fitted}}
+// origin is the rest, which says where the model came from. Its blobs are those of data.Seen.
+func (m *Model) origin(asked, histories, stretches *[]byte) tensorfile.Contents {
+	return tensorfile.Contents{
+		Records: map[string]any{"training": &m.Training, "split": &m.Split},
+		Blobs:   map[string]*[]byte{"fitted_questions": asked, "fitted_histories": histories, "fitted_answers": stretches},
+	}
 }
 
 // Save writes the model to a file, atomically.
 func (m *Model) Save(path string) error {
-	return format.Write(path, tensorfile.Join(m.predicting(), m.origin(new(m.Fitted.Bytes()))))
+	asked, histories, stretches := m.Fitted.Stored()
+	return format.Write(path, tensorfile.Join(m.predicting(), m.origin(&asked, &histories, &stretches)))
+}
+
+// PathIn returns the model's file in a run folder, and any other path as it is.
+func PathIn(path string) string {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return filepath.Join(path, FileName)
+	}
+	return path
 }
 
 // Load opens a model file, or the one in a run folder.
-func Load(path string) (*Model, error) {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		inside, _ := fs.Glob(os.DirFS(path), "*/"+FileName)
-		if _, err := os.Stat(filepath.Join(path, FileName)); err != nil && len(inside) > 0 {
-			return nil, fmt.Errorf("%s holds its models in folders: name one, such as %s", path, filepath.Join(path, filepath.Dir(inside[0])))
+func Load(given string) (*Model, error) {
+	path := PathIn(given)
+	if _, err := os.Stat(path); err != nil && path != given {
+		if inside, _ := fs.Glob(os.DirFS(given), "*/"+FileName); len(inside) > 0 {
+			return nil, fmt.Errorf("%s holds its models in folders: name one, such as %s",
+				given, filepath.Join(given, filepath.Dir(inside[0])))
 		}
-		path = filepath.Join(path, FileName)
 	}
 	file, err := format.Read(path)
 	if err != nil {
@@ -88,9 +101,9 @@ func (m *Model) decode(file *tensorfile.File) error {
 	for len(m.Members) == 0 || file.Has(memberPrefix(len(m.Members))+m.graph.Params[0].Name) {
 		m.Members = append(m.Members, make([]float32, m.graph.Size))
 	}
-	var fitted []byte
-	origin := m.origin(&fitted)
-	m.opened, m.version = map[string]any{}, file.Version
+	var asked, histories, stretches []byte
+	origin := m.origin(&asked, &histories, &stretches)
+	m.opened = map[string]any{}
 	for _, key := range file.Keys() {
 		if origin.Records[key] == nil {
 			m.opened[key] = file.Record(key)
@@ -100,9 +113,32 @@ func (m *Model) decode(file *tensorfile.File) error {
 		delete(origin.Records, "split")
 		defer m.recallSplit()
 	}
-	err := cmp.Or(file.Fill(tensorfile.Contents{Matrices: m.predicting().Matrices}), file.Fill(origin), m.loadCurve(file))
-	m.Fitted = data.SeenFrom(fitted)
+	weights := tensorfile.Contents{Matrices: m.predicting().Matrices}
+	err := cmp.Or(file.Fill(weights), file.Fill(origin), m.loadStride(file), m.loadCurve(file))
+	if err != nil {
+		return err
+	}
+	m.Data = m.Data.ForModel() // earlier releases kept the notes
+	m.Fitted, err = data.SeenFrom(asked, histories, stretches)
 	return err
+}
+
+// loadStride gives a file that does not record its stride the one that it was scored with.
+func (m *Model) loadStride(file *tensorfile.File) error {
+	switch file.Version {
+	case 1, 2:
+		m.stride = m.Config.Window
+	case 3:
+		m.stride = m.usualStride()
+	default:
+		if err := file.Fill(tensorfile.Contents{Records: map[string]any{"stride": &m.stride}}); err != nil {
+			return err
+		}
+	}
+	if m.stride < 1 || m.stride > m.Config.Window || m.stride < m.Config.Window && !m.Windowed() {
+		return errors.New("its stride does not suit its window")
+	}
+	return nil
 }
 
 // recallSplit serves format 1, which has the split's name alone, and that only from train.

@@ -26,18 +26,32 @@ type Model struct {
 
 	definition Definition
 	graph      *ops.Graph
+	// stride is how far apart the windows that score a history start.
+	stride int
 	// opened holds the records of the file that the model came from.
-	opened  map[string]any
-	version int
+	opened map[string]any
 }
 
 // New prepares a model that knows the skills and items of the given learners only. It has its graph, but
 // its stages are not yet fitted and it has no members.
 func New(config Config, log *data.Log, learners []int32) (*Model, error) {
-	m := &Model{Config: config}
-	return m, m.build(func(r encode.Recipe) (*encode.Pipeline, error) {
+	m := &Model{Config: config, stride: config.Window}
+	err := m.build(func(r encode.Recipe) (*encode.Pipeline, error) {
 		return encode.New(r, log, learners, uint64(config.Seed))
 	})
+	if err == nil {
+		m.stride = m.usualStride()
+	}
+	return m, err
+}
+
+// usualStride has a windowed model's windows overlap by half, so that no answer is scored just after a restart.
+// Published tables do not do that.
+func (m *Model) usualStride() int {
+	if m.Windowed() && m.Data.Protocol != data.Paper {
+		return (m.Config.Window + 1) / 2
+	}
+	return m.Config.Window
 }
 
 func (m *Model) build(pipeline func(encode.Recipe) (*encode.Pipeline, error)) (err error) {
@@ -61,9 +75,6 @@ func (m *Model) newNet() *Net {
 	return &Net{Graph: &ops.Graph{}, Config: m.Config, Skills: len(m.Skills.Names) + 1, Items: len(m.Items.Names), CommonItems: m.CommonItems, Places: m.Places()}
 }
 
-// Earlier reports whether the model came from a file of an earlier format.
-func (m *Model) Earlier() bool { return m.opened != nil && m.version < format.Version }
-
 // Graph is the recorded forward pass, which all members share.
 func (m *Model) Graph() *ops.Graph { return m.graph }
 
@@ -73,19 +84,10 @@ func (m *Model) Windowed() bool { return m.definition.Windowed || m.graph.Logit(
 // Carries reports whether memory runs on through a whole history. If not, it restarts every window.
 func (m *Model) Carries() bool { return !m.Windowed() && m.Data.Protocol != data.Paper }
 
-// stride is how far apart the windows that score a history start. A windowed model's overlap by half, so that no
-// answer is scored just after a restart. Published tables do not do that, and nor did files before format 3.
-func (m *Model) stride() int {
-	if m.Windowed() && m.Data.Protocol != data.Paper && (m.opened == nil || m.version >= 3) {
-		return (m.Config.Window + 1) / 2
-	}
-	return m.Config.Window
-}
-
 // Reach is the first of a learner's answers that can change the prediction of the one after so many.
 func (m *Model) Reach(answers int) int {
 	if m.Carries() || m.Width() > 0 || answers < m.Config.Window {
 		return 0
 	}
-	return ((answers-m.Config.Window)/m.stride() + 1) * m.stride()
+	return ((answers-m.Config.Window)/m.stride + 1) * m.stride
 }

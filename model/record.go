@@ -2,10 +2,11 @@ package model
 
 import (
 	"cldkt-gpu/data"
+	"cldkt-gpu/internal/option"
 	"cldkt-gpu/metrics"
 )
 
-// Epoch is one point of the training curves.
+// Epoch is how one pass over the training learners went.
 type Epoch struct {
 	Epoch     int            `json:"epoch"`
 	Loss      metrics.Figure `json:"loss"`
@@ -30,8 +31,12 @@ type Record struct {
 	// Valid is that of the network that chose the epochs.
 	Valid metrics.Metrics     `json:"valid"`
 	Test  *metrics.Evaluation `json:"test,omitempty"`
-	Curve []Epoch             `json:"curve"`
+	// Curve has that network's epochs.
+	Curve []Epoch `json:"curve"`
 }
 
 // InterruptedNote is what to tell the user of a model whose Record is Interrupted.
-const InterruptedNote = "the model's training was interrupted, so it is only the best epoch so far of one network; train --resume finishes it"
+func InterruptedNote() string {
+	return option.Sprintf("the model's training was interrupted, so it is only the best epoch so far of one network; " +
+		"train {Resume} finishes it")
+}

@@ -31,7 +31,7 @@ func (m *Model) score(backend ops.Backend, source encode.Source, learners []int3
 
 // ScoringWork is about how many multiply-adds it takes to score a log.
 func (m *Model) ScoringWork(log *data.Log) float64 {
-	overlap := float64(m.Config.Window) / float64(m.stride())
+	overlap := float64(m.Config.Window) / float64(m.stride)
 	return m.graph.Work() * float64(len(m.Members)) * float64(log.Len()) * overlap
 }
 
@@ -121,7 +121,7 @@ func (m *Model) Windows(part *encode.Rows, learner int, slot int32) (windows []o
 // scoringWindows lists overlapping windows last first, so that each row ends with the logit of the one that
 // gives it the longest history.
 func (m *Model) scoringWindows(part *encode.Rows, learner int, slot int32) []ops.Window {
-	first, end, size, stride := part.Start[learner], part.Start[learner+1], int32(m.Config.Window), int32(m.stride())
+	first, end, size, stride := part.Start[learner], part.Start[learner+1], int32(m.Config.Window), int32(m.stride)
 	if stride == size || end-first <= size {
 		return m.Windows(part, learner, slot)
 	}

@@ -83,5 +83,8 @@ func (r Report) scoreLog() (own tested, sentence string, err error) {
 	default:
 		sentence = "It leaves out " + fitted + " that the model was fitted on."
 	}
+	if selected.Caveat != "" && !selected.Unsure {
+		sentence += " Note: " + selected.Caveat + "."
+	}
 	return own, fmt.Sprintf("“This log” scores %s here (%s). %s", countOf(assessed.Answers, "answer"), r.Log.Summary.ProtocolLabel(), sentence), err
 }

@@ -108,7 +108,7 @@ func (r Report) findLearners() (positions []int, err error) {
 
 func (r Report) notices() (notices []string) {
 	if r.Model.Training.Interrupted {
-		notices = append(notices, "Note: "+model.InterruptedNote+".")
+		notices = append(notices, "Note: "+model.InterruptedNote()+".")
 	}
 	if unknown := r.Model.Skills.Unknown(r.Log.Skills); len(unknown) > 0 {
 		notices = append(notices, fmt.Sprintf("The model never met %s of this log's %s in training. It takes those to be of average difficulty.",
@@ -119,7 +119,8 @@ func (r Report) notices() (notices []string) {
 
 func (r Report) details() []string {
 	var settings []string
-	for _, s := range model.Settings {
+	definition, _ := model.Lookup(r.Model.Config.Model) // the model has been built from it
+	for _, s := range definition.Has() {
 		settings = append(settings, s.Name+" "+strconv.FormatFloat(s.Of(r.Model.Config), 'f', -1, 64))
 	}
 	return append(strings.Split(r.Log.Summary.Long(), "\n"), "model     "+r.Model.Config.Model, "settings  "+strings.Join(settings, ", "))

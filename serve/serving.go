@@ -37,7 +37,7 @@ func courseOf(trained *model.Model) store.Course {
 	c := store.Course{Dated: log.HasTime && !log.RelativeTimes, TimeUnit: log.Spelling.TimeUnit, ItemsAsSkills: log.ItemsAsSkills,
 		Skills: map[string][]string{}, SkillNames: log.SkillNames}
 	for _, item := range trained.Items.Names {
-		if skills := trained.SkillsOf(live.Question{Item: item}); len(skills) > 0 && !c.ItemsAsSkills {
+		if skills := trained.UsualSkills(item); len(skills) > 0 && !c.ItemsAsSkills {
 			c.Skills[item] = skills
 		}
 	}

@@ -15,7 +15,7 @@ const checkpointPause = time.Second
 // next epoch trains; if epochs end faster than that, the newest replaces one still waiting. However the
 // run ends, the last finished epoch is on disk when this returns, or the error says why not.
 func RunWithCheckpoints(ctx context.Context, job Job, path string) (*Result, error) {
-	plan, waiting := job.plan(), make(chan *checkpoint, 1)
+	identity, waiting := job.Identity(), make(chan *Checkpoint, 1)
 	ended := make(chan struct{})
 	writer, ctx := errgroup.WithContext(ctx)
 	writer.Go(func() error {
@@ -31,7 +31,7 @@ func RunWithCheckpoints(ctx context.Context, job Job, path string) (*Result, err
 		return nil
 	})
 	job.Checkpoint = func(state *State) error {
-		c := &checkpoint{State: *state, plan: plan}
+		c := &Checkpoint{State: *state, Identity: identity}
 		select {
 		case <-waiting:
 		default:

@@ -1,13 +1,11 @@
 package train
 
 import (
-	"cmp"
-	"context"
+	"iter"
 	"math"
 	"math/rand/v2"
 	"slices"
 
-	"cldkt-gpu/model"
 	"cldkt-gpu/ops"
 )
 
@@ -21,47 +19,59 @@ const (
 	curveDecay, curveRows = 0.05, 100_000
 )
 
-// trainCurve returns the model's forgetting curve, if its definition has one. That takes a moment and a fixed
-// number of steps, so it needs no validation and no checkpoint.
-func (r *run) trainCurve(ctx context.Context, lane ops.Backend) (*model.Curve, error) {
-	c, err := r.final()
-	if err != nil {
-		return nil, err
+// curvePhase trains the model's forgetting curve. It has no lesson if the definition has none.
+func (r *run) curvePhase() phase {
+	return phase{
+		place: unrecorded, network: &r.curveNetwork, lesson: r.newCurveLesson,
+		start: func(graph *ops.Graph) *Network { return newNetwork(graph, uint64(r.Config.Seed)) },
+		left:  func(done int) (int, bool) { return curveEpochs - done, true },
 	}
-	curve, err := c.NewCurve()
-	if curve == nil {
-		return nil, err
-	}
-	var rows *ops.Inputs
-	rows, curve.Ranges = c.encoder.SkillRows(r.FinalLearners())
-	return curve, fitCurve(ctx, lane, curve, rows, uint64(r.Config.Seed))
 }
 
-func fitCurve(ctx context.Context, backend ops.Backend, curve *model.Curve, rows *ops.Inputs, seed uint64) error {
-	var windows []ops.Window
-	for at := 0; at < len(rows.Outcomes); at += curveWindow {
-		windows = append(windows, ops.Window{Start: int32(at), Len: int32(min(curveWindow, len(rows.Outcomes)-at))})
-	}
-	batch := max(8, min(len(windows)*curveEpochs/curveSteps, 1024))
-	steps := curveEpochs * ((len(windows) + batch - 1) / batch)
-	session, err := backend.Open(curve.Graph, rows, ops.Capacity{Windows: batch, WindowLen: curveWindow, Training: true})
+// curveLesson has a row for each skill of each answer.
+type curveLesson struct {
+	graph   *ops.Graph
+	rows    *ops.Inputs
+	windows []ops.Window
+	rng     *rand.Rand
+}
+
+func (r *run) newCurveLesson() (lesson, error) {
+	set, err := r.final()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer session.Close()
-	err = session.Write(ops.Weights, curve.Weights)
-	rng := rand.New(rand.NewPCG(seed, 0))
-	update := ops.Update{Decay: float32(curveDecay * math.Sqrt(curveRows/float64(len(rows.Outcomes)))), LossScale: 1 / float32(batch*curveWindow)}
-	for range curveEpochs {
-		rng.Shuffle(len(windows), func(i, j int) { windows[i], windows[j] = windows[j], windows[i] })
-		for next := range slices.Chunk(windows, batch) {
-			if err = cmp.Or(err, ctx.Err()); err != nil {
-				return err
-			}
-			update.Rate = float32(curveRate * (1 - float64(update.Number)/float64(steps)))
-			update.Number++
-			err = session.Step(next, update)
-		}
+	if r.curve, err = set.NewCurve(); r.curve == nil {
+		return nil, err
 	}
-	return cmp.Or(err, session.Read(ops.Weights, curve.Weights))
+	l := &curveLesson{graph: r.curve.Graph, rng: rand.New(rand.NewPCG(uint64(r.Config.Seed), 0))}
+	l.rows, r.curve.Ranges = set.encoder.SkillRows(r.FinalLearners())
+	for at, rows := 0, len(l.rows.Outcomes); at < rows; at += curveWindow {
+		l.windows = append(l.windows, ops.Window{Start: int32(at), Len: int32(min(curveWindow, rows-at))})
+	}
+	if len(l.windows) == 0 { // no training answer has a skill
+		return nil, nil
+	}
+	return l, nil
+}
+
+func (l *curveLesson) Graph() *ops.Graph { return l.graph }
+
+func (l *curveLesson) epoch(n *Network) iter.Seq[part] {
+	batch := max(8, min(len(l.windows)*curveEpochs/curveSteps, 1024))
+	allSteps := curveEpochs * ((len(l.windows) + batch - 1) / batch)
+	update := ops.Update{
+		Decay:     float32(curveDecay * math.Sqrt(curveRows/float64(len(l.rows.Outcomes)))),
+		LossScale: 1 / float32(batch*curveWindow),
+	}
+	p := part{inputs: l.rows, capacity: ops.Capacity{Windows: batch, WindowLen: curveWindow, Training: true}, share: 1}
+	l.rng.Shuffle(len(l.windows), func(i, j int) { l.windows[i], l.windows[j] = l.windows[j], l.windows[i] })
+	for windows := range slices.Chunk(l.windows, batch) {
+		update.Rate = float32(curveRate * (1 - float64(n.Steps+len(p.steps))/float64(allSteps)))
+		p.steps = append(p.steps, step{batch: windows, update: update})
+	}
+	if n.Epochs == curveEpochs { // the rate has fallen, so the last weights need no average
+		p.steps[len(p.steps)-1].blend = math.Inf(1)
+	}
+	return slices.Values([]part{p})
 }

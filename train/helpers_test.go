@@ -2,6 +2,7 @@ package train
 
 import (
 	"context"
+	"maps"
 	"math"
 	"strings"
 	"testing"
@@ -32,12 +33,10 @@ func (c cohort) log(t testing.TB) *data.Log {
 
 // smallJob trains a small model briefly, with windows short enough that histories span several.
 func smallJob(t testing.TB, name string, log *data.Log, changes map[string]float64) Job {
-	config, err := model.Configure(name, model.SizeOf(log), map[string]float64{"dim": 16, "slots": 3, "window": 16, "batch": 8, "epochs": 2, "rate": 0.01})
-	for setting, value := range changes {
-		if err == nil {
-			err = config.Set(setting, value)
-		}
-	}
+	settings := map[string]float64{"dim": 16, "slots": 3, "window": 16, "batch": 8, "epochs": 2, "rate": 0.01}
+	maps.Copy(settings, changes)
+	definition, _ := model.Lookup(name) // Configure gives the error
+	config, err := model.Configure(name, model.SizeOf(log), definition.Among(settings))
 	split, splitErr := log.FoldSplit(1, 1)
 	if err != nil || splitErr != nil {
 		t.Fatal(err, splitErr)

@@ -26,7 +26,7 @@ type Job struct {
 	// Progress, if set, is called after every step and every epoch, by one goroutine at a time.
 	Progress func(Progress)
 	// GiveUp, if set, is asked before each further epoch of choosing, and may end the run with ErrGaveUp.
-	GiveUp func(curve []model.Epoch) bool
+	GiveUp func(epochs []model.Epoch) bool
 	// Checkpoint, if set, is called after every epoch. A job that is given such a State as Resume ends
 	// with the same bits as the one that made it.
 	Checkpoint func(*State) error

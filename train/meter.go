@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"cldkt-gpu/model"
-	"cldkt-gpu/ops"
 )
 
 // meter is how far and how fast a run goes.
@@ -20,17 +19,45 @@ type meter struct {
 	busy     time.Duration // with any network in its steps
 }
 
-func (r *run) newTrainer(c *course, lane ops.Backend) *trainer {
-	return &trainer{course: c, backend: lane, stepping: func(started bool) {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		if r.stepping > 0 {
-			r.busy += time.Since(r.since)
-		}
-		if r.since, r.stepping = time.Now(), r.stepping-1; started {
-			r.stepping += 2
-		}
-	}}
+// watcher tells the run how one network's epoch goes. The zero one tells nobody.
+type watcher struct {
+	run   *run
+	place int
+}
+
+func (r *run) watch(place int) watcher {
+	if place == unrecorded {
+		return watcher{}
+	}
+	return watcher{r, place}
+}
+
+// stepping starts the steps on so many answers, and returns the function that ends them.
+func (w watcher) stepping(answers int) (end func()) {
+	if w.run == nil {
+		return func() {}
+	}
+	w.run.locked(func() { w.run.change(+1, 0) })
+	return func() { w.run.locked(func() { w.run.change(-1, answers) }) }
+}
+
+func (w watcher) reached(share float64) {
+	if w.run == nil {
+		return
+	}
+	w.run.locked(func() {
+		w.run.underWay[w.place] = share
+		w.run.report(false)
+	})
+}
+
+func (m *meter) change(networks, answers int) {
+	if m.stepping > 0 {
+		m.busy += time.Since(m.since)
+	}
+	m.since = time.Now()
+	m.stepping += networks
+	m.trained += answers
 }
 
 func (m *meter) answersPerSecond() float64 {

@@ -2,10 +2,26 @@ package train
 
 import (
 	"math"
+	"slices"
 
 	"cldkt-gpu/internal/bulk"
+	"cldkt-gpu/model"
 	"cldkt-gpu/ops"
 )
+
+// State is a run between epochs.
+type State struct {
+	Record model.Record
+	// Best is the chooser's weights at its best epoch so far.
+	Best []float32
+	// Networks holds the chooser and then each member, or nil for one that has not begun.
+	Networks []*Network
+}
+
+// snapshot is safe from later epochs, which replace networks and never change one.
+func (s *State) snapshot() State {
+	return State{s.Record, s.Best, slices.Clone(s.Networks)}
+}
 
 // Network is all that one set of weights in training keeps from an epoch to the next. An epoch makes a new
 // one, so a checkpoint can be written from the last meanwhile.
@@ -27,6 +43,14 @@ func newNetwork(graph *ops.Graph, seed uint64) *Network {
 }
 
 func (n *Network) finished() bool { return n != nil && len(n.Buffers[0]) == 0 }
+
+// withoutBuffers is all that is kept of a finished network.
+func (n *Network) withoutBuffers() *Network {
+	if n == nil {
+		return nil
+	}
+	return &Network{Seed: n.Seed, Epochs: n.Epochs, Average: n.Average}
+}
 
 func (n *Network) buffers() map[ops.Buffer]*[]float32 {
 	return map[ops.Buffer]*[]float32{ops.Weights: &n.Buffers[0], ops.FirstMoments: &n.Buffers[1], ops.SecondMoments: &n.Buffers[2], ops.Average: &n.Average}

@@ -60,8 +60,8 @@ func Run(ctx context.Context, job Job) (*Result, error) {
 type run struct {
 	Job
 	lanes chan ops.Backend
-	// The chooser trains on the first course, and the members on the second.
-	choosing, final func() (*course, error)
+	// The chooser trains on the first set, and the members on the second.
+	choosing, final func() (*trainingSet, error)
 
 	mu      sync.Mutex
 	changed *sync.Cond // when an epoch ends, or the run fails
@@ -69,6 +69,9 @@ type run struct {
 	meter
 	chosen    *model.Model // what Best belongs to, once it is fitted
 	abandoned bool
+
+	curve        *model.Curve
+	curveNetwork *Network
 }
 
 // newRun keeps only as much of the log as training may read.
@@ -80,25 +83,25 @@ func newRun(job Job) *run {
 	}
 	r.changed = sync.NewCond(&r.mu)
 	r.Record = model.Record{Model: job.Config.Model, Protocol: job.Log.Protocol, Members: job.Config.Members, Refit: job.Config.Refit != model.NoRefit,
-		Split: job.Split.By.String(), Layout: job.layout(), Valid: metrics.Measure(nil, nil)}
+		Split: job.Split.By.String(), Layout: job.Identity().Layout, Valid: metrics.Measure(nil, nil)}
 	r.Networks = make([]*Network, 1+job.Config.Members)
 	if job.Resume != nil {
 		r.State = job.Resume.snapshot()
 	}
 	r.Record.Device, r.underWay = job.Backend.Name(), make([]float64, len(r.Networks))
 
-	courseOf := func(known, learners []int32) func() (*course, error) {
-		return sync.OnceValues(func() (*course, error) { return job.newCourse(known, learners) })
+	setOf := func(known, learners []int32) func() (*trainingSet, error) {
+		return sync.OnceValues(func() (*trainingSet, error) { return job.newTrainingSet(known, learners) })
 	}
-	r.final = courseOf(job.FinalLearners(), job.FinalLearners())
+	r.final = setOf(job.FinalLearners(), job.FinalLearners())
 	switch job.Config.Refit {
 	case model.NoRefit:
 		r.choosing = r.final
 	case model.RefitAfresh:
-		r.choosing = courseOf(job.Split.Train, job.Split.Train)
+		r.choosing = setOf(job.Split.Train, job.Split.Train)
 	case model.RefitOnward:
 		// The chooser needs the members' shape. Only the validation learners' ids go into that, and no outcome.
-		r.choosing = courseOf(job.FinalLearners(), job.Split.Train)
+		r.choosing = setOf(job.FinalLearners(), job.Split.Train)
 	}
 	return r
 }
@@ -112,8 +115,7 @@ func (j Job) FinalLearners() []int32 {
 }
 
 func (r *run) trainAndTest(ctx context.Context, tested model.Selection) (*Result, error) {
-	curve, err := r.trainAll(ctx)
-	if err != nil {
+	if err := r.trainAll(ctx); err != nil {
 		return nil, err
 	}
 	final, _ := r.final() // the members have had it
@@ -122,7 +124,10 @@ func (r *run) trainAndTest(ctx context.Context, tested model.Selection) (*Result
 		members = append(members, n.Average)
 	}
 	m := r.complete(*final.Model, members, r.Record)
-	m.Curve = curve
+	m.Curve = r.curve
+	if r.curveNetwork != nil {
+		m.Curve.Weights = r.curveNetwork.Average
+	}
 	result := &Result{Record: r.Record, AnswersPerSecond: r.answersPerSecond(), Trained: m}
 	if len(r.Split.Test) > 0 {
 		test, err := m.Assess(r.Backend, tested)
@@ -135,33 +140,21 @@ func (r *run) trainAndTest(ctx context.Context, tested model.Selection) (*Result
 	return result, nil
 }
 
-// trainAll gives each piece of work the next free lane. The chooser has the first, as the members wait for it.
-func (r *run) trainAll(ctx context.Context) (curve *model.Curve, err error) {
+// trainAll gives each phase the next free lane.
+func (r *run) trainAll(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	defer context.AfterFunc(ctx, func() { r.locked(r.changed.Broadcast) })()
-	start := func(work func(ops.Backend) error) {
+	for _, p := range r.phases() {
 		lane := <-r.lanes
 		group.Go(func() error {
 			defer func() { r.lanes <- lane }()
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			return work(lane)
+			return r.train(ctx, lane, p)
 		})
 	}
-	start(func(lane ops.Backend) error { return r.choose(ctx, lane) })
-	// The first member may be the chooser's own sequel, and would then hold a lane to no purpose.
-	for member := r.Config.Members; member > 0; member-- {
-		if member == 1 && !r.SkipCurve {
-			start(func(lane ops.Backend) (err error) {
-				curve, err = r.trainCurve(ctx, lane)
-				return err
-			})
-		}
-		start(func(lane ops.Backend) error { return r.trainMember(ctx, lane, member) })
-	}
-	err = group.Wait()
-	return curve, err
+	return group.Wait()
 }
 
 func (r *run) locked(do func()) {

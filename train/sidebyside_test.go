@@ -126,7 +126,7 @@ func TestASizeThatCannotFitIsRefusedWithWhatToLower(t *testing.T) {
 		t.Fatalf("a small job has %d lanes: %v, %v", len(lanes), err, lanesErr)
 	}
 	demand.Sessions[0].WindowLen = 1 << 30
-	if _, err := choice.Lanes(demand); !errors.Is(err, device.ErrTooLarge) || !strings.Contains(err.Error(), "--window") {
+	if _, err := choice.Lanes(demand); !errors.Is(err, device.ErrTooLarge) || !strings.Contains(err.Error(), "window") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -13,18 +13,19 @@ import (
 // stepper returns a function that takes the next training step, and says how many answers it held.
 func stepper(t testing.TB, backend ops.Backend, config model.Config, log *data.Log) func() int {
 	split, _ := log.FoldSplit(1, 1)
-	c, err := Job{Log: log, Config: config}.newCourse(split.Train, split.Train)
+	c, err := Job{Log: log, Config: config}.newTrainingSet(split.Train, split.Train)
 	if err != nil {
 		t.Fatal(err)
 	}
-	trainer := &trainer{course: c, backend: backend}
-	if err := trainer.open(c.parts[0].Rows(), newNetwork(c.Graph(), 1)); err != nil {
+	lesson := &windowLesson{trainingSet: c}
+	p, trainer := lesson.partOf(c.parts[0].Rows(), rand.New(rand.NewPCG(1, 1))), &trainer{lesson: lesson, backend: backend}
+	if err := trainer.open(p, newNetwork(c.Graph(), 1)); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(trainer.close)
-	batches, update := trainer.schedule.epoch(rand.New(rand.NewPCG(1, 1))), ops.Update{Rate: 1e-3, LossScale: 1e-3}
+	update := ops.Update{Rate: 1e-3, LossScale: 1e-3}
 	return func() int {
-		batch := batches[update.Number%len(batches)]
+		batch := p.steps[update.Number%len(p.steps)].batch
 		update.Number++
 		if err := trainer.session.Step(batch, update); err != nil {
 			t.Fatal(err)

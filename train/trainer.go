@@ -3,109 +3,116 @@ package train
 import (
 	"context"
 	"errors"
-	"fmt"
+	"iter"
 	"math"
-	"math/rand/v2"
 	"slices"
 
-	"cldkt-gpu/data/encode"
+	"cldkt-gpu/internal/option"
 	"cldkt-gpu/ops"
 )
-
-// blendsPerPart is how often the weights are taken into their moving average. Doing it at every step would
-// make a step's cost grow with the vocabulary.
-const blendsPerPart = 16
 
 // ErrDiverged ends a run whose loss or weights have blown up.
 var ErrDiverged = errors.New("training diverged")
 
-// trainer takes one network through epochs of a course.
-type trainer struct {
-	*course
-	backend ops.Backend
-	// stepping, if set, is told when steps start and stop.
-	stepping func(started bool)
+// lesson is what one network trains on.
+type lesson interface {
+	Graph() *ops.Graph
+	// epoch yields the parts of the epoch that a network has begun.
+	epoch(n *Network) iter.Seq[part]
+}
 
-	// The part that is on the device. If there is only one, it stays from epoch to epoch.
-	part     *encode.Rows
-	schedule *schedule
-	session  ops.Session
+// part is as many rows as a device holds at once, and the steps to take on them.
+type part struct {
+	inputs   *ops.Inputs
+	capacity ops.Capacity
+	steps    []step
+	// share is how much of the epoch it is.
+	share float64
+}
+
+type step struct {
+	batch  ops.Batch
+	update ops.Update
+	// blend is above zero if the weights then go into their average. It is what Network.blend takes.
+	blend float64
+}
+
+// trainer takes one network through epochs of a lesson.
+type trainer struct {
+	lesson
+	backend ops.Backend
+	watcher watcher
+
+	// The rows that are on the device. If an epoch has only one part, they stay for the next.
+	inputs  *ops.Inputs
+	session ops.Session
 }
 
 // open puts a part on the device, with the network's buffers.
-func (t *trainer) open(p *encode.Rows, n *Network) error {
-	if t.part == p {
+func (t *trainer) open(p part, n *Network) error {
+	if t.inputs == p.inputs {
 		return nil
 	}
 	t.close()
-	t.schedule = newSchedule(t.Model, p)
-	capacity := ops.Capacity{
-		Windows: min(t.Config.Batch, len(t.schedule.walks)), WindowLen: t.Config.Window,
-		Slots: t.schedule.slots, Training: true,
-	}
-	session, err := t.backend.Open(t.Graph(), &p.Inputs, capacity)
+	session, err := t.backend.Open(t.Graph(), p.inputs, p.capacity)
 	if err != nil {
 		return err
 	}
-	t.part, t.session = p, session
+	t.inputs, t.session = p.inputs, session
 	return n.writeTo(session)
 }
 
 func (t *trainer) close() {
 	if t.session != nil {
 		t.session.Close()
-		t.part, t.session = nil, nil
+		t.inputs, t.session = nil, nil
 	}
 }
 
-// runEpoch trains on every window once, reporting the share done as it goes. It returns the network
-// afterwards, and the mean loss.
-func (t *trainer) runEpoch(ctx context.Context, n Network, report func(done float64)) (_ *Network, loss float64, err error) {
+// runEpoch returns the network afterwards, and the mean loss.
+func (t *trainer) runEpoch(ctx context.Context, n Network) (_ *Network, loss float64, err error) {
 	n.Epochs++
-	rng := rand.New(rand.NewPCG(n.Seed, 1<<32+uint64(n.Epochs)))
-	for done, p := range t.inOrder(rng.Perm(len(t.parts))) {
+	var done float64
+	var rate float32
+	for p := range t.epoch(&n) {
 		if err := t.open(p, &n); err != nil {
 			return nil, 0, err
 		}
-		sum, err := t.runPart(ctx, &n, rng, func(share float64) { report((float64(done) + share) / float64(len(t.parts))) })
+		sum, err := t.runPart(ctx, p, &n, done)
 		if err == nil {
 			err = n.readFrom(t.session)
 		}
-		if loss += sum / float64(t.answers); err != nil {
+		if err != nil {
 			return nil, 0, err
 		}
+		loss += sum * p.share / float64(len(p.inputs.Outcomes))
+		done += p.share
+		rate = p.steps[0].update.Rate
 	}
 	// No working model has a loss several times a coin's.
 	if !(loss < 5*math.Ln2) || slices.ContainsFunc(n.Average, func(w float32) bool { return w-w != 0 }) {
-		err = fmt.Errorf("%w in epoch %d (loss %.3g): lower --rate from %g", ErrDiverged, n.Epochs, loss, t.Config.Rate)
+		err = option.Errorf("%w in epoch %d (loss %.3g): lower {rate} from %g", ErrDiverged, n.Epochs, loss, rate)
 	}
 	return &n, loss, err
 }
 
-func (t *trainer) runPart(ctx context.Context, n *Network, rng *rand.Rand, report func(done float64)) (lossSum float64, err error) {
-	if t.stepping != nil {
-		t.stepping(true)
-		defer t.stepping(false)
-	}
-	batches, answers := t.schedule.epoch(rng), len(t.part.Outcomes)
-	// One scale for all batches gives every answer the same weight.
-	update := ops.Update{Rate: float32(t.Config.Rate), Decay: float32(t.Config.Decay), LossScale: float32(len(batches)) / float32(answers)}
-	every := (len(batches) + blendsPerPart - 1) / blendsPerPart
-	epochsApart := float64(every) / float64(len(batches)) * float64(answers) / float64(t.answers)
-	for i, batch := range batches {
+// runPart starts where a share of the epoch is done.
+func (t *trainer) runPart(ctx context.Context, p part, n *Network, done float64) (lossSum float64, err error) {
+	defer t.watcher.stepping(len(p.inputs.Outcomes))()
+	for i, s := range p.steps {
 		if err := ctx.Err(); err != nil {
 			return 0, err
 		}
 		n.Steps++
-		update.Number, update.Seed = n.Steps, rng.Uint64()
-		err := t.session.Step(batch, update)
-		if left := len(batches) - 1 - i; err == nil && (left == 0 || left%every == 0 && t.Config.Average > 0) {
-			err = n.blend(t.session, epochsApart/t.Config.Average)
+		s.update.Number = n.Steps
+		err := t.session.Step(s.batch, s.update)
+		if err == nil && s.blend > 0 {
+			err = n.blend(t.session, s.blend)
 		}
 		if err != nil {
 			return 0, err
 		}
-		report(float64(i+1) / float64(len(batches)))
+		t.watcher.reached(done + p.share*float64(i+1)/float64(len(p.steps)))
 	}
 	return t.session.TakeLoss()
 }

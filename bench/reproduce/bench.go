@@ -14,7 +14,7 @@ import (
 
 // bench plans each cell of the tables once, and holds its runs.
 type bench struct {
-	study.Store
+	study.Keeper
 	dataFolder string
 	allFolds   bool
 	epochs     int
@@ -36,7 +36,7 @@ type cell struct {
 }
 
 func newBench(progress io.Writer) *bench {
-	return &bench{Store: study.Store{Runner: &study.Runner{Progress: progress}}, logs: map[reading]*data.Log{}, entries: map[cell]*study.Entry{}}
+	return &bench{Keeper: study.Keeper{Runner: &study.Runner{Progress: progress}}, logs: map[reading]*data.Log{}, entries: map[cell]*study.Entry{}}
 }
 
 func (b *bench) path(s set) string { return filepath.Join(b.dataFolder, s.file+".csv.gz") }

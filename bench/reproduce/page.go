@@ -9,6 +9,7 @@ import (
 	"strings"
 	"text/template"
 
+	"cldkt-gpu/assess"
 	"cldkt-gpu/internal/atomicfile"
 	"cldkt-gpu/internal/texttable"
 	"cldkt-gpu/train/study"
@@ -134,7 +135,7 @@ func (b *bench) effects() string {
 		for _, component := range components {
 			text := notRun
 			if with, without := b.stored(g, s, component.with), b.stored(g, s, component.without); with != nil && without != nil {
-				both := study.Comparison{with, without}.Bootstrap()
+				both := assess.Bootstrap(with.Contestant(), without.Contestant())
 				text = both[0].Less(both[1], len(components)).String()
 			}
 			if claim, ok := claims[component.with][s]; ok {

@@ -3,11 +3,10 @@ package main
 import (
 	"fmt"
 	"io"
-	"strconv"
+
+	"cldkt-gpu/assess"
 
 	"github.com/urfave/cli/v2"
-
-	"cldkt-gpu/live"
 )
 
 func aheadFlag() cli.Flag {
@@ -15,21 +14,15 @@ func aheadFlag() cli.Flag {
 }
 
 // readHorizon returns nil unless --ahead is given.
-func readHorizon(c *cli.Context) (*live.Horizon, error) {
-	text := c.String("ahead")
-	if share, is := parseShare(text); is && share > 0 && share <= 1 {
-		return &live.Horizon{Share: share}, nil
+func readHorizon(c *cli.Context) (*assess.Horizon, error) {
+	if !c.IsSet("ahead") {
+		return nil, nil
 	}
-	if steps, err := strconv.Atoi(text); err == nil && steps > 0 {
-		return &live.Horizon{Steps: steps}, nil
-	}
-	if c.IsSet("ahead") {
-		return nil, fmt.Errorf("--ahead must be a number of answers such as 10, or a share such as 50%%, not %q", text)
-	}
-	return nil, nil
+	horizon, err := assess.ParseHorizon(c.String("ahead"))
+	return &horizon, err
 }
 
-func printAhead(w io.Writer, a *live.Ahead) {
+func printAhead(w io.Writer, a *assess.Ahead) {
 	if a == nil {
 		return
 	}

@@ -11,9 +11,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"cldkt-gpu/assess"
 	"cldkt-gpu/data"
 	"cldkt-gpu/internal/texttable"
-	"cldkt-gpu/live"
 	"cldkt-gpu/model"
 	"cldkt-gpu/report"
 	"cldkt-gpu/train/study"
@@ -26,7 +26,7 @@ func compareCommand() *cli.Command {
 		Name:      "compare",
 		Usage:     "train models on the same folds and equal terms, and say which is best",
 		ArgsUsage: "[DATA...]",
-		Description: "Every model gets the default model's ensemble and refit. A settings flag applies to all alike, and a model's own settings follow its name.\n\n" + examples(
+		Description: "Every model gets the default model's ensemble and refit. A settings flag applies to all that have the setting, and a model's own settings follow its name.\n\n" + examples(
 			"cldkt-gpu compare", "compare every model on the built-in demo",
 			"cldkt-gpu compare log.csv --models logistic,akt,cldkt-plus", "compare three, on five folds",
 			"cldkt-gpu compare log.csv --models dkt,akt --tune 10 --seeds 5", "tune both alike, and allow for the seed",
@@ -49,7 +49,7 @@ func compareCommand() *cli.Command {
 type contest struct {
 	*study.Data
 	study.Terms
-	horizon *live.Horizon
+	horizon *assess.Horizon
 	entries study.Comparison
 }
 
@@ -83,16 +83,22 @@ func planContest(c *cli.Context) (k contest, err error) {
 // outsideName leaves out what a spreadsheet would take for a formula, or a table for a further cell.
 var outsideName = regexp.MustCompile(`^[\pL\d]\PC*$`)
 
+// outsideFile reads [NAME=]FILE.
+func outsideFile(argument string) (name, path string) {
+	name, path, named := strings.Cut(argument, "=")
+	if _, err := os.Stat(argument); err != nil && named {
+		return name, path
+	}
+	name = strings.TrimSuffix(filepath.Base(argument), ".gz")
+	return strings.TrimSuffix(name, filepath.Ext(name)), argument
+}
+
 // addOutside makes one entry of the files that share a name.
 func (k *contest) addOutside(arguments []string) error {
 	var names []string
 	paths := map[string][]string{}
 	for _, argument := range arguments {
-		name, path, named := strings.Cut(argument, "=")
-		if _, err := os.Stat(argument); err == nil || !named {
-			name, path = strings.TrimSuffix(filepath.Base(argument), ".gz"), argument
-			name = strings.TrimSuffix(name, filepath.Ext(name))
-		}
+		name, path := outsideFile(argument)
 		if !outsideName.MatchString(name) || slices.ContainsFunc(k.entries, func(e *study.Entry) bool { return e.Label == name }) {
 			return fmt.Errorf("--outside %s needs a name that starts with a letter or a digit, and that no model has: give NAME=%s", argument, path)
 		}
@@ -120,7 +126,7 @@ func runCompare(c *cli.Context) error {
 		return err
 	}
 	return s.do(k.entries.Runs(), func() error {
-		if err := k.entries.TrainWinners(c.Context, s.Store); err != nil {
+		if err := k.entries.TrainWinners(c.Context, s.Keeper); err != nil {
 			return err
 		}
 		if k.horizon != nil {
@@ -128,37 +134,38 @@ func runCompare(c *cli.Context) error {
 				return err
 			}
 		}
-		return k.print(s, k.entries.Standings())
+		return k.print(s)
 	})
 }
 
-func (k contest) print(s studyCommand, standings study.Standings) error {
-	t, page := k.table(standings), cmp.Or(s.c.String("report"), filepath.Join(s.Path, comparisonPage))
-	if err := k.writePage(s, page, standings, t); err != nil {
+func (k contest) print(s studyCommand) error {
+	ranked, verdict := k.entries.Rank()
+	t, page := k.table(ranked), cmp.Or(s.c.String("report"), filepath.Join(s.Path, comparisonPage))
+	if err := k.writePage(s, page, ranked, verdict, t); err != nil {
 		return err
 	}
 	switch {
 	case s.c.Bool("json"):
 		return printJSON(s.c, struct {
-			Protocol data.Protocol   `json:"protocol"`
-			Best     string          `json:"best"`
-			Verdict  string          `json:"verdict"`
-			Models   study.Standings `json:"models"`
-			Out      string          `json:"out"`
-			Report   string          `json:"report"`
-		}{k.Log.Protocol, standings[0].Model, standings.Verdict(), standings, s.Path, page})
+			Protocol data.Protocol `json:"protocol"`
+			Best     string        `json:"best"`
+			Verdict  string        `json:"verdict"`
+			Models   []study.Row   `json:"models"`
+			Out      string        `json:"out"`
+			Report   string        `json:"report"`
+		}{k.Log.Protocol, ranked[0].Model, verdict, ranked, s.Path, page})
 	case s.format == "csv":
-		return s.printTable(k.sheet(standings))
+		return s.printTable(k.sheet(ranked, verdict))
 	}
-	t.Notes = slices.Insert(t.Notes, 0, standings.Verdict())
+	t.Notes = slices.Insert(t.Notes, 0, verdict)
 	return s.printTable(t)
 }
 
 // writePage draws the curves of the first fold and seed.
-func (k contest) writePage(s studyCommand, path string, standings study.Standings, t texttable.Table) error {
-	page := report.Comparison{Source: sourceName(s.c.Args().Slice()), Data: k.Log.Summary, Verdict: standings.Verdict(),
+func (k contest) writePage(s studyCommand, path string, ranked []study.Row, verdict string, t texttable.Table) error {
+	page := report.Comparison{Source: sourceName(s.c.Args().Slice()), Data: k.Log.Summary, Verdict: verdict,
 		Table: report.Table{Header: t.Header, Rows: t.Rows}, Notes: t.Notes, Split: describeSplit(k.Splits[:1])}
-	for _, m := range standings {
+	for _, m := range ranked {
 		page.Runs = append(page.Runs, report.Run{Name: m.Model, Record: m.Folds[0].Record})
 	}
 	err := os.MkdirAll(s.Path, 0o755) // no run has, if all the models are outside ones
@@ -166,7 +173,7 @@ func (k contest) writePage(s studyCommand, path string, standings study.Standing
 		err = report.WriteComparison(path, page)
 	}
 	if err == nil {
-		fmt.Fprintln(s.c.App.ErrWriter, "report:", path)
+		say(s.c, aboutReport, "%s", path)
 	}
 	return err
 }

@@ -2,14 +2,13 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/urfave/cli/v2"
 
+	"cldkt-gpu/assess"
 	"cldkt-gpu/internal/table"
-	"cldkt-gpu/live"
 	"cldkt-gpu/model"
 )
 
@@ -21,7 +20,7 @@ func skillsCommand() *cli.Command {
 	return contentCommand("skills", "give each skill's difficulty and half-life, and the answers that they rest on", skillsTable)
 }
 
-func contentCommand(name, usage string, tabulate func(*cli.Context, *model.Model, *live.Content) (table.Table, error)) *cli.Command {
+func contentCommand(name, usage string, tabulate func(*cli.Context, *model.Model, *assess.Content) (table.Table, error)) *cli.Command {
 	return &cli.Command{
 		Name:      name,
 		Usage:     usage,
@@ -34,7 +33,7 @@ func contentCommand(name, usage string, tabulate func(*cli.Context, *model.Model
 			if err != nil {
 				return none, err
 			}
-			content, err := live.ContentOf(m, backend, log)
+			content, err := assess.ContentOf(m, backend, log)
 			if err != nil {
 				return none, err
 			}
@@ -43,11 +42,11 @@ func contentCommand(name, usage string, tabulate func(*cli.Context, *model.Model
 	}
 }
 
-func (cs columns) withSupport() columns {
-	return cs.with("difficulty", table.Float).with("answers", table.Int).with("right", table.Int).with("learners", table.Int)
+func withSupport(cs table.Columns) table.Columns {
+	return cs.With("difficulty", table.Float).With("answers", table.Int).With("right", table.Int).With("learners", table.Int)
 }
 
-func addSupport(rows table.Rows, s live.Support) {
+func addSupport(rows table.Rows, s assess.Support) {
 	addRounded(rows, s.Difficulty, true)
 	for _, count := range []int{s.Answers, s.Right, s.Learners} {
 		rows.Int(int64(count))
@@ -63,36 +62,36 @@ func addRounded(rows table.Rows, x float64, known bool) {
 }
 
 // itemsTable has the items that the model was fitted on.
-func itemsTable(_ *cli.Context, _ *model.Model, content *live.Content) (table.Table, error) {
+func itemsTable(_ *cli.Context, _ *model.Model, content *assess.Content) (table.Table, error) {
 	if content.Fitted.Item == nil {
 		return table.Table{}, errors.New("the log has no items; 'skills' gives each skill's difficulty")
 	}
-	cells := newAnswerCells(content.Fitted)
-	return table.Table{Columns: cells.questionAfter(nil).withSupport(), Blocks: 1, Fill: func(_ int, rows table.Rows) {
+	cells := content.Fitted.Cells()
+	return table.Table{Columns: withSupport(cells.QuestionAfter(nil)), Blocks: 1, Fill: func(_ int, rows table.Rows) {
 		for _, item := range content.Items {
 			if item.Answers > 0 {
-				cells.addQuestion(rows, item.Row)
+				cells.AddQuestion(rows, item.Row)
 				addSupport(rows, item)
 			}
 		}
 	}}, nil
 }
 
-func skillsTable(c *cli.Context, m *model.Model, content *live.Content) (table.Table, error) {
+func skillsTable(c *cli.Context, m *model.Model, content *assess.Content) (table.Table, error) {
 	log := content.Fitted
-	fadings, fades := make([]live.Fading, len(log.Skills)), m.Timed() && !m.Windowed()
-	if fades {
-		tracing, err := live.ForMastery(m)
-		if err != nil {
-			return table.Table{}, err
-		}
-		fadings = tracing.Fadings(log)
-	} else {
-		fmt.Fprintln(c.App.ErrWriter, "note: there are no half-lives, as this model's mastery does not follow time; those need a log with times, and a model such as", model.Default)
+	fadings, err := assess.Fadings(m, log)
+	if err != nil {
+		return table.Table{}, err
+	}
+	fades := fadings != nil
+	if !fades {
+		fadings = make([]assess.Fading, len(log.Skills))
+		say(c, aNote, "there are no half-lives, as this model's mastery does not follow time; "+
+			"those need a log with times, and a model such as %s", model.Default)
 	}
 	named := len(log.Summary.SkillNames) > 0
-	header := columns{}.with("skill_id", table.Text).withIf(named, "skill_name", table.Text).withSupport().
-		with("mastery_fresh", table.Float).with("mastery_faded", table.Float).with("half_life_days", table.Float)
+	header := withSupport(table.Columns{}.With("skill_id", table.Text).WithIf(named, "skill_name", table.Text)).
+		With("mastery_fresh", table.Float).With("mastery_faded", table.Float).With("half_life_days", table.Float)
 	return table.Table{Columns: header, Blocks: 1, Fill: func(_ int, rows table.Rows) {
 		for skill, id := range log.Skills {
 			if content.Skills[skill].Answers == 0 {

@@ -10,7 +10,7 @@ import (
 func TestEveryModelGivesItemsAndSkills(t *testing.T) {
 	besideTinyLog(t)
 	for _, name := range model.Names() {
-		stdoutOf(t, quickRun("--epochs 1 --model "+name+" --out "+name)...)
+		stdoutOf(t, strings.Fields("train log.csv --epochs 1 --members 1 --model "+name+" --out "+name)...)
 		items, skills := csvRows(t, stdoutOf(t, "items", name, "log.csv")), csvRows(t, stdoutOf(t, "skills", name, "log.csv"))
 		if strings.Join(items[0], " ") != "item_id skill_id difficulty answers right learners" || items[1][2] == "" ||
 			strings.Join(skills[0], " ") != "skill_id difficulty answers right learners mastery_fresh mastery_faded half_life_days" {

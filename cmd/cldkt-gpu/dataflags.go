@@ -103,3 +103,11 @@ func readData(paths []string, o data.Options) (*data.Log, error) {
 	}
 	return data.Read(paths, o)
 }
+
+// describeLog says what was read.
+func describeLog(c *cli.Context, log *data.Log) {
+	say(c, aboutData, "%s", log.Summary.Counts())
+	for _, caveat := range log.Summary.Caveats() {
+		say(c, aNote, "%s", caveat)
+	}
+}

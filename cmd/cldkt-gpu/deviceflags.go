@@ -33,13 +33,6 @@ func applyThreads(c *cli.Context) error {
 	return nil
 }
 
-// A log that takes this long to read is likely to be work enough for a card.
-const (
-	longReadForManyRuns = 20 * time.Millisecond
-	longReadForOneRun   = 60 * time.Millisecond
-	longReadForScoring  = 600 * time.Millisecond
-)
-
 // beginDevice comes before reading, so that a card can start meanwhile.
 func beginDevice(c *cli.Context, longRead time.Duration) (*device.Pending, error) {
 	return device.Begin(c.String("device"), c.Int("threads"), longRead)
@@ -49,7 +42,7 @@ func beginDevice(c *cli.Context, longRead time.Duration) (*device.Pending, error
 func chooseDevice(c *cli.Context, pending *device.Pending, work float64) (device.Choice, error) {
 	choice, err := pending.Choose(work)
 	if err == nil {
-		fmt.Fprintln(c.App.ErrWriter, "device:", choice.Reason)
+		say(c, aboutDevice, "%s", choice.Reason)
 	}
 	return choice, err
 }

@@ -7,8 +7,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"cldkt-gpu/assess"
 	"cldkt-gpu/data"
-	"cldkt-gpu/live"
+	"cldkt-gpu/internal/table"
 	"cldkt-gpu/model"
 )
 
@@ -34,7 +35,7 @@ func evalCommand() *cli.Command {
 
 func runEval(c *cli.Context) error {
 	path := c.String("predictions")
-	format, err := outputFormat(c, path)
+	format, err := table.FormatOf(path)
 	if err != nil {
 		return err
 	}
@@ -65,21 +66,23 @@ func runEval(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	var ahead *live.Ahead
+	var ahead *assess.Ahead
 	if horizon != nil {
-		if ahead, err = live.MeasureAhead(m, backend, selected, assessed.Scores, *horizon); err != nil {
+		if ahead, err = assess.MeasureAhead(m, backend, selected, assessed.Scores, *horizon); err != nil {
 			return err
 		}
 	}
 	if !c.Bool("json") {
 		printEvaluation(c.App.Writer, "", log, assessed.Evaluation)
-		fmt.Fprint(c.App.Writer, describeFitted(c, selected))
+		for _, line := range describeFitted(c, selected) {
+			fmt.Fprintln(c.App.Writer, line)
+		}
 		printAhead(c.App.Writer, ahead)
 		printBehaviour(c.App.Writer, behaviour, log.Protocol)
 		return nil
 	}
-	if line := describeFitted(c, selected); line != "" {
-		fmt.Fprint(c.App.ErrWriter, "note: ", line)
+	for _, line := range describeFitted(c, selected) {
+		say(c, aNote, "%s", line)
 	}
 	result := evalResult{m.Config.Model, log.Protocol, &selected.Fitted, c.Bool("include-fitted"), m.Training.Interrupted, behaviour, ahead, assessed}
 	if selected.Unsure {
@@ -89,43 +92,39 @@ func runEval(c *cli.Context) error {
 }
 
 type evalResult struct {
-	Model          string          `json:"model"`
-	Protocol       data.Protocol   `json:"protocol"`
-	Fitted         *int            `json:"fitted_answers"`
-	IncludesFitted bool            `json:"includes_fitted"`
-	Interrupted    bool            `json:"interrupted,omitempty"`
-	Mastery        *live.Behaviour `json:"mastery,omitempty"`
-	Ahead          *live.Ahead     `json:"ahead,omitempty"`
+	Model          string            `json:"model"`
+	Protocol       data.Protocol     `json:"protocol"`
+	Fitted         *int              `json:"fitted_answers"`
+	IncludesFitted bool              `json:"includes_fitted"`
+	Interrupted    bool              `json:"interrupted,omitempty"`
+	Mastery        *assess.Behaviour `json:"mastery,omitempty"`
+	Ahead          *assess.Ahead     `json:"ahead,omitempty"`
 	model.Assessment
 }
 
-// selectAnswers takes everyone, or the test learners of --fold under the rule that split the model's log.
-func selectAnswers(c *cli.Context, m *model.Model, log *data.Log) (model.Selection, error) {
+// selectAnswers takes everyone, or the test learners of --fold.
+func selectAnswers(c *cli.Context, m *model.Model, log *data.Log) (_ model.Selection, err error) {
 	learners := log.Everyone()
 	if c.IsSet("fold") {
-		by := m.Split
-		if by.Fold == 0 { // its split had no folds
-			by = data.Splitter{Kind: data.ByFolds, Seed: uint64(m.Config.Seed)}
-		}
-		by.Fold = c.Int("fold")
-		split, err := by.Split(log)
-		if err != nil {
-			return model.Selection{}, err
-		}
-		learners = split.Test
+		learners, err = m.TestLearners(log, c.Int("fold"))
 	}
-	return m.Select(log, learners, c.Bool("include-fitted")), nil
+	return m.Select(log, learners, c.Bool("include-fitted")), err
 }
 
-// describeFitted is the line, if any, that must go with the figures.
-func describeFitted(c *cli.Context, s model.Selection) string {
-	switch {
-	case s.Unsure:
-		return "the model's file does not record which answers it was fitted on, so these figures may include them; a model trained anew does\n"
-	case s.Fitted == 0:
-		return ""
-	case c.Bool("include-fitted"):
-		return fmt.Sprintf("these figures include %d answers that the model was fitted on, so they flatter it\n", s.Fitted)
+// describeFitted gives the lines that must go with the figures.
+func describeFitted(c *cli.Context, s model.Selection) (lines []string) {
+	if s.Fitted > 0 {
+		format := "left out %d answers that the model was fitted on, or may have been; --include-fitted scores them too"
+		if s.Exact {
+			format = "left out %d answers that the model was fitted on; --include-fitted scores them too"
+		}
+		if c.Bool("include-fitted") {
+			format = "these figures include %d answers that the model was fitted on, so they flatter it"
+		}
+		lines = append(lines, fmt.Sprintf(format, s.Fitted))
 	}
-	return fmt.Sprintf("left out %d answers that the model was fitted on; --include-fitted scores them too\n", s.Fitted)
+	if s.Caveat != "" {
+		lines = append(lines, s.Caveat)
+	}
+	return lines
 }

@@ -6,35 +6,31 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"cldkt-gpu/assess"
 	"cldkt-gpu/data"
 	"cldkt-gpu/internal/texttable"
-	"cldkt-gpu/live"
 	"cldkt-gpu/metrics"
 	"cldkt-gpu/model"
 )
 
 // measureMastery returns nil unless --mastery is given.
-func measureMastery(c *cli.Context, m *model.Model, selected model.Selection) (*live.Behaviour, error) {
+func measureMastery(c *cli.Context, m *model.Model, selected model.Selection) (*assess.Behaviour, error) {
 	if !c.Bool("mastery") {
 		return nil, nil
 	}
-	tracing, err := live.ForMastery(m)
-	if err != nil {
-		return nil, err
-	}
-	behaviour, err := tracing.Measure(selected)
+	behaviour, err := assess.MeasureMastery(m, selected)
 	return &behaviour, err
 }
 
-func printBehaviour(w io.Writer, b *live.Behaviour, protocol data.Protocol) {
+func printBehaviour(w io.Writer, b *assess.Behaviour, protocol data.Protocol) {
 	if b == nil {
 		return
 	}
 	fmt.Fprintf(w, "\nmastery as a forecast of the next answer on its skill (protocol %s), with the smoothed share of right answers in brackets:\n", protocol)
 	t := texttable.Table{Header: []string{"gap", "answers", "AUC", "log loss", "calibration error", "AUC within a learner", "log loss within"}}
-	for _, gap := range append([]live.Gap{{Name: "all", Forecasts: b.Forecasts}}, b.Gaps...) {
+	for _, gap := range append([]assess.Gap{{Name: "all", Forecasts: b.Forecasts}}, b.Gaps...) {
 		row := []string{gap.Name, fmt.Sprint(gap.Answers)}
-		figures := func(q live.Quality) []metrics.Figure {
+		figures := func(q assess.Quality) []metrics.Figure {
 			return []metrics.Figure{q.AUC, q.LogLoss, q.ECE, q.WithinLearner.AUC, q.WithinLearner.LogLoss}
 		}
 		for i, figure := range figures(gap.Quality) {

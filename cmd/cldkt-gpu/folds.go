@@ -1,12 +1,11 @@
 package main
 
 import (
-	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/urfave/cli/v2"
 
-	"cldkt-gpu/data"
 	"cldkt-gpu/data/pykt"
 	"cldkt-gpu/internal/table"
 	"cldkt-gpu/model"
@@ -45,48 +44,21 @@ func runFolds(c *cli.Context) error {
 		if err := pykt.Write(c.Context, folder, d.Log, d.Splits); err != nil {
 			return err
 		}
-		if fmt.Fprintln(c.App.ErrWriter, "pyKT's files:", folder); !c.IsSet("out") {
+		say(c, aboutProgress, "pyKT's files: %s", folder)
+		if !c.IsSet("out") {
 			return nil
 		}
 	}
-	return tableAction(func(*cli.Context) (table.Table, error) { return foldsTable(d), nil })(c)
+	return tableAction(func(*cli.Context) (table.Table, error) { return d.Log.FoldsTable(d.Splits), nil })(c)
 }
 
 // readStudy gives folds and compare the same splits for the same flags. A model's own seed never changes them.
 func readStudy(c *cli.Context) (*study.Data, error) {
-	common, err := model.Configure(model.Default, model.Size{}, changedSettings(c))
+	seed := changedSettings(c)
+	maps.DeleteFunc(seed, func(name string, _ float64) bool { return name != "seed" })
+	common, err := model.Configure(model.Default, model.Size{}, seed)
 	if err != nil {
 		return nil, err
 	}
 	return readSplits(c, c.Bool("cv") || !slices.ContainsFunc([]string{"fold", "valid", "test"}, c.IsSet), uint64(common.Seed))
-}
-
-func foldsTable(d *study.Data) table.Table {
-	log, answers := d.Log, newAnswerCells(d.Log)
-	// Only there is a learner tested on one fold, so only there does the table read back with the same folds.
-	withFold := len(d.Splits) > 1 && d.Splits[0].By.Kind == data.ByFolds
-	header := answers.after(columns{}.with("user_id", table.Text).with("position", table.Int)).withIf(withFold, "fold", table.Int)
-	for _, split := range d.Splits {
-		header = header.with(fmt.Sprint("role_", max(split.By.Fold, 1)), table.Text)
-	}
-	const learnersPerBlock = 64
-	blocks := slices.Collect(slices.Chunk(log.Everyone(), learnersPerBlock))
-	return table.Table{Columns: header, Blocks: len(blocks), Fill: func(block int, rows table.Rows) {
-		roles := make([]data.Role, len(d.Splits))
-		for learner, row := range log.RowsOf(blocks[block]) {
-			step := row - int(log.Start[learner])
-			rows.Text(log.Learners[learner])
-			rows.Int(int64(step + 1))
-			answers.add(rows, row)
-			for i, split := range d.Splits {
-				roles[i] = split.RoleOf(learner, step)
-			}
-			if withFold {
-				rows.Int(int64(slices.Index(roles, data.Tests) + 1))
-			}
-			for _, role := range roles {
-				rows.Text(string(role))
-			}
-		}
-	}}
 }

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,7 +20,7 @@ func main() {
 	// The first signal asks for a clean stop; a second one ends the program at once.
 	context.AfterFunc(ctx, stop)
 	if err := run(ctx, os.Args[1:], os.Stdout, os.Stderr); err != nil {
-		fmt.Fprintln(os.Stderr, "cldkt-gpu:", err)
+		fmt.Fprint(events{os.Stderr, anError}, err)
 		if errors.Is(err, context.Canceled) {
 			os.Exit(interruptedStatus)
 		}
@@ -70,7 +71,8 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	}
 	for _, command := range app.Commands {
 		command.OnUsageError = usageError
-		command.HideHelpCommand, command.Before = true, applyThreads
+		command.HideHelpCommand = true
+		command.Before = func(c *cli.Context) error { return cmp.Or(applyThreads(c), guardOutputs(c)) }
 		abandonOnInterrupt(command)
 	}
 	args = flagsFirst(app, args)

@@ -1,10 +1,8 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -66,7 +64,7 @@ func reviewCommand() *cli.Command {
 type masteryTable struct {
 	model                   *live.Model
 	log                     *data.Log
-	times                   timeColumn
+	times                   data.TimeColumn
 	at                      time.Time
 	target                  float64
 	limit                   int // 0 for every skill, in the order that they were met
@@ -83,7 +81,7 @@ func prepareMastery(c *cli.Context) (none table.Table, _ error) {
 	if err != nil {
 		return none, err
 	}
-	t := masteryTable{log: log, times: timesOf(log), target: c.Float64("target"), limit: c.Int("limit"),
+	t := masteryTable{log: log, times: data.TimesIn(log.Summary.Spelling.TimeUnit), target: c.Float64("target"), limit: c.Int("limit"),
 		steps: c.Bool("steps"), allSkills: c.Bool("all-skills"), slots: c.Bool("slots")}
 	open := live.ForMastery
 	if t.slots {
@@ -101,7 +99,7 @@ func prepareMastery(c *cli.Context) (none table.Table, _ error) {
 		}
 	}
 	if c.IsSet("at") {
-		if t.at, err = t.parseTime(c.String("at")); err != nil {
+		if t.at, err = t.model.ParseTime(log, c.String("at")); err != nil {
 			return none, fmt.Errorf("--at: %w", err)
 		}
 	}
@@ -113,17 +111,4 @@ func prepareMastery(c *cli.Context) (none table.Table, _ error) {
 	}
 	describeLog(c, log)
 	return table.Table{Columns: t.columns(), Blocks: count, Fill: func(i int, rows table.Rows) { t.addLearner(rows, first+i) }}, nil
-}
-
-func (t masteryTable) parseTime(text string) (time.Time, error) {
-	switch now := strings.EqualFold(text, "now"); {
-	case !t.model.Timed():
-		return time.Time{}, errors.New("the model reads no times, so its mastery does not change with time")
-	case now && t.log.Summary.RelativeTimes:
-		return time.Time{}, errors.New("the log's times are not dates; give a number like theirs")
-	case now:
-		return time.Now(), nil
-	}
-	milliseconds, err := t.log.Summary.ParseTime(text)
-	return time.UnixMilli(milliseconds), err
 }

@@ -17,13 +17,13 @@ func (t masteryTable) named() bool {
 	return len(t.log.Summary.SkillNames)+len(t.model.Trained().Data.SkillNames) > 0
 }
 
-func (t masteryTable) columns() columns {
-	header := columns{}.with("user_id", table.Text).withIf(t.steps, "step", table.Int).withIf(t.steps && t.log.Time != nil, "timestamp", t.times.Type)
+func (t masteryTable) columns() table.Columns {
+	header := table.Columns{}.With("user_id", table.Text).WithIf(t.steps, "step", table.Int).WithIf(t.steps && t.log.Time != nil, "timestamp", t.times.Type)
 	if t.slots {
-		return header.with("slot", table.Int).with("mastery", table.Probability)
+		return header.With("slot", table.Int).With("mastery", table.Probability)
 	}
-	return header.with("skill_id", table.Text).withIf(t.named(), "skill_name", table.Text).with("mastery", table.Probability).with("answers", table.Int).
-		with("right", table.Int).with("evidence", table.Text).withIf(!t.steps, "due", table.Text).withIf(!t.steps && t.model.Timed(), "due_at", t.times.Type)
+	return header.With("skill_id", table.Text).WithIf(t.named(), "skill_name", table.Text).With("mastery", table.Probability).With("answers", table.Int).
+		With("right", table.Int).With("evidence", table.Text).WithIf(!t.steps, "due", table.Text).WithIf(!t.steps && t.model.Timed(), "due_at", t.times.Type)
 }
 
 func (t masteryTable) addLearner(rows table.Rows, learner int) {
@@ -58,7 +58,7 @@ func (t masteryTable) addSteps(rows table.Rows, learner int, skills []string) {
 		begin := func() {
 			rows.Text(t.log.Learners[learner])
 			if rows.Int(int64(l.Answers())); t.log.Time != nil {
-				t.times.add(rows, t.log.Time[row])
+				t.times.Add(rows, t.log.Time[row])
 			}
 		}
 		if t.slots {
@@ -87,7 +87,7 @@ func (t masteryTable) addStandings(rows table.Rows, begin func(), standings []li
 		begin()
 		t.addSkill(rows, s)
 		if rows.Text(string(s.Due)); s.Due == live.DueLater {
-			t.times.add(rows, s.DueAt.UnixMilli())
+			t.times.Add(rows, s.DueAt.UnixMilli())
 		} else if t.model.Timed() {
 			rows.Empty()
 		}

@@ -3,7 +3,6 @@ package main
 import (
 	"encoding/json"
 	"io"
-	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -27,18 +26,6 @@ func writeOrigins(c *cli.Context, log *data.Log) error {
 	if path == "" {
 		return nil
 	}
-	if err := refuseToReplaceInput(c, path); err != nil {
-		return err
-	}
-	firstRow := make([]int32, log.Len())
-	for row, answer := range slices.Backward(log.RowAnswer) {
-		if answer != data.None {
-			firstRow[answer] = int32(row + 1)
-		}
-	}
-	o := origins{log.Summary.Columns, len(log.RowAnswer), make(map[string]int, len(log.Learners))}
-	for learner, id := range log.Learners {
-		o.LearnerRows[id] = int(slices.Min(firstRow[log.Start[learner]:log.Start[learner+1]]))
-	}
-	return atomicfile.Stream(path, func(w io.Writer) error { return json.NewEncoder(w).Encode(o) })
+	o := origins{log.Summary.Columns, len(log.RowAnswer), log.FirstRows()}
+	return atomicfile.StreamPrivate(path, func(w io.Writer) error { return json.NewEncoder(w).Encode(o) })
 }

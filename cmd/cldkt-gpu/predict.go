@@ -54,7 +54,7 @@ const rowsPerBlock = 4096
 // rowTable gives each input row the score of the answer that it became or was merged into.
 func rowTable(log *data.Log, scores []float32) table.Table {
 	blocks := slices.Collect(slices.Chunk(log.RowAnswer, rowsPerBlock))
-	header := columns{}.with("row", table.Int).with("p", table.Probability)
+	header := table.Columns{}.With("row", table.Int).With("p", table.Probability)
 	return table.Table{Columns: header, Blocks: len(blocks), Fill: func(block int, rows table.Rows) {
 		for i, answer := range blocks[block] {
 			if rows.Int(int64(block*rowsPerBlock + i + 1)); answer == data.None {
@@ -67,12 +67,12 @@ func rowTable(log *data.Log, scores []float32) table.Table {
 }
 
 func predictionTable(log *data.Log, predictions []model.Prediction) table.Table {
-	blocks, answers := slices.Collect(slices.Chunk(predictions, rowsPerBlock)), newAnswerCells(log)
-	header := answers.after(columns{}.with("user_id", table.Text)).with("p", table.Probability)
+	blocks, answers := slices.Collect(slices.Chunk(predictions, rowsPerBlock)), log.Cells()
+	header := answers.AnswerAfter(table.Columns{}.With("user_id", table.Text)).With("p", table.Probability)
 	return table.Table{Columns: header, Blocks: len(blocks), Fill: func(block int, rows table.Rows) {
 		for _, p := range blocks[block] {
 			rows.Text(log.Learners[p.Learner])
-			answers.add(rows, int(p.Row))
+			answers.AddAnswer(rows, int(p.Row))
 			rows.Probability(p.P)
 		}
 	}}

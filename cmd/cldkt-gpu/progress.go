@@ -35,7 +35,7 @@ type progress struct {
 func newProgress(w io.Writer, planned []*study.Run) *progress {
 	p := &progress{w: w, planned: planned, started: time.Now(),
 		runs: make([]train.Progress, len(planned)), resumed: make([]float64, len(planned))}
-	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+	if file, ok := w.(*os.File); ok && !wantsJSONEvents() && term.IsTerminal(int(file.Fd())) {
 		p.bar = progressbar.NewOptions(barTicks, progressbar.OptionSetWriter(w), progressbar.OptionSetWidth(12),
 			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false),
 			progressbar.OptionShowDescriptionAtLineEnd(), progressbar.OptionClearOnFinish())
@@ -53,7 +53,7 @@ func (p *progress) watch(which *study.Run, now train.Progress) {
 	p.runs[run] = now
 	switch {
 	case p.bar == nil && now.EpochEnded:
-		fmt.Fprintln(p.w, p.describe(run))
+		fmt.Fprint(events{p.w, aboutProgress}, p.describe(run))
 	case p.bar != nil && time.Since(p.drawn) > barInterval:
 		p.drawn = time.Now()
 		p.bar.Describe(p.describe(run))

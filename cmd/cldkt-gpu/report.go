@@ -33,9 +33,6 @@ func reportCommand() *cli.Command {
 
 func runReport(c *cli.Context, learners []string) error {
 	path := c.String("out")
-	if err := refuseToReplaceInput(c, path); err != nil {
-		return err
-	}
 	m, log, backend, err := readWithDevice(c, false)
 	if err != nil {
 		return err
@@ -59,10 +56,10 @@ func leaveReport(c *cli.Context, log *data.Log, results []*study.Result, folder 
 	}
 	path := filepath.Join(folder, report.FileName)
 	if err := r.Write(c.Context, path); err != nil {
-		fmt.Fprintln(c.App.ErrWriter, "warning: no report:", err)
+		say(c, aWarning, "no report: %v", err)
 		return
 	}
-	fmt.Fprintln(c.App.ErrWriter, "report:", path)
+	say(c, aboutReport, "%s", path)
 }
 
 // sourceName names a log by its files. It leaves their folders out, since pages get passed around.

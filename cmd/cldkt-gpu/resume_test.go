@@ -246,13 +246,13 @@ func TestEveryCommandSaysThatAModelWasInterrupted(t *testing.T) {
 	besideTinyLog(t)
 	interruptAfter(t, 1, quickRun("--out run"))
 	for _, command := range []string{"eval", "predict", "mastery", "report"} {
-		if text := outputsOf(t, command+" run log.csv"); !strings.Contains(text, model.InterruptedNote) {
+		if text := outputsOf(t, command+" run log.csv"); !strings.Contains(text, model.InterruptedNote()) {
 			t.Errorf("%s printed %.300s", command, text)
 		}
 	}
 	expectPage(t, "report.html", "training was interrupted")
 	var said bytes.Buffer
-	if err := run(t.Context(), strings.Fields("serve run --listen 127.0.0.1:0 --store absent/store"), &said, &said); err == nil || !strings.Contains(said.String(), model.InterruptedNote) {
+	if err := run(t.Context(), strings.Fields("serve run --listen 127.0.0.1:0 --store absent/store"), &said, &said); err == nil || !strings.Contains(said.String(), model.InterruptedNote()) {
 		t.Errorf("serve printed %q (%v)", &said, err)
 	}
 }

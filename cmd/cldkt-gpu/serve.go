@@ -77,7 +77,7 @@ func runServe(c *cli.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(c.App.ErrWriter, "serving %s on http://%s with the answers in %s\n", m.Trained().Config.Model, listener.Addr(), answers)
+	say(c, aboutProgress, "serving %s on http://%s with the answers in %s", m.Trained().Config.Model, listener.Addr(), answers)
 	stopped := make(chan error)
 	go func() { stopped <- server.Serve(c.Context, listener) }()
 	for {
@@ -110,12 +110,12 @@ func importLog(c *cli.Context, m *live.Model, answers *store.Store) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(c.App.ErrWriter, "imported %d new answers of the log's %d\n", imported.Added, log.Len())
+	say(c, aboutProgress, "imported %d new answers of the log's %d", imported.Added, log.Len())
 	if imported.Deleted > 0 {
-		fmt.Fprintf(c.App.ErrWriter, "note: %d were left out, as they or their learners were deleted\n", imported.Deleted)
+		say(c, aNote, "%d were left out, as they or their learners were deleted", imported.Deleted)
 	}
 	if imported.Differing > 0 {
-		fmt.Fprintf(c.App.ErrWriter, "note: %d were left out, as their answer_id is that of another answer\n", imported.Differing)
+		say(c, aNote, "%d were left out, as their answer_id is that of another answer", imported.Differing)
 	}
 	return nil
 }

@@ -22,7 +22,7 @@ func storeFlag() cli.Flag {
 func openStore(c *cli.Context, open func(context.Context, string) (*store.Store, error)) (*store.Store, error) {
 	answers, err := open(c.Context, c.String("store"))
 	if err == nil && answers.Migrated > 0 {
-		fmt.Fprintf(c.App.ErrWriter, "migrated the %d answers of %s from format 1\n", answers.Migrated, answers)
+		say(c, aboutProgress, "migrated the %d answers of %s from format 1", answers.Migrated, answers)
 	}
 	return answers, err
 }
@@ -69,9 +69,6 @@ func runStore(c *cli.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, answers.Close()) }()
-	if answers.Owns(c.String("out")) {
-		return fmt.Errorf("%s is the store's own file; write to another", c.String("out"))
-	}
 	return action.run(c, answers)
 }
 
@@ -92,7 +89,7 @@ func exportStore(c *cli.Context, answers *store.Store) error {
 		err = atomicfile.StreamPrivate(path, export)
 	}
 	if err == nil {
-		fmt.Fprintln(c.App.ErrWriter, "exported", census)
+		say(c, aboutProgress, "exported %v", census)
 	}
 	return err
 }
@@ -105,7 +102,7 @@ func backUpStore(c *cli.Context, answers *store.Store) error {
 	if err := answers.Backup(c.Context, path); err != nil {
 		return err
 	}
-	fmt.Fprintf(c.App.ErrWriter, "copied %s to %s, and checked the copy\n", answers, path)
+	say(c, aboutProgress, "copied %s to %s, and checked the copy", answers, path)
 	return nil
 }
 

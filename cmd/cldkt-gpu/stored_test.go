@@ -10,6 +10,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -22,8 +23,12 @@ import (
 )
 
 // Each folder of testdata/stored holds the files that one version wrote, and what they gave then.
-// Those of a released version must never be written again: raise the version, and keep both.
-var writeStored = flag.Bool("write-stored", false, "write testdata/stored/"+version)
+// None may ever be written again.
+var writeStored = flag.String("write-stored", "", "write a new folder of this name in testdata/stored")
+
+// Since 0.2.0, the mastery of a model with no forgetting curve comes from its networks, and not from the regression
+// that 0.1.0 had. This is what 0.3.0 gives for the learner of 0.1.0.
+var masteryWithNoCurve = []float32{0.6570243, 0.63300246, 0.64421445}
 
 type storedVersion struct {
 	// Command began the run in stopped/, whose end is the default model's folder.
@@ -35,7 +40,7 @@ type storedVersion struct {
 }
 
 func TestStoredFilesOfEveryVersionStillGiveTheSame(t *testing.T) {
-	if *writeStored {
+	if *writeStored != "" {
 		t.Run("write", writeStoredVersion)
 	}
 	folders, _ := filepath.Glob("testdata/stored/*")
@@ -60,6 +65,9 @@ func checkStoredVersion(t *testing.T) {
 	for name, predictions := range want.Predictions {
 		expectSameFigures(t, name, storedPredictions(t, name), predictions, predicting)
 	}
+	succeed(t, os.CopyFS("plain", os.DirFS("stopped")))
+	stdoutOf(t, "train", "log.csv", "--device=cpu", "--out=plain", "--resume")
+	expectSameFigures(t, "the checkpoint alone", storedPredictions(t, "plain"), want.Predictions[model.Default], training)
 	stdoutOf(t, append(want.Command, "--resume")...)
 	expectSameFigures(t, "the checkpoint", storedPredictions(t, "stopped"), want.Predictions[model.Default], training)
 
@@ -68,8 +76,8 @@ func checkStoredVersion(t *testing.T) {
 	restored, err := m.Restore([]byte(fileText(t, "learner.bin")))
 	succeed(t, err)
 	replayed := portrait(learnerInStore(t, m))
-	if m.Trained().Curve == nil { // its mastery now comes from its networks, so only its prediction is as it was
-		copy(want.Learner, replayed[:len(replayed)-1])
+	if m.Trained().Curve == nil {
+		want.Learner = slices.Concat(masteryWithNoCurve, want.Learner[len(masteryWithNoCurve):])
 	}
 	expectSameFigures(t, "the saved learner", portrait(restored), want.Learner, predicting)
 	expectSameFigures(t, "the store", replayed, want.Learner, predicting)
@@ -124,8 +132,8 @@ func learnerInStore(t *testing.T, m *live.Model) *live.Learner {
 }
 
 func writeStoredVersion(t *testing.T) {
-	folder := filepath.Join("testdata", "stored", version)
-	succeed(t, errors.Join(os.RemoveAll(folder), os.MkdirAll(folder, 0o755)))
+	folder := filepath.Join("testdata", "stored", *writeStored)
+	succeed(t, os.Mkdir(folder, 0o755))
 	t.Chdir(folder)
 	putFile(t, "log.csv", tinyLog(0, 30))
 	putFile(t, "new.csv", tinyLog(100, 1))
@@ -133,7 +141,12 @@ func writeStoredVersion(t *testing.T) {
 	for _, name := range model.Names() {
 		if name != model.Default {
 			more := map[string]string{"bkt": " --forget 1", "logistic": " --split time"}[name]
-			stdoutOf(t, quickRun("--members 1 --refit 0 --model "+name+" --out "+name+more)...)
+			definition, err := model.Lookup(name)
+			succeed(t, err)
+			for setting, value := range definition.Among(map[string]float64{"dim": 4, "slots": 2}) {
+				more += fmt.Sprintf(" --%s %v", setting, value)
+			}
+			stdoutOf(t, strings.Fields("train log.csv --device cpu --window 8 --epochs 3 --model "+name+" --out "+name+more)...)
 		}
 		succeed(t, os.Remove(filepath.Join(name, "report.html")))
 		stored.Predictions[name] = storedPredictions(t, name)
@@ -158,17 +171,11 @@ func writeStoredVersion(t *testing.T) {
 	putFile(t, "expected.json", string(text)+"\n")
 }
 
-// writeStoppedRun trains the default model, and leaves a checkpoint one epoch short of it. The command
-// that it returns spells out every setting, since defaults may change.
+// writeStoppedRun trains the default model, and leaves a checkpoint one epoch short of it. It returns the command.
 func writeStoppedRun(t *testing.T) []string {
-	whole := &epochWatcher{onEpoch: func(int) {}}
-	succeed(t, run(t.Context(), quickRun("--out "+model.Default+seedThatLearns(t)), io.Discard, whole))
-	m, err := model.Load(model.Default)
-	succeed(t, err)
-	command := []string{"train", "log.csv", "--device=cpu", "--out=stopped", "--model=" + model.Default}
-	for _, s := range model.Settings {
-		command = append(command, fmt.Sprintf("--%s=%v", s.Name, s.Of(m.Config)))
-	}
+	whole, seed := &epochWatcher{onEpoch: func(int) {}}, seedThatLearns(t)
+	succeed(t, run(t.Context(), quickRun("--out "+model.Default+seed), io.Discard, whole))
+	command := quickRun("--out stopped" + seed)
 	interruptAfter(t, whole.epochs-1, command)
 	succeed(t, os.Remove(filepath.Join("stopped", model.FileName)))
 	return command

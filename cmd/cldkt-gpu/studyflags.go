@@ -19,7 +19,7 @@ import (
 func studyFlags() []cli.Flag {
 	const cluster = "Cluster:"
 	return []cli.Flag{
-		&cli.StringFlag{Name: "out", Value: filepath.Join("runs", "study"), Usage: "the `FOLDER` that keeps finished runs, so that none is done twice"},
+		&cli.StringFlag{Name: "out", Value: filepath.Join("runs", "study"), Usage: "the `FOLDER` that keeps finished runs, so that none is done twice", TakesFile: true},
 		&cli.BoolFlag{Name: "overwrite", Usage: "train again the runs that --out already holds"},
 		&cli.BoolFlag{Name: "resume", Hidden: true}, // a study always resumes
 		&cli.StringFlag{Name: "table", Value: "text", Usage: "the table's `FORMAT`: " + texttable.FormatNames()},
@@ -31,7 +31,7 @@ func studyFlags() []cli.Flag {
 
 // studyCommand is a study as the flags describe it.
 type studyCommand struct {
-	*study.Store
+	*study.Keeper
 	c       *cli.Context
 	shard   study.Shard
 	format  string
@@ -54,9 +54,8 @@ func newStudyCommand(c *cli.Context) (s studyCommand, err error) {
 			return s, err
 		}
 	}
-	s.pending, err = beginDevice(c, longReadForManyRuns)
-	runner := &study.Runner{Progress: c.App.ErrWriter}
-	s.Store = &study.Store{Runner: runner, Path: c.String("out"), Redo: c.Bool("overwrite")}
+	s.pending, err = beginDevice(c, device.LongReadForManyRuns)
+	s.Keeper = &study.Keeper{Runner: newRunner(c), Path: c.String("out"), Redo: c.Bool("overwrite")}
 	return s, err
 }
 

@@ -23,7 +23,7 @@ func sweepCommand() *cli.Command {
 		&cli.IntFlag{Name: "trials", Usage: "draw `N` trials at random", DefaultText: fmt.Sprintf("a whole grid, or %d if there is a range", study.DefaultTrials)},
 		&cli.BoolFlag{Name: "keep-poor", Usage: "do not stop the trials that fall far behind"},
 	}, studyFlags(), deviceFlags(), splitFlags(), dataFlags())
-	for _, s := range model.Settings {
+	for _, s := range model.AllSettings() {
 		flags = append(flags, &cli.StringSliceFlag{Name: s.Name, Usage: s.Usage, Category: "Settings:"})
 	}
 	return &cli.Command{
@@ -44,18 +44,21 @@ func readSearch(c *cli.Context) (search study.Search, err error) {
 	if c.IsSet("trials") && (search.Trials < 1 || search.Trials > study.MaxTrials) {
 		return search, fmt.Errorf("--trials must be from 1 to %d, not %d", study.MaxTrials, search.Trials)
 	}
+	if _, err := model.Lookup(search.Model); err != nil {
+		return search, err
+	}
 	if path := c.String("space"); c.IsSet("space") {
 		text, err := os.ReadFile(path)
 		if err != nil {
 			return search, err
 		}
-		if search.Space, err = study.ReadSpace(text); err != nil {
+		if search.Space, err = study.ReadSpace(search.Model, text); err != nil {
 			return search, fmt.Errorf("%s: %w", path, err)
 		}
 	}
-	for _, s := range model.Settings {
+	for _, s := range model.AllSettings() {
 		if c.IsSet(s.Name) {
-			if err := search.Space.Set(s.Name, strings.Join(c.StringSlice(s.Name), ",")); err != nil {
+			if err := search.Space.Set(search.Model, s.Name, strings.Join(c.StringSlice(s.Name), ",")); err != nil {
 				return search, err
 			}
 		}
@@ -82,9 +85,9 @@ func runSweep(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(c.App.ErrWriter, "sweep: %d trials over %s\n", len(sweep.Trials), strings.Join(sweep.Varied, ", "))
+	say(c, aboutProgress, "sweep: %d trials over %s", len(sweep.Trials), strings.Join(sweep.Varied, ", "))
 	return s.do(sweep.Runs(), func() error {
-		winner, err := sweep.TestWinner(c.Context, s.Store)
+		winner, err := sweep.TestWinner(c.Context, s.Keeper)
 		if err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"cldkt-gpu/device"
 	"cldkt-gpu/internal/atomicfile"
 	"cldkt-gpu/model"
 	"cldkt-gpu/report"
@@ -52,9 +53,14 @@ func runTrain(c *cli.Context) error {
 		return err
 	}
 	defer folder.Release()
-	longRead := longReadForOneRun
+	settings := folder.Settings(config.Model)
+	maps.Copy(settings, changedSettings(c))
+	if config, err = config.With(settings); err != nil {
+		return err
+	}
+	longRead := device.LongReadForOneRun
 	if c.Bool("cv") {
-		longRead = longReadForManyRuns
+		longRead = device.LongReadForManyRuns
 	}
 	pending, err := beginDevice(c, longRead)
 	if err != nil {
@@ -64,20 +70,18 @@ func runTrain(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	settings := folder.EarlierSettings(config.Model)
-	maps.Copy(settings, changedSettings(c))
 	entry, err := d.Enter(study.Spec{Label: config.Model, Model: config.Model, Changes: settings}, 1)
 	if err != nil {
 		return err
 	}
-	runner := &study.Runner{Progress: c.App.ErrWriter}
+	runner := newRunner(c)
 	if runner.Device, err = chooseDeviceToTrain(c, pending, entry.Runs); err != nil {
 		return err
 	}
 
 	progress := newProgress(c.App.ErrWriter, entry.Runs)
 	runner.Watch = progress.watch
-	err = folder.Complete(c.Context, runner, entry.Runs)
+	err = folder.Keeper(runner).Complete(c.Context, entry.Runs)
 	progress.close()
 	if errors.Is(err, context.Canceled) && folder.Resumable() {
 		return interrupted(c, folder.Path)
@@ -92,6 +96,10 @@ func runTrain(c *cli.Context) error {
 		return printFolds(c, d.Log, summary, folder.Path)
 	}
 	return printRun(c, d.Log, summary.Folds[0])
+}
+
+func newRunner(c *cli.Context) *study.Runner {
+	return &study.Runner{Progress: eventsOf(c, aboutProgress), Notes: eventsOf(c, aNote)}
 }
 
 func interrupted(c *cli.Context, folder string) error {

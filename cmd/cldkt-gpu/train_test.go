@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"testing"
 
 	"cldkt-gpu/bench/sim"
+	"cldkt-gpu/metrics"
 	"cldkt-gpu/model"
 )
 
@@ -161,5 +163,16 @@ func TestABadModelFileIsNamedForWhatItIs(t *testing.T) {
 		putFile(t, "run/"+model.FileName, content)
 		expectRefusal(t, want, "eval", "run", "log.csv")
 		expectRefusal(t, want, quickRun("--out run --resume")...)
+	}
+}
+
+// Back ends and instruction sets round differently, which moves the figure by about a thousandth.
+func TestTheDefaultModelKeepsItsAccuracyOnTheDemo(t *testing.T) {
+	t.Chdir(t.TempDir())
+	var r struct{ Test metrics.Metrics }
+	succeed(t, json.Unmarshal([]byte(stdoutOf(t, "train", "--cv", "--json", "--device", "cpu")), &r))
+	const want = 0.7755
+	if !(math.Abs(float64(r.Test.AUC)-want) <= 0.002) {
+		t.Errorf("the mean AUC is %v, and was %v", r.Test.AUC, want)
 	}
 }

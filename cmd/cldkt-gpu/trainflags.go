@@ -3,9 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -18,9 +16,9 @@ func modelFlag() cli.Flag {
 	return &cli.StringFlag{Name: "model", Value: model.Default, Usage: strings.Join(model.Names(), ", ")}
 }
 
-// settingFlags has a flag for each of model.Settings.
+// settingFlags has a flag for each setting of any model.
 func settingFlags() (flags []cli.Flag) {
-	for _, s := range model.Settings {
+	for _, s := range model.AllSettings() {
 		flags = append(flags, &cli.Float64Flag{Name: s.Name, Usage: s.Usage, Category: "Settings:", DefaultText: "the model's"})
 	}
 	return flags
@@ -29,7 +27,7 @@ func settingFlags() (flags []cli.Flag) {
 // changedSettings returns the settings that the user gave.
 func changedSettings(c *cli.Context) map[string]float64 {
 	changes := map[string]float64{}
-	for _, s := range model.Settings {
+	for _, s := range model.AllSettings() {
 		if c.IsSet(s.Name) {
 			changes[s.Name] = c.Float64(s.Name)
 		}
@@ -55,7 +53,7 @@ func readSplits(c *cli.Context, all bool, seed uint64) (*study.Data, error) {
 		return nil, err
 	}
 	if !c.Args().Present() {
-		fmt.Fprintln(c.App.ErrWriter, "data:", data.DemoName)
+		say(c, aboutData, "%s", data.DemoName)
 	}
 	describeLog(c, d.Log)
 	if split := d.Splits[0]; split.Past != nil {
@@ -63,7 +61,7 @@ func readSplits(c *cli.Context, all bool, seed uint64) (*study.Data, error) {
 		for _, learner := range split.Test {
 			begun += min(split.Past.Length(learner), 1)
 		}
-		fmt.Fprintf(c.App.ErrWriter, "split: %d answers before the cut at %v, and %d after it from %d learners, of whom %d have a past\n",
+		say(c, aboutSplit, "%d answers before the cut at %v, and %d after it from %d learners, of whom %d have a past",
 			split.Past.Len(), split.By.Cut, d.Log.Len()-split.Past.Len(), len(split.Test), begun)
 	}
 	return d, nil
@@ -98,32 +96,14 @@ func readAndSplit(c *cli.Context, all bool, seed uint64) (*study.Data, error) {
 		return nil, err
 	}
 	if by.Kind == data.ByTime {
-		if by.Cut, err = parseCut(log, c.String("cut")); err != nil {
-			return nil, fmt.Errorf("--cut takes a share such as 0.8 or 80%%, or a time: %w", err)
+		if by.Cut, err = log.ParseCut(c.String("cut")); err != nil {
+			return nil, err
 		}
 	}
 	if all {
 		return study.Split(log, by.EveryFold()...)
 	}
 	return study.Split(log, by)
-}
-
-func parseCut(log *data.Log, text string) (data.Cut, error) {
-	if share, is := parseShare(text); is {
-		return data.Cut{Share: share}, nil
-	}
-	milliseconds, err := log.Summary.ParseTime(text)
-	return data.Cut{At: time.UnixMilli(milliseconds)}, err
-}
-
-// parseShare reads a percentage, or a number under 1.
-func parseShare(text string) (share float64, is bool) {
-	number, percent := strings.CutSuffix(strings.TrimSpace(text), "%")
-	share, err := strconv.ParseFloat(strings.Replace(strings.TrimSpace(number), ",", ".", 1), 64)
-	if percent {
-		return share / 100, err == nil
-	}
-	return share, err == nil && share < 1
 }
 
 // everyFoldFlags are splitFlags for a command that takes all five folds unless told.

@@ -93,7 +93,7 @@ func backendsToVerify(c *cli.Context) (verdicts []*verdict, err error) {
 		return nil, fmt.Errorf("cannot use --device %s: %w", spec, err)
 	}
 	if err != nil {
-		fmt.Fprintln(c.App.ErrWriter, "GPUs left unchecked:", err)
+		say(c, aboutProgress, "GPUs left unchecked: %v", err)
 	}
 	for _, card := range cards {
 		verdicts = append(verdicts, &verdict{Name: card.Name(), backend: card})
@@ -104,7 +104,7 @@ func backendsToVerify(c *cli.Context) (verdicts []*verdict, err error) {
 func verify(c *cli.Context, cases []conformance.Case, verdicts []*verdict) error {
 	var failed []string
 	for _, v := range verdicts {
-		fmt.Fprintf(c.App.ErrWriter, "checking %s on %d cases\n", v.Name, len(cases))
+		say(c, aboutProgress, "checking %s on %d cases", v.Name, len(cases))
 		v.judge(cases)
 		if v.Passed < v.Cases {
 			failed = append(failed, v.Name)

@@ -31,11 +31,11 @@ func (p *Pipeline) learnItemSkills(log *data.Log, learners []int32) {
 }
 
 // SkillsOf returns a question's skills or, if it names none, those that its item had in training.
-func (p *Pipeline) SkillsOf(q data.Question) (skills []string) {
-	if len(q.Skills) > 0 {
-		return q.Skills
-	}
-	if id := p.Items.ID(q.Item); id >= 0 && p.itemSkills != nil {
+func (p *Pipeline) SkillsOf(q data.Question) []string { return q.SkillsGiven(p.UsualSkills) }
+
+// UsualSkills are those that an item had in training.
+func (p *Pipeline) UsualSkills(item string) (skills []string) {
+	if id := p.Items.ID(item); id >= 0 && p.itemSkills != nil {
 		for _, skill := range p.itemSkills[id] {
 			skills = append(skills, p.Skills.Names[skill])
 		}

@@ -10,6 +10,7 @@ import (
 
 	"cldkt-gpu/data"
 	"cldkt-gpu/data/features"
+	"cldkt-gpu/internal/option"
 	"cldkt-gpu/internal/tensorfile"
 )
 
@@ -56,7 +57,7 @@ type Pipeline struct {
 // New prepares a pipeline that knows the skills and items of these learners only. Its columns are
 // settled, but it gives no rows until Fit.
 func New(recipe Recipe, log *data.Log, learners []int32, seed uint64) (*Pipeline, error) {
-	p := &Pipeline{Data: log.Summary, Recipe: recipe, seed: seed}
+	p := &Pipeline{Data: log.Summary.ForModel(), Recipe: recipe, seed: seed}
 	p.learnIDs(log, learners)
 	p.learnItemSkills(log, learners)
 	if err := p.makeStages(); err != nil {
@@ -214,8 +215,8 @@ func (p *Pipeline) Accepts(log *data.Log) error {
 	case p.Timed() && log.Time == nil:
 		return errors.New("the model was trained on answers with times, and these have none")
 	case len(log.Skills) == 0 && log.Summary.Columns["skill"] == "" && len(p.itemSkills) == 0:
-		return errors.New("the model was trained with skills, and there is no column for them: " +
-			"name it with --columns skill=NAME, or add the file of questions")
+		return option.Errorf("the model was trained with skills, and there is no column for them: " +
+			"name it with {Columns} skill=NAME, or add the file of questions")
 	}
 	return nil
 }

@@ -51,7 +51,7 @@ func writeJSON(path string, value any) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(path, text)
+	return atomicfile.WritePrivate(path, text)
 }
 
 // vocabulary numbers concepts and questions from 0. The log's skills keep their numbers, and an answer that has no

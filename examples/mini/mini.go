@@ -16,7 +16,7 @@ func init() {
 }
 
 func defaults(model.Size) model.Config {
-	return model.Config{Dim: 32, Slots: 1, Window: 200, Batch: 32, Rate: 0.01, Dropout: 0.1, Epochs: 30, Patience: 3, Seed: 1}
+	return model.Config{Dim: 32, Window: 200, Batch: 32, Rate: 0.01, Dropout: 0.1, Epochs: 30, Patience: 3, Seed: 1}
 }
 
 func forward(n *model.Net) {

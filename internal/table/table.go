@@ -31,6 +31,20 @@ type Column struct {
 	Type Type
 }
 
+// Columns lists a table's columns, some of which only some tables have.
+type Columns []Column
+
+// With adds a column.
+func (cs Columns) With(name string, kind Type) Columns { return append(cs, Column{name, kind}) }
+
+// WithIf adds one if it is present.
+func (cs Columns) WithIf(present bool, name string, kind Type) Columns {
+	if !present {
+		return cs
+	}
+	return cs.With(name, kind)
+}
+
 // Table is rows that come in blocks. Blocks are filled side by side, and written in order.
 type Table struct {
 	Columns []Column
@@ -80,7 +94,7 @@ func fillAll[R Rows](ctx context.Context, t Table, fresh func() R, write func(R)
 	return nil
 }
 
-// Save replaces a file only once the whole table is written.
+// Save replaces a file only once the whole table is written. Tables are about people, so only its owner may read it.
 func (t Table) Save(ctx context.Context, path string, format Format) error {
-	return atomicfile.Stream(path, func(w io.Writer) error { return t.Write(ctx, w, format) })
+	return atomicfile.StreamPrivate(path, func(w io.Writer) error { return t.Write(ctx, w, format) })
 }

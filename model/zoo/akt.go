@@ -12,7 +12,7 @@ func init() {
 }
 
 func aktDefaults(size model.Size) model.Config {
-	return sized(size, model.Config{Dim: 32, Slots: 1, Window: 200, Rate: 0.005, Decay: 0.05, Dropout: 0.1})
+	return sized(size, model.Config{Dim: 32, Window: 200, Rate: 0.005, Decay: 0.05, Dropout: 0.1})
 }
 
 func akt(n *model.Net) {

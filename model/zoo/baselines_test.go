@@ -32,7 +32,7 @@ func read(c sim.Class, columns map[string]string) *data.Log {
 }
 
 func trainOn(t *testing.T, name string, log *data.Log, settings map[string]float64) *train.Result {
-	config := must(model.Configure(name, model.SizeOf(log), settings))
+	config := must(model.Configure(name, model.SizeOf(log), must(model.Lookup(name)).Among(settings)))
 	return must(train.Run(t.Context(), train.Job{Log: log, Split: must(log.FoldSplit(1, 1)), Config: config, Backend: cpu.New(1)}))
 }
 

@@ -8,14 +8,15 @@ import (
 
 func init() {
 	model.Register(model.Definition{Name: "bkt", About: "Bayesian knowledge tracing (Corbett and Anderson 1995)",
+		Settings: []model.Setting{{Name: "forget", Usage: "1 lets learners forget a skill", Max: 1, Whole: true}},
 		StagesFor: func(c model.Config) []encode.StageKind {
-			return []encode.StageKind{encode.Beliefs(c.Forget == 1, c.Decay)}
+			return []encode.StageKind{encode.Beliefs(c.Own["forget"] == 1, c.Decay)}
 		},
 		Tuned: map[string]string{"forget": "0,1", "decay": "0.3..100"}, Defaults: bktDefaults, Forward: bkt})
 }
 
 func bktDefaults(model.Size) model.Config {
-	return model.Config{Dim: 1, Slots: 1, Window: 200, Batch: 32, Rate: 0.001, Decay: 5, Average: 1, Epochs: 1, Patience: 1, Seed: 1}
+	return model.Config{Window: 200, Batch: 32, Rate: 0.001, Decay: 5, Average: 1, Epochs: 1, Patience: 1, Seed: 1}
 }
 
 // bkt only calibrates the stage's belief, by a slope and an offset that change no ranking.

@@ -15,6 +15,9 @@ const plusName = "cldkt-plus"
 func init() {
 	model.Register(model.Definition{Name: plusName, About: "cldkt with items, forgetting before the read, and forgetting curves",
 		Features: features.All, Stages: []encode.StageKind{encode.Difficulties, encode.Ranges, encode.Expectation},
+		Settings: []model.Setting{
+			{Name: "tilt", Usage: "how far items learn faster than the rate, and the memory slower; 0 for neither", Max: 2},
+		},
 		Defaults: plusDefaults, Forward: cldkt{forgetting: true, resNet: true, lstm: true, plus: true}.forward, Curve: forgettingCurve})
 }
 
@@ -24,8 +27,8 @@ const richLog, largeLog = 800_000, 2_000_000
 
 // plusDefaults gives a small log small batches and more epochs, so that it still gets enough steps.
 func plusDefaults(size model.Size) model.Config {
-	c := model.Config{Dim: 32, Slots: 4, Window: 50, Dropout: 0.05, Rate: 0.006, Tilt: 1, Decay: 0.07, Average: 0.5, Patience: 2, Gain: 0.0002,
-		Members: 2, Refit: model.RefitOnward, Seed: 1}
+	c := model.Config{Dim: 32, Slots: 4, Window: 50, Dropout: 0.05, Rate: 0.006, Decay: 0.07, Average: 0.5, Patience: 2, Gain: 0.0002,
+		Members: 2, Refit: model.RefitOnward, Seed: 1, Own: map[string]float64{"tilt": 1}}
 	steps := 320
 	if size.Answers >= 50_000 { // validation is then steady enough to believe
 		c.Patience = 1
@@ -34,7 +37,7 @@ func plusDefaults(size model.Size) model.Config {
 		c.Rate = 0.008
 	}
 	if size.Answers >= richLog {
-		c.Window, c.Tilt, c.Decay, c.Refit, steps = 100, 0.3, 0.04, model.RefitAfresh, 460
+		c.Window, c.Own["tilt"], c.Decay, c.Refit, steps = 100, 0.3, 0.04, model.RefitAfresh, 460
 	}
 	if size.Answers >= largeLog {
 		c.Rate, c.Members, c.Refit = 0.004, 1, model.NoRefit
@@ -56,9 +59,9 @@ func tiltRates(n *model.Net) {
 	for _, p := range n.Params {
 		switch part, _, _ := strings.Cut(p.Name, "."); part {
 		case "item":
-			p.RateScale = float32(math.Pow(plusItemRate, n.Tilt))
+			p.RateScale = float32(math.Pow(plusItemRate, n.Own["tilt"]))
 		case "erase", "add", "lstm":
-			p.RateScale = float32(math.Pow(plusMemoryRate, n.Tilt))
+			p.RateScale = float32(math.Pow(plusMemoryRate, n.Own["tilt"]))
 		}
 	}
 }

@@ -15,7 +15,7 @@ func init() {
 }
 
 func dktDefaults(size model.Size) model.Config {
-	return sized(size, model.Config{Dim: 64, Slots: 1, Window: 200, Rate: 0.01, Decay: 0.05, Dropout: 0.3})
+	return sized(size, model.Config{Dim: 64, Window: 200, Rate: 0.01, Decay: 0.05, Dropout: 0.3})
 }
 
 func dkt(n *model.Net) {

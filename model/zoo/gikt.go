@@ -11,7 +11,7 @@ func init() {
 }
 
 func giktDefaults(size model.Size) model.Config {
-	return sized(size, model.Config{Dim: 32, Slots: 1, Window: 200, Rate: 0.005, Decay: 0.05, Dropout: 0.2})
+	return sized(size, model.Config{Dim: 32, Window: 200, Rate: 0.005, Decay: 0.05, Dropout: 0.2})
 }
 
 // giktRecall is how many earlier exercises with the same skills the recap selects.

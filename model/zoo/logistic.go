@@ -14,7 +14,7 @@ func init() {
 }
 
 func logisticDefaults(size model.Size) model.Config {
-	return sized(size, model.Config{Dim: 1, Slots: 1, Window: 50, Rate: 0.03, Decay: 0.1, Gain: 0.0001})
+	return sized(size, model.Config{Window: 50, Rate: 0.03, Decay: 0.1, Gain: 0.0001})
 }
 
 // logistic is linear in the logarithms of counts: overall, on the skill and on the item.

@@ -10,7 +10,7 @@ func init() {
 }
 
 func saktDefaults(size model.Size) model.Config {
-	return sized(size, model.Config{Dim: 32, Slots: 1, Window: 100, Rate: 0.003, Decay: 0.05, Dropout: 0.1})
+	return sized(size, model.Config{Dim: 32, Window: 100, Rate: 0.003, Decay: 0.05, Dropout: 0.1})
 }
 
 func sakt(n *model.Net) {

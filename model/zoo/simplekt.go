@@ -14,7 +14,7 @@ func init() {
 }
 
 func simpleKTDefaults(size model.Size) model.Config {
-	return sized(size, model.Config{Dim: 32, Slots: 1, Window: 100, Rate: 0.005, Decay: 0.05, Dropout: 0.05})
+	return sized(size, model.Config{Dim: 32, Window: 100, Rate: 0.005, Decay: 0.05, Dropout: 0.05})
 }
 
 // simpleKTSpread is the size of its embeddings and its code of positions alike. The usual tenth does worse

@@ -142,7 +142,7 @@ func lookUp(w *session, candidates []*candidate) error {
 			return nil
 		}
 		stored, err := decode(moment, 0, body)
-		if c.idKey != nil || stored.content() == c.content() {
+		if c.idKey != nil || stored.Content() == c.Content() {
 			c.earlier = &stored
 		}
 		return err
@@ -236,7 +236,7 @@ func (d *draft) addAll(a *addition) (receipts []Receipt, err error) {
 
 func (d *draft) add(c *candidate, now func(time.Time) time.Time) (Receipt, error) {
 	h, earlier := d.current(c)
-	same := earlier != nil && earlier.content() == c.content() && (c.Time.IsZero() || earlier.moment() == c.moment())
+	same := earlier != nil && earlier.Content() == c.Content() && (c.Time.IsZero() || earlier.moment() == c.moment())
 	switch {
 	case same || c.deleted:
 		return Receipt{Answers: int(h.answers), Duplicate: true, Deleted: !same}, nil

@@ -3,6 +3,8 @@ package store
 import (
 	"encoding/json"
 	"slices"
+
+	"cldkt-gpu/data"
 )
 
 // Course is what the training log said that requests need not. An export puts it back, so that a model
@@ -51,7 +53,7 @@ func (s *session) course() (Course, error) {
 	var body []byte
 	return c, s.query(getItems, nil, []any{&body}, func() error {
 		r, err := decode(0, 0, body)
-		c.Skills[asInLogs.ID(r.Item)] = r.Skills
+		c.Skills[data.TidyIDs.Spell(r.Item)] = r.Skills
 		return err
 	})
 }
@@ -66,11 +68,8 @@ func (c Course) nameOf(r Record) string {
 
 // skillsOf gives an answer's skills as the training log would have.
 func (c Course) skillsOf(r Record) []string {
-	switch {
-	case c.ItemsAsSkills && slices.Equal(r.Skills, []string{r.Item}):
-		return nil
-	case !c.ItemsAsSkills && len(r.Skills) == 0:
-		return c.Skills[asInLogs.ID(r.Item)]
+	if c.ItemsAsSkills {
+		return r.OwnSkills()
 	}
-	return r.Skills
+	return r.SkillsGiven(func(item string) []string { return c.Skills[data.TidyIDs.Spell(item)] })
 }

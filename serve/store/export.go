@@ -6,12 +6,11 @@ import (
 	"database/sql"
 	"fmt"
 	"io"
-	"strconv"
-	"strings"
 	"time"
 	"unicode/utf8"
 
 	"cldkt-gpu/data"
+	"cldkt-gpu/internal/option"
 	"cldkt-gpu/internal/table"
 )
 
@@ -30,13 +29,9 @@ func (s *Store) Export(ctx context.Context, w io.Writer, format table.Format, an
 	if err != nil {
 		return census, cmp.Or(ctx.Err(), err)
 	}
-	columns := []table.Column{{Name: "user_id"}, {Name: "item_id"}, {Name: "skill_id"}, e.times.Column, {Name: "correct", Type: table.Int}}
-	if len(e.course.SkillNames) > 0 {
-		columns = append(columns, table.Column{Name: "skill_name"})
-	}
-	if answerIDs {
-		columns = append(columns, table.Column{Name: "answer_id"})
-	}
+	columns := table.Columns{}.With("user_id", table.Text).With("item_id", table.Text).With("skill_id", table.Text).
+		With(e.times.name, e.times.Type).With("correct", table.Int).
+		WithIf(len(e.course.SkillNames) > 0, "skill_name", table.Text).WithIf(answerIDs, "answer_id", table.Text)
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	runs := inBatches(heads)
@@ -68,22 +63,22 @@ func (e exporter) write(rows table.Rows, h *history) error {
 		if !e.answerIDs {
 			r.ID, r.Skills = "", e.course.skillsOf(r)
 		}
-		cells := []string{r.Item, skillList(r.Skills), r.ID}
+		cells := []string{r.Item, data.SkillCell(r.Skills, ""), r.ID}
 		for _, cell := range cells {
 			if !e.encoding.Keeps(cell) {
 				return cannotKeep(cell)
 			}
 		}
 		rows.Text(name)
-		textOrEmpty(rows, cells[0])
-		textOrEmpty(rows, cells[1])
+		data.AddText(rows, cells[0])
+		data.AddText(rows, cells[1])
 		e.times.add(rows, r.Time)
 		rows.Int(int64(r.Outcome()))
 		if len(e.course.SkillNames) > 0 {
-			textOrEmpty(rows, e.course.nameOf(r))
+			data.AddText(rows, e.course.nameOf(r))
 		}
 		if e.answerIDs {
-			textOrEmpty(rows, cells[2])
+			data.AddText(rows, cells[2])
 		}
 	}
 	return nil
@@ -93,32 +88,20 @@ func cannotKeep(id string) error {
 	if !utf8.ValidString(id) {
 		return fmt.Errorf("the id %.100q is not UTF-8, so only CSV can hold it", id)
 	}
-	return fmt.Errorf("a spreadsheet would run the id %.100q as a formula, so CSV cannot hold it: give --jsonl, or end --out in .jsonl or .parquet", id)
-}
-
-func textOrEmpty(rows table.Rows, text string) {
-	if text == "" {
-		rows.Empty()
-	} else {
-		rows.Text(text)
-	}
-}
-
-// skillList is in brackets, so that no sign within a skill is taken for a separator.
-func skillList(skills []string) string {
-	if len(skills) == 0 {
-		return ""
-	}
-	quoted := make([]string, len(skills))
-	for i, skill := range skills {
-		quoted[i] = strconv.Quote(skill)
-	}
-	return "[" + strings.Join(quoted, ",") + "]"
+	return option.Errorf("a spreadsheet would run the id %.100q as a formula, so CSV cannot hold it: give {JSONL}, or end {Out} in .jsonl or .parquet", id)
 }
 
 type timeColumn struct {
-	table.Column
-	add func(table.Rows, time.Time)
+	name string
+	data.TimeColumn
+}
+
+func (c timeColumn) add(rows table.Rows, t time.Time) {
+	if c.Type == table.Time && t.UnixMilli() == 0 {
+		rows.Empty()
+	} else {
+		c.Add(rows, t.UnixMilli())
+	}
 }
 
 // A log with no times was stored at time 0.
@@ -128,17 +111,11 @@ var getFirstTime = &statement{text: `select min(moment) from cldkt_answers where
 func (s *session) timeColumn(c Course) (timeColumn, error) {
 	var first sql.NullInt64
 	err := s.query(getFirstTime, nil, []any{&first}, nil)
-	column := timeColumn{table.Column{Name: "timestamp", Type: table.Time}, func(rows table.Rows, t time.Time) {
-		if t.UnixMilli() != 0 {
-			rows.Time(t)
-		} else {
-			rows.Empty()
-		}
-	}}
-	if relative := !c.Dated && first.Int64 > 0 && data.IsRelative(time.UnixMilli(first.Int64)); relative && c.TimeUnit == "ms" {
-		column = timeColumn{table.Column{Name: "timestamp_ms", Type: table.Int}, func(rows table.Rows, t time.Time) { rows.Int(t.UnixMilli()) }}
-	} else if relative {
-		column = timeColumn{table.Column{Name: "timestamp_s", Type: table.Float}, func(rows table.Rows, t time.Time) { rows.Float(float64(t.UnixMilli()) / 1e3) }}
+	if c.Dated || first.Int64 <= 0 || !data.IsRelative(time.UnixMilli(first.Int64)) {
+		return timeColumn{"timestamp", data.TimesIn("")}, err
 	}
-	return column, err
+	if c.TimeUnit == "ms" {
+		return timeColumn{"timestamp_ms", data.TimesIn("ms")}, err
+	}
+	return timeColumn{"timestamp_s", data.TimesIn("s")}, err
 }

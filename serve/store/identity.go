@@ -2,7 +2,6 @@ package store
 
 import (
 	"crypto/sha256"
-	"slices"
 	"strconv"
 
 	"golang.org/x/text/unicode/norm"
@@ -10,27 +9,7 @@ import (
 	"cldkt-gpu/data"
 )
 
-// This file says when two answers are the same. Its hashes are stored, so changing one changes the format.
-
-// content is the same for two answers that differ at most in id, time, spelling and the order of their skills.
-func (r Record) content() string {
-	skills := make([]string, len(r.Skills))
-	for i, skill := range r.Skills {
-		skills[i] = asInLogs.ID(skill)
-	}
-	if slices.Sort(skills); len(skills) == 1 && skills[0] == asInLogs.ID(r.Item) {
-		skills = nil // as a log with no skills gives them
-	}
-	return string(appendTexts(appendTexts([]byte{r.Outcome()}, asInLogs.ID(r.Item)), skills...))
-}
-
-// event is content without the skills of an item, which a log may well list otherwise than a request did.
-func (r Record) event() string {
-	if r.Item != "" {
-		r.Skills = nil
-	}
-	return r.content()
-}
+// This file makes keys and marks of what data.Answer says is the same. They are stored, so changing one changes the format.
 
 func (r Record) id() string { return norm.NFC.String(r.ID) }
 
@@ -38,7 +17,7 @@ func (r Record) moment() string { return strconv.FormatInt(r.Time.UnixMilli(), 1
 
 // hash tells nothing of the learner to anyone who cannot give all of its texts.
 func (k key) hash(texts ...string) []byte {
-	sum := sha256.Sum256(appendTexts(append(make([]byte, 0, 128), k[:]...), texts...))
+	sum := sha256.Sum256(data.AppendTexts(append(make([]byte, 0, 128), k[:]...), texts...))
 	return sum[:len(key{})]
 }
 
@@ -56,7 +35,7 @@ func (k key) idKey(id string) []byte {
 	return k.indexKey(Record{ID: id}.id())
 }
 
-func (k key) tieKey(r Record) []byte { return k.indexKey(r.moment(), r.content()) }
+func (k key) tieKey(r Record) []byte { return k.indexKey(r.moment(), r.Content()) }
 
 // erasureMark says that a whole learner was deleted.
 func (k key) erasureMark() []byte { return k.hash("erased") }
@@ -68,7 +47,7 @@ func (k key) retryMark(r Record) []byte {
 	if !r.Time.IsZero() {
 		moment = r.moment()
 	}
-	return k.hash("retry", r.id(), moment, r.content())
+	return k.hash("retry", r.id(), moment, r.Content())
 }
 
 // retryMarks are those of every request that would be a retry of a stored answer.
@@ -84,7 +63,7 @@ func (k key) retryMarks(r Record) [][]byte {
 // logMark stands for a row of a log, by its id or else its time.
 func (k key) logMark(r Record) []byte {
 	if r.ID != "" {
-		return k.hash("logged id", r.id(), r.event())
+		return k.hash("logged id", r.id(), r.Event())
 	}
-	return k.hash("logged time", r.moment(), r.event())
+	return k.hash("logged time", r.moment(), r.Event())
 }

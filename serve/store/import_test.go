@@ -81,7 +81,7 @@ func TestABadLogIsRefusedBeforeAnythingIsWritten(t *testing.T) {
 		for text, want := range map[string]string{
 			untimed + "b,x,s,1\na,z,s,0\n":                           "whole histories",
 			sim.Header + "b,x,s,2020-01-01,1\nc,x,s,2099-01-01,1\n":  "more than a day ahead",
-			withIDs + "b,x,s,1600000000,1,A\nb,y,s,1600000100,0,A\n": "--columns answer_id=none",
+			withIDs + "b,x,s,1600000000,1,A\nb,y,s,1600000100,0,A\n": "Columns answer_id=none",
 			untimed + "b,x,s,1\n" + keyOf("b").alias() + ",x,s,1\n":  "are one learner",
 		} {
 			_, err := s.Import(t.Context(), logOf(t, text))
@@ -149,7 +149,7 @@ func TestAnExportImportsElsewhereWithoutLoss(t *testing.T) {
 func TestAnExportRefusesAnIDThatItsFormatWouldChange(t *testing.T) {
 	s := mustOpen(t, t.TempDir()+"/store")
 	add(t, s, entry("a", "1", "-Xy3", 0), entry("a", "2", "caf\xe9", 0))
-	for encoding, want := range map[table.Encoding]string{table.CSV: "--jsonl", table.JSONLines: "only CSV", table.Parquet: "only CSV"} {
+	for encoding, want := range map[table.Encoding]string{table.CSV: "JSONL", table.JSONLines: "only CSV", table.Parquet: "only CSV"} {
 		_, err := s.Export(t.Context(), &bytes.Buffer{}, table.Format{Encoding: encoding}, false)
 		expectError(t, err, want)
 	}

@@ -40,15 +40,9 @@ var wasStored = &statement{"bytea bytea", `with g (learner, mark) as (GIVEN)
 	select exists (select 1 from cldkt_learners l where l.learner = g.learner)
 		or exists (select 1 from cldkt_deletions d where d.mark = g.mark) from g`}
 
-// asInLogs spells ids as a log's reader does, so that a request and a row mean the same learner.
-var asInLogs = func() (s data.Summary) {
-	s.IDs = true
-	return s
-}()
-
 // find takes an id in its one spelling, unless format 1 stored answers under another.
 func (s *Store) find(id string) (learner, error) {
-	name := asInLogs.ID(id)
+	name := data.TidyIDs.Spell(id)
 	found := learner{key: keyOf(name)}
 	for _, spelling := range slices.Compact([]string{id, data.ID(id)}) {
 		if spelling == name || keyOf(spelling) == found.key {

@@ -2,9 +2,10 @@ package store
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"time"
+
+	"cldkt-gpu/internal/option"
 )
 
 // A row of a log is a stored answer if both have the same id or, where either has none, the same time and
@@ -15,8 +16,8 @@ func onceEach(logged []Record) (once []Record, _ error) {
 	seen := map[string]Record{}
 	for _, r := range logged {
 		first, repeated := seen[r.id()]
-		if repeated && (first.content() != r.content() || !first.Time.Equal(r.Time)) {
-			return nil, fmt.Errorf("two answers have the answer_id %.100q; if that column does not name each answer, give --columns answer_id=none", r.ID)
+		if repeated && (first.Content() != r.Content() || !first.Time.Equal(r.Time)) {
+			return nil, option.Errorf("two answers have the answer_id %.100q; if that column does not name each answer, give {Columns} answer_id=none", r.ID)
 		}
 		if !repeated {
 			once = append(once, r)
@@ -39,7 +40,7 @@ func (m *merger) withoutKnownIDs(logged, stored []Record) (restLogged, restStore
 	for _, r := range logged {
 		if other, known := unmatched[r.id()]; !known {
 			restLogged = append(restLogged, r)
-		} else if delete(unmatched, r.id()); other.event() != r.event() {
+		} else if delete(unmatched, r.id()); other.Event() != r.Event() {
 			m.counts.Differing++
 		}
 	}
@@ -48,15 +49,15 @@ func (m *merger) withoutKnownIDs(logged, stored []Record) (restLogged, restStore
 
 func (m *merger) withoutKnownTimes(logged, stored []Record) []Record {
 	likenesses := []func(Record) string{
-		func(r Record) string { return r.moment() + " " + r.content() },
-		func(r Record) string { return r.moment() + " " + r.event() },
+		func(r Record) string { return r.moment() + " " + r.Content() },
+		func(r Record) string { return r.moment() + " " + r.Event() },
 	}
 	for _, likeness := range likenesses {
 		logged, stored = pairOff(logged, stored, likeness)
 	}
 	// Answers that were stored with no time are exported with none, and then borrow a neighbour's.
 	if m.log.Summary.WithoutTime > 0 {
-		logged, _ = pairOff(logged, slices.DeleteFunc(stored, func(r Record) bool { return r.Time.UnixMilli() != 0 }), Record.event)
+		logged, _ = pairOff(logged, slices.DeleteFunc(stored, func(r Record) bool { return r.Time.UnixMilli() != 0 }), Record.Event)
 	}
 	return logged
 }
@@ -101,7 +102,7 @@ func withoutKnownStart(logged, stored []Record, at time.Time) ([]Record, error) 
 	lacksID := func(r Record) bool { return r.ID == "" }
 	if slices.ContainsFunc(logged, lacksID) || slices.ContainsFunc(stored, lacksID) {
 		shared := min(len(stored), len(logged))
-		if !slices.EqualFunc(logged[:shared], stored[:shared], func(a, b Record) bool { return a.event() == b.event() }) {
+		if !slices.EqualFunc(logged[:shared], stored[:shared], func(a, b Record) bool { return a.Event() == b.Event() }) {
 			return nil, errNotWhole
 		}
 		logged = logged[shared:]

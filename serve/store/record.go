@@ -20,14 +20,7 @@ type Record struct {
 
 // encode gives the outcome and then each string after its length. JSON would mangle ids that are not UTF-8.
 func (r Record) encode() []byte {
-	return appendTexts(appendTexts([]byte{r.Outcome()}, r.ID, r.Item), r.Skills...)
-}
-
-func appendTexts(to []byte, texts ...string) []byte {
-	for _, text := range texts {
-		to = append(binary.AppendUvarint(to, uint64(len(text))), text...)
-	}
-	return to
+	return data.AppendTexts(data.AppendTexts([]byte{r.Outcome()}, r.ID, r.Item), r.Skills...)
 }
 
 func decode(moment, number int64, body []byte) (r Record, err error) {

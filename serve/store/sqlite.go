@@ -293,14 +293,14 @@ func removeSQLite(path string) {
 	}
 }
 
-// Owns reports whether a path is one of the store's own files.
-func (s *Store) Owns(path string) bool {
-	store, err := filepath.EvalSymlinks(s.String())
-	target, targetErr := os.Stat(path)
-	for _, ending := range sqliteEndings {
-		if own, ownErr := os.Stat(store + ending); cmp.Or(err, targetErr, ownErr) == nil && os.SameFile(own, target) {
-			return true
-		}
+// Files lists those that the store at an address may have on this machine.
+func Files(address string) (paths []string) {
+	path, err := filepath.EvalSymlinks(address)
+	if err != nil {
+		return nil
 	}
-	return false
+	for _, ending := range sqliteEndings {
+		paths = append(paths, path+ending)
+	}
+	return paths
 }

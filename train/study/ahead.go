@@ -4,13 +4,13 @@ import (
 	"context"
 	"fmt"
 
-	"cldkt-gpu/live"
+	"cldkt-gpu/assess"
 	"cldkt-gpu/metrics"
 	"cldkt-gpu/model"
 )
 
 // MeasureAhead has each trained model of a finished comparison predict its test answers several steps ahead.
-func (r *Runner) MeasureAhead(ctx context.Context, c Comparison, horizon live.Horizon) error {
+func (r *Runner) MeasureAhead(ctx context.Context, c Comparison, horizon assess.Horizon) error {
 	for _, entry := range c {
 		if entry.outside() {
 			continue
@@ -23,10 +23,10 @@ func (r *Runner) MeasureAhead(ctx context.Context, c Comparison, horizon live.Ho
 			if r.quiet() {
 				r.printf("%v: predicting ahead", run)
 			}
-			var ahead *live.Ahead
+			var ahead *assess.Ahead
 			m, err := model.Load(run.modelPath())
 			if err == nil {
-				ahead, err = live.MeasureAhead(m, r.Device.Backends[0], run.data.Tested(run.Split), run.Result.TestScores, horizon)
+				ahead, err = assess.MeasureAhead(m, r.Device.Backends[0], run.data.Tested(run.Split), run.Result.TestScores, horizon)
 			}
 			if err != nil {
 				return fmt.Errorf("%v: %w", run, err)
@@ -35,8 +35,8 @@ func (r *Runner) MeasureAhead(ctx context.Context, c Comparison, horizon live.Ho
 				forms[i] = append(forms[i], metrics.Evaluation{Metrics: figures})
 			}
 		}
-		mean := func(form int) metrics.Metrics { return entry.meanOf(forms[form]).Metrics }
-		entry.Ahead = &live.Ahead{Horizon: horizon, OneStep: mean(0), NonAccumulative: mean(1), Accumulative: mean(2)}
+		mean := func(form int) metrics.Metrics { return assess.MeanOfFolds(forms[form], entry.Seeds).Metrics }
+		entry.Ahead = &assess.Ahead{Horizon: horizon, OneStep: mean(0), NonAccumulative: mean(1), Accumulative: mean(2)}
 	}
 	return nil
 }

@@ -49,7 +49,7 @@ func (d *Data) Compare(specs []Spec, terms Terms) (c Comparison, err error) {
 func (d *Data) planTuning(entry *Entry, spec Spec, trials int) error {
 	search := Search{Model: spec.Model, Space: Space{}, Trials: trials, Seed: uint64(entry.Config.Seed)}
 	for name, value := range spec.Changes {
-		if err := search.Space.Set(name, strconv.FormatFloat(value, 'f', -1, 64)); err != nil {
+		if err := search.Space.Set(spec.Model, name, strconv.FormatFloat(value, 'f', -1, 64)); err != nil {
 			return err
 		}
 	}
@@ -78,7 +78,7 @@ func (c Comparison) Runs() (runs []*Run) {
 }
 
 // TrainWinners follows Runs. It trains each tuned model with the settings that won on each fold.
-func (c Comparison) TrainWinners(ctx context.Context, in *Store) error {
+func (c Comparison) TrainWinners(ctx context.Context, in *Keeper) error {
 	var runs []*Run
 	for _, entry := range c {
 		for i := 0; entry.sweeps != nil && i < len(entry.Runs); i++ {

@@ -1,11 +1,11 @@
 package study
 
 import (
+	"reflect"
 	"slices"
 	"testing"
 
 	"cldkt-gpu/data"
-	"cldkt-gpu/metrics"
 )
 
 func tuned(t *testing.T, d *Data) Comparison {
@@ -27,7 +27,7 @@ func TestTuningGivesEveryModelTheSameTrialsOnEachFold(t *testing.T) {
 		for i, run := range entry.Runs {
 			want := entry.sweeps[i%2].Ranked()[0].Config
 			want.Seed, want.Members, want.Refit = 1+i/2, 2, 2
-			if run.Config != want || run.Result.Fold != 1+i%2 || run.Result.Seed != want.Seed || want.Model == "logistic" && want.Decay != 0.2 {
+			if !reflect.DeepEqual(run.Config, want) || run.Result.Fold != 1+i%2 || run.Result.Seed != want.Seed || want.Model == "logistic" && want.Decay != 0.2 {
 				t.Errorf("%v has %+v, not %+v", run, run.Config, want)
 			}
 		}
@@ -40,27 +40,8 @@ func TestTuningSeesNoTestAnswer(t *testing.T) {
 		flipped.Outcome[row] ^= 1
 	}
 	for i, trial := range tuned(t, dataOf(flipped, 1)).Runs() {
-		if other := want.Runs()[i]; trial.Config != other.Config || trial.Result.Valid != other.Result.Valid {
+		if other := want.Runs()[i]; !reflect.DeepEqual(trial.Config, other.Config) || trial.Result.Valid != other.Result.Valid {
 			t.Errorf("%v gave %+v, and %v %+v", trial, trial.Result.Valid, other, other.Result.Valid)
-		}
-	}
-}
-
-func TestTheVerdictClaimsOnlyWhatTheIntervalsShow(t *testing.T) {
-	behind, level := &metrics.Difference{Low: -0.2, High: -0.1}, &metrics.Difference{Low: -0.2, High: 0.01}
-	for want, gaps := range map[string][]*metrics.Difference{
-		"a has an AUC of 0.8000, and no other model was run.":                                                    {},
-		"a has the highest AUC, 0.8000, and is clearly ahead of all 4 others.":                                   {behind, behind, behind, behind},
-		"a has the highest AUC, 0.8000, but this data does not tell it from b or c.":                             {level, level},
-		"a has the highest AUC, 0.8000, and is clearly ahead of b and d, but this data does not tell it from c.": {behind, level, behind},
-	} {
-		s := Standings{{Model: "a"}}
-		s[0].Test.AUC = 0.8
-		for i, gap := range gaps {
-			s = append(s, Standing{Model: string(rune('b' + i)), AgainstBest: gap})
-		}
-		if got := s.Verdict(); got != want {
-			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

@@ -2,12 +2,11 @@ package study
 
 import (
 	"fmt"
-	"iter"
 	"maps"
 	"slices"
 	"strings"
 
-	"cldkt-gpu/live"
+	"cldkt-gpu/assess"
 	"cldkt-gpu/metrics"
 	"cldkt-gpu/model"
 )
@@ -20,7 +19,7 @@ type Entry struct {
 	Runs   []*Run
 	Seeds  int
 	// Ahead is nil until MeasureAhead.
-	Ahead *live.Ahead
+	Ahead *assess.Ahead
 	// sweeps has, for each fold, the search that chooses its settings, if there is one.
 	sweeps []*Sweep
 }
@@ -48,9 +47,6 @@ func (d *Data) Enter(spec Spec, seeds int) (*Entry, error) {
 	return entry, nil
 }
 
-// bySeed yields each seed's runs.
-func (e *Entry) bySeed() iter.Seq[[]*Run] { return slices.Chunk(e.Runs, len(e.Runs)/e.Seeds) }
-
 func (e *Entry) outside() bool { return e.Config.Model == "" }
 
 // Done reports whether every fold has its result.
@@ -66,29 +62,25 @@ type Summary struct {
 
 // Summary averages the runs.
 func (e *Entry) Summary() (s Summary) {
-	var tests []metrics.Evaluation
 	for _, run := range e.Runs {
-		tests, s.Folds = append(tests, *run.Result.Test), append(s.Folds, run.Result)
+		s.Folds = append(s.Folds, run.Result)
 		s.Epochs += float64(run.Result.Epochs)
 		s.Seconds += run.Result.Seconds
 	}
 	s.Epochs /= float64(len(e.Runs))
-	s.Test = e.meanOf(tests)
+	s.Test = e.Contestant().Mean()
 	return s
 }
 
-// meanOf takes figures for each run, and averages each fold's seeds and then the folds.
-func (e *Entry) meanOf(runs []metrics.Evaluation) metrics.Mean {
-	folds := make([]metrics.Evaluation, len(runs)/e.Seeds)
-	for fold := range folds {
-		var seeds []metrics.Evaluation
-		for i := fold; i < len(runs); i += len(folds) {
-			seeds = append(seeds, runs[i])
-		}
-		folds[fold] = metrics.MeanOf(seeds).Evaluation
-		folds[fold].Answers /= e.Seeds
+// Contestant is a finished entry's tests.
+func (e *Entry) Contestant() assess.Contestant {
+	c := assess.Contestant{Name: e.Label, Seeds: e.Seeds}
+	for _, run := range e.Runs {
+		c.Tests = append(c.Tests, assess.Test{
+			Selection: run.data.Tested(run.Split), Scores: run.Result.TestScores, Figures: *run.Result.Test,
+		})
 	}
-	return metrics.MeanOf(folds)
+	return c
 }
 
 // The Training of predictions that were made elsewhere, and of a model with no ensemble and no refit.

@@ -1,6 +1,7 @@
 package study
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 
 	"cldkt-gpu/data"
 	"cldkt-gpu/internal/atomicfile"
+	"cldkt-gpu/internal/option"
 	"cldkt-gpu/model"
 	"cldkt-gpu/train"
 )
@@ -37,8 +39,6 @@ type Folder struct {
 	homes []string // of the runs
 	locks []*flock.Flock
 	made  []string
-	// states holds what each run goes on from.
-	states map[*Run]*train.State
 }
 
 // Claim takes the folder at path. An empty path stands for runs/NAME-N: the next N, or the last one
@@ -63,15 +63,21 @@ func (f *Folder) claim() error {
 	if err := f.hold(f.Path); err != nil {
 		return err
 	}
-	if f.mode == Refuse && len(f.holding(checkpointName)) > 0 {
-		return fmt.Errorf("%s holds an unfinished run; add --resume or --overwrite, or choose another --out", f.Path)
+	if f.mode == Refuse && len(f.holding(CheckpointName)) > 0 {
+		return option.Errorf("%s holds an unfinished run; add {Resume} or {Overwrite}, or choose another {Out}", f.Path)
 	}
 	if f.mode == Refuse && len(f.holding(model.FileName)) > 0 {
-		return fmt.Errorf("%s already holds a run; choose another --out, or add --overwrite", f.Path)
+		return option.Errorf("%s already holds a run; choose another {Out}, or add {Overwrite}", f.Path)
 	}
-	// A fold's folder could be another run's --out.
+	for _, place := range f.begun() {
+		if f.mode == Resume && !slices.Contains(f.homes, place) {
+			how := map[bool]string{true: "without", false: "with"}[place == f.Path]
+			return option.Errorf("cannot resume %s: it was begun %s {CV}", f.Path, how)
+		}
+	}
+	// A fold's folder could be another run's own.
 	for _, fold := range f.places()[1:] {
-		if slices.Contains(slices.Concat(f.homes, f.holding(checkpointName), f.holding(model.FileName)), fold) {
+		if slices.Contains(slices.Concat(f.homes, f.holding(CheckpointName), f.holding(model.FileName)), fold) {
 			if err := f.hold(fold); err != nil {
 				return err
 			}
@@ -79,7 +85,7 @@ func (f *Folder) claim() error {
 	}
 	for _, home := range f.homes {
 		atomicfile.RemoveDrafts(filepath.Join(home, model.FileName))
-		atomicfile.RemoveDrafts(filepath.Join(home, checkpointName))
+		atomicfile.RemoveDrafts(filepath.Join(home, CheckpointName))
 	}
 	return nil
 }
@@ -123,6 +129,48 @@ func (f *Folder) holding(name string) []string {
 	})
 }
 
+// Resumable reports whether the folder holds a checkpoint.
+func (f *Folder) Resumable() bool { return len(f.holding(CheckpointName)) > 0 }
+
+// modelsAreCurrent is false of models beside checkpoints, which may be those of a run that is being overwritten.
+func (f *Folder) modelsAreCurrent() bool { return !f.Resumable() }
+
+// begun lists the places of the runs that could be resumed.
+func (f *Folder) begun() []string {
+	if f.modelsAreCurrent() {
+		return f.holding(model.FileName)
+	}
+	return f.holding(CheckpointName)
+}
+
+// Settings are those that the run to be resumed began with, if it is of this model. A run goes on under those, whatever
+// the defaults are by now.
+func (f *Folder) Settings(name string) map[string]float64 {
+	settings, begun := map[string]float64{}, f.begun()
+	if f.mode != Resume || len(begun) == 0 {
+		return settings
+	}
+	left, _, _ := leftIn(begun[0], true) // a fault shows when the run is recalled
+	if d, err := model.Lookup(name); err == nil && left != nil && left.Identity.Config.Model == d.Name {
+		for _, s := range d.Has() {
+			settings[s.Name] = s.Of(left.Identity.Config)
+		}
+	}
+	return settings
+}
+
+// Keeper keeps runs in the folder, as it was claimed.
+func (f *Folder) Keeper(runner *Runner) *Keeper {
+	return &Keeper{Runner: runner, Folder: f, Redo: f.mode != Resume}
+}
+
+func (f *Folder) cannotResume(cause error) error {
+	if errors.As(cause, new(train.Mismatch)) {
+		return fmt.Errorf("cannot resume %s: %w", f.Path, cause)
+	}
+	return option.Errorf("cannot resume: %w; {Overwrite} starts again", cause)
+}
+
 // tidy follows the last model. It removes what is left of a replaced run, and then the checkpoints.
 func (f *Folder) tidy() error {
 	for _, place := range f.holding(model.FileName) {
@@ -136,8 +184,8 @@ func (f *Folder) tidy() error {
 }
 
 func (f *Folder) removeCheckpoints() error {
-	for _, place := range f.holding(checkpointName) {
-		if err := f.remove(place, checkpointName); err != nil {
+	for _, place := range f.holding(CheckpointName) {
+		if err := f.remove(place, CheckpointName); err != nil {
 			return err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"cldkt-gpu/internal/atomicfile"
+	"cldkt-gpu/internal/option"
 )
 
 const lockName = ".lock"
@@ -27,7 +28,7 @@ func (f *Folder) hold(folder string) error {
 	}
 	if !locked || !stillNamed(lock) {
 		lock.Close()
-		return fmt.Errorf("another run is using %s; wait for it, or choose another --out", folder)
+		return option.Errorf("another run is using %s; wait for it, or choose another {Out}", folder)
 	}
 	f.locks = append(f.locks, lock)
 

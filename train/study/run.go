@@ -2,15 +2,13 @@
 // or a search for settings.
 //
 // A command plans a list of Runs, and one Runner places them on devices, checkpoints and resumes them.
-// They are kept either in a Folder, which the user names, or in a Store, under a key made of all that
-// decides their result. That key lets machines that share a Store divide the work without talking to
-// each other.
+// One Keeper holds them, in a Folder that the user names or under a key made of all that decides their result.
+// That key lets machines that share a file system divide the work without talking to each other.
 package study
 
 import (
 	"fmt"
 	"path/filepath"
-	"sync"
 
 	"cldkt-gpu/data"
 	"cldkt-gpu/model"
@@ -23,12 +21,11 @@ type Data struct {
 	Splits []data.Split
 	// SkipFirst leaves each learner's first answer out of a comparison's figures.
 	SkipFirst bool
-	checksum  func() ([]byte, error)
 }
 
 // NewData takes splits that are already made.
 func NewData(log *data.Log, splits ...data.Split) *Data {
-	return &Data{Log: log, Splits: splits, checksum: sync.OnceValues(func() ([]byte, error) { return checksum(log) })}
+	return &Data{Log: log, Splits: splits}
 }
 
 // Split divides a log by each of the rules.
@@ -70,8 +67,11 @@ type Run struct {
 	Result *Result
 
 	data *Data
-	// folder holds the run's checkpoint and model. Whatever keeps the run sets it.
+	// folder holds the run's checkpoint and model. The Keeper sets it.
 	folder string
+	// resume is what the run goes on from, if anything. saved says that it came from the finished model in folder.
+	resume *train.State
+	saved  bool
 	// pilot, if set, is the run that this one must have a chance of beating in order to go on.
 	pilot *Run
 	// bestSoFar is what an interrupted run had to show, if anything.
@@ -82,9 +82,10 @@ func (r *Run) job() train.Job {
 	return train.Job{Log: r.data.Log, Split: r.Split, Config: r.Config, SkipCurve: r.isTrial()}
 }
 
-const checkpointName = "checkpoint.safetensors"
+// CheckpointName is the checkpoint's file within a run's folder.
+const CheckpointName = "checkpoint.safetensors"
 
-func (r *Run) checkpointPath() string { return filepath.Join(r.folder, checkpointName) }
+func (r *Run) checkpointPath() string { return filepath.Join(r.folder, CheckpointName) }
 
 func (r *Run) modelPath() string { return filepath.Join(r.folder, model.FileName) }
 
@@ -111,39 +112,17 @@ func Missing(runs []*Run) (missing []*Run) {
 // Work is about how many multiply-adds the runs take to train. It counts those that are done too, so that a command
 // that goes on chooses the device that it began with.
 func Work(runs []*Run) (total float64, err error) {
-	byConfig := map[model.Config]float64{}
+	byConfig := map[string]float64{}
 	for _, run := range runs {
 		config := run.Config
 		config.Seed = 0
-		if _, known := byConfig[config]; !known {
-			if byConfig[config], err = run.job().Work(); err != nil {
+		kind := fmt.Sprint(config)
+		if _, known := byConfig[kind]; !known {
+			if byConfig[kind], err = run.job().Work(); err != nil {
 				return 0, err
 			}
 		}
-		total += byConfig[config]
+		total += byConfig[kind]
 	}
 	return total, nil
-}
-
-// Status is how a run ended.
-type Status string
-
-// Only a sweep's trials are stored as Stopped or Diverged.
-const (
-	Finished Status = "finished"
-	Stopped  Status = "stopped"
-	Diverged Status = "diverged"
-)
-
-// Result is what is kept of a run. Its Seconds are its share of the device's time, so those of runs
-// that went side by side add up to the wall time.
-type Result struct {
-	train.Result
-	Fold   int    `json:"fold,omitempty"`
-	Seed   int    `json:"seed"`
-	Status Status `json:"status"`
-	// Hardware is the line that described the device.
-	Hardware string `json:"hardware"`
-	// Out is the run's folder. Unless it is a trial's, it holds the trained model.
-	Out string `json:"out"`
 }

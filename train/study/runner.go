@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -24,8 +25,8 @@ const quietAtMost = 10 * time.Second
 // Runner trains runs side by side, each with its checkpoints.
 type Runner struct {
 	Device device.Choice
-	// Progress receives notes, and a line now and then on how the runs stand.
-	Progress io.Writer
+	// Progress receives a line now and then on how the runs stand, and Notes what a user should not miss.
+	Progress, Notes io.Writer
 	// Watch, if set, is told how the runs stand, after every step, in place of those lines.
 	Watch func(*Run, train.Progress)
 
@@ -34,15 +35,8 @@ type Runner struct {
 	printed time.Time
 }
 
-// keeper is where runs live: a Folder or a Store.
-type keeper interface {
-	// resume returns the state that a run goes on from, or nil.
-	resume(*Run) (*train.State, error)
-	keep(*Run, *Result) error
-}
-
 // do trains runs on one log, and gives each its result. The first error cancels the rest.
-func (r *Runner) do(ctx context.Context, runs []*Run, k keeper) error {
+func (r *Runner) do(ctx context.Context, runs []*Run, keep func(*Run, *Result) error) error {
 	if len(runs) == 0 {
 		return nil
 	}
@@ -61,7 +55,7 @@ func (r *Runner) do(ctx context.Context, runs []*Run, k keeper) error {
 			for i := next.Add(1) - 1; int(i) < len(runs); i = next.Add(1) - 1 {
 				job := runs[i].job()
 				job.Backend, job.Beside, job.Counts = share[0], share[1:], counts
-				if err := r.train(ctx, runs[i], job, k); err != nil {
+				if err := r.train(ctx, runs[i], job, keep); err != nil {
 					return fmt.Errorf("%v: %w", runs[i], err)
 				}
 				r.announce(runs[i], int(done.Add(1)), len(runs))
@@ -74,9 +68,10 @@ func (r *Runner) do(ctx context.Context, runs []*Run, k keeper) error {
 
 // lanesFor makes room for the largest of the runs in every lane, and refuses at once one that cannot fit.
 func (r *Runner) lanesFor(runs []*Run) (fewest []ops.Backend, err error) {
-	measured := map[model.Config]bool{}
+	measured := map[string]bool{}
 	for _, run := range runs {
-		sizes := model.Config{Model: run.Config.Model, Dim: run.Config.Dim, Slots: run.Config.Slots, Window: run.Config.Window, Batch: run.Config.Batch}
+		c := run.Config
+		sizes := fmt.Sprint(c.Model, c.Dim, c.Slots, c.Window, c.Batch, c.Own)
 		if measured[sizes] {
 			continue
 		}
@@ -105,15 +100,16 @@ func shareOut(lanes []ops.Backend, runs int) [][]ops.Backend {
 	return shares
 }
 
-func (r *Runner) train(ctx context.Context, run *Run, job train.Job, k keeper) (err error) {
+func (r *Runner) train(ctx context.Context, run *Run, job train.Job, keep func(*Run, *Result) error) (err error) {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	job.Progress = func(p train.Progress) { r.report(run, p) }
 	if run.pilot != nil {
-		job.GiveUp = func(curve []model.Epoch) bool { return hopeless(curve, run.Config.Epochs, run.pilot.Result) }
+		job.GiveUp = func(epochs []model.Epoch) bool { return hopeless(epochs, run.Config.Epochs, run.pilot.Result) }
 	}
-	if job.Resume, err = k.resume(run); err != nil {
+	job.Resume, run.resume = run.resume, nil
+	if err := os.MkdirAll(run.folder, 0o755); err != nil {
 		return err
 	}
 	elapsed := r.clock.start(job.Backend)
@@ -132,7 +128,7 @@ func (r *Runner) train(ctx context.Context, run *Run, job train.Job, k keeper) (
 	}
 	result := &Result{*trained, run.Split.By.Fold, run.Config.Seed, status, r.Device.Reason, run.folder}
 	result.Seconds = seconds
-	if err = k.keep(run, result); err == nil {
+	if err = keep(run, result); err == nil {
 		run.Result = result
 	}
 	return err
@@ -162,6 +158,12 @@ func (r *Runner) printf(format string, args ...any) {
 	r.printed = time.Now()
 	if r.Progress != nil {
 		fmt.Fprintf(r.Progress, format+"\n", args...)
+	}
+}
+
+func (r *Runner) notef(format string, args ...any) {
+	if r.Notes != nil {
+		fmt.Fprintf(r.Notes, format+"\n", args...)
 	}
 }
 

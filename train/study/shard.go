@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"cldkt-gpu/internal/atomicfile"
+	"cldkt-gpu/internal/option"
 )
 
 const maxShards = 10_000
@@ -50,20 +51,20 @@ type shardNote struct {
 	Error   string
 }
 
-func (s *Store) notesFolder(runs []*Run) string {
+func (k *Keeper) notesFolder(runs []*Run) string {
 	hash := sha256.New()
 	for _, run := range runs {
 		fmt.Fprintln(hash, filepath.Base(run.folder))
 	}
-	return filepath.Join(s.Path, "shards", fmt.Sprintf("%x", hash.Sum(nil)[:10]))
+	return filepath.Join(k.Path, "shards", fmt.Sprintf("%x", hash.Sum(nil)[:10]))
 }
 
 // CompleteShard is Complete for one shard of these runs.
-func (s *Store) CompleteShard(ctx context.Context, runs []*Run, shard Shard) error {
-	if err := s.place(runs...); err != nil {
+func (k *Keeper) CompleteShard(ctx context.Context, runs []*Run, shard Shard) error {
+	if err := k.place(runs...); err != nil {
 		return err
 	}
-	folder, note := s.notesFolder(runs), shardNote{Shard: shard, Started: time.Now()}
+	folder, note := k.notesFolder(runs), shardNote{Shard: shard, Started: time.Now()}
 	write := func() error {
 		text, err := json.Marshal(note)
 		if err != nil {
@@ -77,7 +78,7 @@ func (s *Store) CompleteShard(ctx context.Context, runs []*Run, shard Shard) err
 	if err := write(); err != nil {
 		return err
 	}
-	if err := s.Complete(ctx, shard.Of(runs)); err != nil {
+	if err := k.Complete(ctx, shard.Of(runs)); err != nil {
 		note.Error = err.Error()
 		return errors.Join(fmt.Errorf("shard %v: %w", shard, err), write())
 	}
@@ -85,18 +86,18 @@ func (s *Store) CompleteShard(ctx context.Context, runs []*Run, shard Shard) err
 }
 
 // Merge gives every run its stored result, or names the shards that are unfinished.
-func (s *Store) Merge(runs []*Run) error {
-	if err := s.Load(runs); err != nil {
+func (k *Keeper) Merge(runs []*Run) error {
+	if err := k.Load(runs); err != nil {
 		return err
 	}
 	missing := len(Missing(runs))
 	if missing == 0 {
 		return nil
 	}
-	text := fmt.Sprintf("%d of %d runs are not in %s", missing, len(runs), s.Path)
-	notes := readNotes(s.notesFolder(runs))
+	text := fmt.Sprintf("%d of %d runs are not in %s", missing, len(runs), k.Path)
+	notes := readNotes(k.notesFolder(runs))
 	if len(notes) == 0 {
-		return fmt.Errorf("%s, and no shard of this study has started there: give the merge the same data, settings and --out as the shards", text)
+		return option.Errorf("%s, and no shard of this study has started there: give the merge the same data, settings and {Out} as the shards", text)
 	}
 	count := slices.MaxFunc(notes, func(a, b shardNote) int { return a.Started.Compare(b.Started) }).Count
 	first := 0
@@ -109,7 +110,7 @@ func (s *Store) Merge(runs []*Run) error {
 			text += "\n  " + describeUnfinished(shard, notes)
 		}
 	}
-	return fmt.Errorf("%s\nrun each again with --shard, or leave out --merge to do the rest here", text)
+	return option.Errorf("%s\nrun each again with {Shard}, or leave out {Merge} to do the rest here", text)
 }
 
 func describeUnfinished(shard Shard, notes []shardNote) string {

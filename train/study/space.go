@@ -13,6 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"cldkt-gpu/internal/option"
 	"cldkt-gpu/model"
 )
 
@@ -33,8 +34,8 @@ type Axis struct {
 // Space is what a sweep searches, by setting. An axis of one value fixes its setting.
 type Space map[string]Axis
 
-// Set reads an axis: a number, a list such as 16,32,64, or a range such as 0.001..0.01.
-func (s Space) Set(name, text string) error {
+// Set reads an axis of a model's: a number, a list such as 16,32,64, or a range such as 0.001..0.01.
+func (s Space) Set(modelName, name, text string) error {
 	name = strings.ToLower(name)
 	axis, separator := Axis{isRange: strings.Contains(text, "..")}, ","
 	if axis.isRange {
@@ -45,7 +46,7 @@ func (s Space) Set(name, text string) error {
 		if err != nil {
 			return fmt.Errorf("%s must be a number, a list such as 16,32,64 or a range such as 0.001..0.01, not %q", name, text)
 		}
-		if err := new(model.Config).Set(name, value); err != nil {
+		if _, err := model.Configure(modelName, model.Size{}, point{name: value}); err != nil {
 			return err
 		}
 		axis.values = append(axis.values, value)
@@ -55,13 +56,16 @@ func (s Space) Set(name, text string) error {
 	}
 	slices.Sort(axis.values)
 	axis.values = slices.Compact(axis.values)
-	axis.setting = model.Settings[slices.IndexFunc(model.Settings, func(s model.Setting) bool { return s.Name == name })]
-	s[name] = axis
+	d, _ := model.Lookup(modelName) // Configure has found it
+	var lacking error
+	if axis.setting, lacking = d.Setting(name); lacking == nil { // otherwise its one value is 0
+		s[name] = axis
+	}
 	return nil
 }
 
 // ReadSpace reads a YAML or JSON map from settings to numbers, lists and ranges.
-func ReadSpace(text []byte) (Space, error) {
+func ReadSpace(modelName string, text []byte) (Space, error) {
 	var file map[string]any
 	if err := yaml.Unmarshal(text, &file); err != nil || len(file) == 0 {
 		return nil, fmt.Errorf("expected lines such as 'dim: [16, 32]' and 'rate: 0.001..0.01': %w", cmp.Or(err, errors.New("it has none")))
@@ -72,7 +76,7 @@ func ReadSpace(text []byte) (Space, error) {
 		if list, ok := file[name].([]any); ok {
 			axis = strings.ReplaceAll(strings.TrimSpace(fmt.Sprintln(list...)), " ", ",")
 		}
-		if err := space.Set(name, axis); err != nil {
+		if err := space.Set(modelName, name, axis); err != nil {
 			return nil, err
 		}
 	}
@@ -105,11 +109,14 @@ func (s Space) orUsual(defaults model.Config) (Space, error) {
 		return nil, err
 	}
 	if d.Tuned == nil {
-		d.Tuned = map[string]string{"rate": fmt.Sprintf("%g..%g", defaults.Rate/4, defaults.Rate*4), "dropout": "0..0.4", "decay": "0..0.2"}
+		d.Tuned = map[string]string{"rate": fmt.Sprintf("%g..%g", defaults.Rate/4, defaults.Rate*4), "decay": "0..0.2"}
+		if _, err := d.Setting("dropout"); err == nil {
+			d.Tuned["dropout"] = "0..0.4"
+		}
 	}
 	usual := Space{}
 	for name, axis := range d.Tuned {
-		if err := usual.Set(name, axis); err != nil {
+		if err := usual.Set(d.Name, name, axis); err != nil {
 			return nil, err
 		}
 	}
@@ -133,7 +140,7 @@ func (s Space) points(defaults model.Config, count int, seed uint64) ([]point, e
 	case count == 0 && math.IsInf(size, 1):
 		count = DefaultTrials
 	case count == 0 && size > MaxTrials:
-		return nil, fmt.Errorf("the grid has %.0f points and a sweep takes %d at most; draw some of them with --trials", size, MaxTrials)
+		return nil, option.Errorf("the grid has %.0f points and a sweep takes %d at most; draw some of them with {Trials}", size, MaxTrials)
 	case count == 0 || float64(count) > size:
 		count = int(size)
 	}
@@ -180,14 +187,14 @@ func (a Axis) draw(rng *rand.Rand) float64 {
 		return a.values[rng.IntN(len(a.values))]
 	}
 	low, high, share := a.values[0], a.values[1], rng.Float64()
-	if a.setting.Whole() {
+	if a.setting.Whole {
 		high++
 	}
 	value := low + share*(high-low)
 	if low > 0 {
 		value = low * math.Pow(high/low, share)
 	}
-	if a.setting.Whole() {
+	if a.setting.Whole {
 		return a.nearest(math.Floor(value))
 	}
 	// Three digits are easy to type again, and the same on machines whose last bits differ.

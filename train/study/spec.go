@@ -18,15 +18,14 @@ type Spec struct {
 }
 
 // ParseSpec reads a model's name with any settings of its own, as in cldkt:dim=64:slots=20. Those win
-// over the shared ones.
+// over the shared ones, of which the model takes those that it has.
 func ParseSpec(text string, shared map[string]float64) (Spec, error) {
 	parts := strings.Split(strings.Join(strings.Fields(text), ""), ":")
 	d, err := model.Lookup(parts[0])
 	if err != nil {
 		return Spec{}, err
 	}
-	spec := Spec{Label: d.Name, Model: d.Name, Changes: map[string]float64{}}
-	maps.Copy(spec.Changes, shared)
+	spec := Spec{Label: d.Name, Model: d.Name, Changes: d.Among(shared)}
 	for _, part := range parts[1:] {
 		spec.Label += ":" + strings.ToLower(part)
 		name, number, _ := strings.Cut(strings.ToLower(part), "=")
@@ -57,6 +56,13 @@ func ParseSpecs(list string, shared map[string]float64) (specs []Spec, err error
 	}
 	if len(specs) == 0 {
 		return nil, errors.New("name at least one model: " + strings.Join(model.Names(), ", "))
+	}
+	for _, name := range slices.Sorted(maps.Keys(shared)) {
+		if !slices.ContainsFunc(specs, func(s Spec) bool { _, has := s.Changes[name]; return has }) {
+			if _, err := model.Configure(specs[0].Model, model.Size{}, point{name: shared[name]}); err != nil {
+				return nil, err
+			}
+		}
 	}
 	return specs, nil
 }

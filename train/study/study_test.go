@@ -38,15 +38,15 @@ func dataOf(log *data.Log, folds ...int) *Data {
 
 func demo(folds ...int) *Data { return dataOf(must(data.Demo(data.Options{})), folds...) }
 
-func studyIn(folder string, threads int) *Store {
-	return &Store{Path: folder, Runner: &Runner{Device: must(device.Choose("cpu", threads)), Progress: &strings.Builder{}}}
+func studyIn(folder string, threads int) *Keeper {
+	return &Keeper{Path: folder, Runner: &Runner{Device: must(device.Choose("cpu", threads)), Progress: &strings.Builder{}}}
 }
 
 func comparison(d *Data, models string) Comparison {
 	return must(d.Compare(must(ParseSpecs(models, map[string]float64{"epochs": 1, "dim": 8})), Terms{Seeds: 1}))
 }
 
-func complete(t *testing.T, s *Store, runs []*Run) {
+func complete(t *testing.T, s *Keeper, runs []*Run) {
 	t.Helper()
 	if err := s.Complete(t.Context(), runs); err != nil {
 		t.Fatal(err)
@@ -79,14 +79,27 @@ func TestKeyChangesWithAllThatDecidesAResult(t *testing.T) {
 	if key(d, "cldkt") != key(demo(1, 2), " CLDKT:seed=1") {
 		t.Error("the same run has two keys")
 	}
-	flipped, later := must(data.Demo(data.Options{})), must(data.Demo(data.Options{}))
-	flipped.Outcome[7] ^= 1
-	later.Time[7]++
+	demoWith := func(change func(*data.Answer)) *data.Log {
+		b := must(data.NewBuilder(data.Options{}))
+		for learner, row := range d.Log.RowsOf(d.Log.Everyone()) {
+			answer := d.Log.Answer(row)
+			if row == 7 {
+				change(&answer)
+			}
+			if err := b.Add(d.Log.Learners[learner], answer); err != nil {
+				t.Fatal(err)
+			}
+		}
+		return must(b.Log())
+	}
+	d = dataOf(demoWith(func(*data.Answer) {}), 1)
+	flipped := demoWith(func(a *data.Answer) { a.Correct = !a.Correct })
+	later := demoWith(func(a *data.Answer) { a.Time = a.Time.Add(time.Millisecond) })
 	keys := map[string]string{"": key(d, "cldkt"), "model": key(d, "cldkt-f"), "fold": key(demo(2), "cldkt"),
 		"outcome": key(dataOf(flipped, 1), "cldkt"), "time": key(dataOf(later, 1), "cldkt"),
 		"protocol": key(dataOf(must(data.Demo(data.Options{Protocol: data.Paper})), 1), "cldkt")}
 	defaults := must(model.Configure("cldkt", model.SizeOf(d.Log), nil))
-	for _, s := range model.Settings {
+	for _, s := range must(model.Lookup("cldkt")).Has() {
 		other := s.Max
 		if s.Of(defaults) > s.Min {
 			other = s.Min

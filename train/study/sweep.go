@@ -83,7 +83,7 @@ func (d *Data) sweep(search Search, blind data.Split, labelPrefix string) (*Swee
 	return sweep, nil
 }
 
-// Value is a setting as its flag takes it.
+// Value is a setting as a user would give it.
 func (t *Trial) Value(name string) string { return strconv.FormatFloat(t.Settings[name], 'f', -1, 64) }
 
 // Runs lists the trials' runs.
@@ -116,7 +116,7 @@ func (s *Sweep) winner() (*Trial, error) {
 }
 
 // TestWinner trains the best trial again from the same seed, now with the test learners.
-func (s *Sweep) TestWinner(ctx context.Context, in *Store) (*Run, error) {
+func (s *Sweep) TestWinner(ctx context.Context, in *Keeper) (*Run, error) {
 	best, err := s.winner()
 	if err != nil {
 		return nil, err
@@ -133,17 +133,17 @@ const (
 )
 
 // hopeless is true of a trial that would stay behind the pilot even if it kept its pace for as many
-// more epochs as either has had. Curves flatten, so that is generous. It reads only the trial's own
-// curve and the pilot's result: the verdict is the same in any order and on any shard.
-func hopeless(curve []model.Epoch, mostEpochs int, pilot *Result) bool {
-	if len(curve) <= paceEpochs || pilot.Status != Finished {
+// more epochs as either has had. Gains shrink, so that is generous. It reads only the trial's own
+// epochs and the pilot's result: the verdict is the same in any order and on any shard.
+func hopeless(done []model.Epoch, mostEpochs int, pilot *Result) bool {
+	if len(done) <= paceEpochs || pilot.Status != Finished {
 		return false
 	}
 	best := func(epochs []model.Epoch) metrics.Figure {
 		return slices.MaxFunc(epochs, func(a, b model.Epoch) int { return cmp.Compare(a.ValidAUC, b.ValidAUC) }).ValidAUC
 	}
-	now := best(curve)
-	pace := (now - best(curve[:len(curve)-paceEpochs])) / paceEpochs
-	ahead := min(mostEpochs-len(curve), max(pilot.Epochs, len(curve)))
+	now := best(done)
+	pace := (now - best(done[:len(done)-paceEpochs])) / paceEpochs
+	ahead := min(mostEpochs-len(done), max(pilot.Epochs, len(done)))
 	return now+pace*metrics.Figure(ahead) < pilot.Valid.AUC-nearEnough
 }

@@ -13,7 +13,7 @@ import (
 )
 
 func testSweep(d *Data) *Sweep {
-	space := must(ReadSpace([]byte("rate: [0.00001, 0.003, 0.02, 900]\nslots: 2, 4\ndim: 8\nbatch: 8\nepochs: 5")))
+	space := must(ReadSpace("cldkt", []byte("rate: [0.00001, 0.003, 0.02, 900]\nslots: 2, 4\ndim: 8\nbatch: 8\nepochs: 5")))
 	return must(d.Sweep(Search{Model: "cldkt-l", Space: space}))
 }
 
@@ -102,7 +102,7 @@ func TestHopeless(t *testing.T) {
 func TestPoints(t *testing.T) {
 	defaults := model.Config{Dim: 32, Rate: 0.008}
 	points := func(file string, count int, seed uint64) []point {
-		return must(must(ReadSpace([]byte(file))).points(defaults, count, seed))
+		return must(must(ReadSpace("cldkt", []byte(file))).points(defaults, count, seed))
 	}
 	want := []point{{"dim": 48, "rate": 0.01}, {"dim": 16, "rate": 0.001}, {"dim": 48, "rate": 0.001}, {"dim": 16, "rate": 0.01}}
 	for _, file := range []string{"dim: [16, 48]\nrate: [1e-3, 0.01]", `{"rate": [0.01, 0.001, 0.01], "Dim": [48, 16]}`, "\ufeffdim: 16, 48\r\nrate: 0.001,0.01\r\n"} {
@@ -142,17 +142,17 @@ func TestBadSpaces(t *testing.T) {
 		"dim: []": "must be a number", "dim: 1.5": "whole number", "rate: NaN": "must be a number", "dim: big": "must be a number",
 		"dim: 64..8": "LOW..HIGH", "dim: 1..2..3": "LOW..HIGH", "dropout: 0...5": "LOW..HIGH", "rate: {min: 1}": "must be a number",
 	} {
-		if _, err := ReadSpace([]byte(file)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := ReadSpace("cldkt", []byte(file)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", file, err, want)
 		}
 	}
 	huge := Space{}
 	for _, name := range []string{"dim", "slots", "batch", "window", "epochs"} {
-		if err := huge.Set(name, "1,2,3,4,5,6,7"); err != nil {
+		if err := huge.Set("cldkt", name, "1,2,3,4,5,6,7"); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if _, err := huge.points(model.Config{}, 0, 1); err == nil || !strings.Contains(err.Error(), "--trials") {
+	if _, err := huge.points(model.Config{}, 0, 1); err == nil || !strings.Contains(err.Error(), "Trials") {
 		t.Errorf("a grid of 16,807: %v", err)
 	}
 }

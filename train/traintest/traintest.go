@@ -33,7 +33,8 @@ func Read(t testing.TB, text string, protocol data.Protocol) *data.Log {
 
 func configure(t testing.TB, name string, log *data.Log, changes map[string]float64) model.Config {
 	t.Helper()
-	config, err := model.Configure(name, model.SizeOf(log), changes)
+	definition, _ := model.Lookup(name) // Configure gives the error
+	config, err := model.Configure(name, model.SizeOf(log), definition.Among(changes))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -43,7 +44,12 @@ func configure(t testing.TB, name string, log *data.Log, changes map[string]floa
 // Train trains a model with its defaults, for two epochs.
 func Train(t testing.TB, name string, log *data.Log, seed int) *model.Model {
 	t.Helper()
-	config := configure(t, name, log, map[string]float64{"epochs": 2, "batch": 4, "seed": float64(seed)})
+	return trainWith(t, name, log, map[string]float64{"epochs": 2, "batch": 4, "seed": float64(seed)})
+}
+
+func trainWith(t testing.TB, name string, log *data.Log, changes map[string]float64) *model.Model {
+	t.Helper()
+	config := configure(t, name, log, changes)
 	split, err := log.FoldSplit(1, 1)
 	if err != nil {
 		t.Fatal(err)
@@ -53,6 +59,13 @@ func Train(t testing.TB, name string, log *data.Log, seed int) *model.Model {
 		t.Fatal(err)
 	}
 	return result.Trained
+}
+
+// OfClass trains the default model very briefly, for its mastery: the curve does not depend on the networks.
+func OfClass(t testing.TB, class sim.Class, style sim.Style) *model.Model {
+	t.Helper()
+	log := Read(t, style.CSV(class), data.Answers)
+	return trainWith(t, model.Default, log, map[string]float64{"epochs": 1, "members": 1, "dim": 2, "slots": 1})
 }
 
 // Default is the default model, trained on Course.

@@ -59,10 +59,17 @@ type Listing struct {
 	Others   []string
 	resolved map[string]bool
 	archives []io.Closer
+	opened   []*File
 }
+
+// CloseLater has Close take care of a file, should nothing else.
+func (l *Listing) CloseLater(file *File) { l.opened = append(l.opened, file) }
 
 // Close closes the archives, whose members cannot be opened afterwards.
 func (l *Listing) Close() {
+	for _, file := range l.opened {
+		file.Close()
+	}
 	for _, archive := range l.archives {
 		archive.Close()
 	}

@@ -110,6 +110,9 @@ type objects struct {
 	ahead       []object
 	line        int
 	keys, cells []string
+	// places numbers the keys, and filled lists the cells of the latest row, so that a row costs only what it holds.
+	places map[string]int
+	filled []int
 }
 
 func openObjects(r io.Reader) (Rows, error) {
@@ -126,15 +129,41 @@ func openObjects(r io.Reader) (Rows, error) {
 	if len(o.ahead) == 1 {
 		o.ahead = o.ahead[0].unwrapped()
 	}
-	keys := fields{}
+	o.nameColumns()
+	return o, nil
+}
+
+// manyKeys is more than a table has columns, unless some keys are data.
+const manyKeys = 1000
+
+func (o *objects) nameColumns() {
+	counts := map[string]int{}
 	for _, next := range o.ahead {
-		next.fields.flatten("", keys)
+		for key := range next.flat() {
+			counts[key]++
+		}
 	}
 	// A key that no role needs may hold a map with keys without number, so the deepest are dropped first.
-	o.keys = slices.Sorted(maps.Keys(keys))
+	o.keys = slices.Sorted(maps.Keys(counts))
 	slices.SortStableFunc(o.keys, func(a, b string) int { return strings.Count(a, ".") - strings.Count(b, ".") })
+	if len(o.keys) > manyKeys { // nothing then need look past a row's first cells
+		isRare := func(key string) int { return min(len(o.ahead)/(2*counts[key]), 1) }
+		slices.SortStableFunc(o.keys, func(a, b string) int { return isRare(a) - isRare(b) })
+	}
 	o.keys = o.keys[:min(len(o.keys), MaxColumns)]
-	return o, nil
+	o.places = make(map[string]int, len(o.keys))
+	for place, key := range o.keys {
+		o.places[key] = place
+	}
+}
+
+func (o object) flat() fields {
+	if !o.nested {
+		return o.fields
+	}
+	flat := make(fields, 2*len(o.fields))
+	o.fields.flatten("", flat)
+	return flat
 }
 
 // unwrapped is the rows that an object lists, or else the object itself.
@@ -174,13 +203,15 @@ func (o *objects) Next() (_ []string, err error) {
 		return nil, err
 	}
 	o.line = next.line
-	flat := next.fields
-	if next.nested {
-		flat = make(fields, len(o.keys))
-		next.fields.flatten("", flat)
+	for _, place := range o.filled {
+		o.cells[place] = ""
 	}
-	for i, key := range o.keys {
-		o.cells[i] = cellText(flat[key])
+	o.filled = o.filled[:0]
+	for key, value := range next.flat() {
+		if place, named := o.places[key]; named {
+			o.cells[place] = cellText(value)
+			o.filled = append(o.filled, place)
+		}
 	}
 	return o.cells, nil
 }

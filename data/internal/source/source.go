@@ -14,6 +14,8 @@ import (
 	"os"
 	"unsafe"
 
+	"cldkt-gpu/internal/option"
+
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -81,6 +83,7 @@ func (f *File) Close() {
 	for _, closer := range f.closers {
 		closer.Close()
 	}
+	f.closers = nil
 }
 
 // LineWord is what users call a row of this file.
@@ -134,8 +137,8 @@ func openText(r io.Reader) (*File, error) {
 	n, _ := io.ReadFull(f.replay.rewind(), start) // an error comes back when the rows are read
 	start = start[:n]
 	if first, _, _ := bytes.Cut(start, []byte("\n")); bytes.IndexByte(first, 0) >= 0 {
-		return nil, errors.New("not a kind of file that can be read: give text, Parquet or xlsx, plain, zipped or gzipped; " +
-			"text that is not UTF-8 needs --encoding NAME, such as utf-16le")
+		return nil, option.Errorf("not a kind of file that can be read: give text, Parquet or xlsx, plain, zipped or gzipped; " +
+			"text that is not UTF-8 needs {Encoding} NAME, such as utf-16le")
 	}
 	if open := jsonOpener(start); open != nil {
 		f.Kind = JSON

@@ -107,16 +107,25 @@ class Call:
         failure: list[str] = []
         private = f"{self.folder}{os.sep}"
         with _started(arguments, output, self._descriptors) as process, _StatusLine() as status:
-            for raw in process.stderr or ():
-                line = raw.rstrip().replace(private, "")
-                kind, _, text = line.partition(": ")
-                if failure or kind in ("cldkt-gpu", "panic", "fatal error"):
-                    failure.append(line.removeprefix("cldkt-gpu: "))
+            for kind, raw in map(_event, process.stderr or ()):
+                text = raw.replace(private, "")
+                if kind == "error":
+                    failure.append(text)
                 elif kind in ("note", "warning"):
                     notes.append(text)
                 elif self._progress and private not in raw:
-                    status.show(line, lasting=kind in ("data", "device", "report"))
+                    lasting = kind != "progress"
+                    status.show(f"{kind}: {text}" if lasting else text, lasting)
             return notes, process.wait(), "\n".join(failure)
+
+
+def _event(line: str) -> tuple[str, str]:
+    """Return a message's kind and text. Only a crash writes anything but JSON."""
+    try:
+        event = json.loads(line)
+        return event["kind"], event["text"]
+    except (ValueError, TypeError, KeyError):
+        return "error", line.rstrip()
 
 
 @contextmanager
@@ -126,6 +135,7 @@ def _started(
     # In a session of its own, the program gets our signal alone. A second would end it before it saved.
     with subprocess.Popen(
         arguments,
+        env={**os.environ, "CLDKT_GPU_EVENTS": "json"},
         stdin=subprocess.DEVNULL,
         stdout=output,
         stderr=subprocess.PIPE,

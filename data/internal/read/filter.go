@@ -1,0 +1,87 @@
+package read
+
+import (
+	"encoding/csv"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+)
+
+// Words are values that cells are held against. They match in any letter case, 1 matches 1.0, * any text,
+// and an empty word any empty cell.
+type Words []word
+
+type word struct {
+	text     string
+	number   float64
+	isNumber bool
+	pattern  *regexp.Regexp
+}
+
+// NewWords prepares texts for Has.
+func NewWords(texts ...string) (list Words) {
+	for _, text := range texts {
+		w := word{text: strings.TrimSpace(text)}
+		if w.number, w.isNumber = ParseNumber(w.text); strings.Contains(text, "*") && utf8.ValidString(text) && w.text != "*" {
+			w.pattern = regexp.MustCompile(`(?is)^` + strings.ReplaceAll(regexp.QuoteMeta(w.text), `\*`, ".*") + `$`)
+		}
+		list = append(list, w)
+	}
+	return list
+}
+
+// Has reports whether a cell matches any of the words.
+func (list Words) Has(cell string) bool {
+	for i := range list {
+		w := &list[i]
+		if strings.EqualFold(w.text, cell) || w.text == "" && IsMissing(cell) || w.pattern != nil && w.pattern.MatchString(cell) {
+			return true
+		}
+		if w.isNumber {
+			if n, ok := ParseNumber(cell); ok && n == w.number {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// SplitWords cuts a flag's value at its commas. Quotes keep a comma within a word.
+func SplitWords(list string) []string {
+	reader := csv.NewReader(strings.NewReader(list))
+	reader.LazyQuotes, reader.TrimLeadingSpace = true, true
+	if words, err := reader.Read(); err == nil {
+		return words
+	}
+	return []string{list}
+}
+
+// Condition holds for a row whose cell is one of some values or, if it is Negated, none of them. The cell of a
+// column that the table lacks is empty.
+type Condition struct {
+	Columns Columns
+	Values  Words
+	Negated bool
+}
+
+// Drop leaves out the rows that meet all of its conditions.
+type Drop struct {
+	When   []Condition
+	Reason Reason
+}
+
+func (t *table) meets(c *Condition) bool { return c.Values.Has(t.firstFilled(c.Columns)) != c.Negated }
+
+// dropped says why the current row is left out, or returns "".
+func (t *table) dropped() Reason {
+	for _, drop := range t.Drops {
+		met := 0
+		for met < len(drop.When) && t.meets(&drop.When[met]) {
+			met++
+		}
+		if met == len(drop.When) {
+			return drop.Reason
+		}
+	}
+	return ""
+}

@@ -1,0 +1,117 @@
+package data
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// export has a span of each learner's rows of a retried log, which gives each learner a hundred or so.
+func export(lines []string, from, to float64) string {
+	byLearner := map[string][]string{}
+	for _, line := range lines {
+		learner, _, _ := strings.Cut(line, ",")
+		byLearner[learner] = append(byLearner[learner], line)
+	}
+	var text strings.Builder
+	for learner := range len(byLearner) {
+		own := byLearner[fmt.Sprint("u", learner)]
+		text.WriteString(strings.Join(own[int(from*float64(len(own))):int(to*float64(len(own)))], ""))
+	}
+	return text.String()
+}
+
+func TestOverlappingExportsCountOnce(t *testing.T) {
+	for seed := range uint64(8) {
+		lines := retried(seed, 0.4)
+		for name, spans := range map[string][][2]float64{
+			"a later one":           {{0, 0.6}, {0, 1}},
+			"the later one first":   {{0, 1}, {0, 0.6}},
+			"three":                 {{0, 0.7}, {0, 0.3}, {0, 1}},
+			"windows":               {{0, 0.6}, {0.3, 1}},
+			"windows, latest first": {{0.3, 1}, {0, 0.6}},
+			"the same":              {{0, 1}, {0, 1}},
+			"none":                  {{0, 0.5}, {0.5, 1}},
+			"some":                  {{0, 0.3}, {0, 0.6}, {0.6, 1}},
+		} {
+			var files []string
+			var appended string
+			for i, span := range spans {
+				files = append(files, fmt.Sprint(i, ".csv"), untimedHeader+export(lines, span[0], span[1]))
+				appended += files[len(files)-1]
+			}
+			paths := writeFiles(t, files...)
+			for _, o := range []Options{{MapRows: true}, columns("skill", "none"), {Rules: Rules{Duplicates: "drop"}}} {
+				want := mustRead(t, untimedHeader+strings.Join(lines, ""), Options{Columns: o.Columns})
+				l, err := Read(paths, o)
+				if err != nil {
+					t.Fatal(name, err)
+				}
+				checkShape(t, l)
+				for _, got := range []*Log{l, mustRead(t, appended, o)} {
+					if got.Summary.Checksum != want.Summary.Checksum {
+						t.Fatalf("seed %d, %s, %+v: %d answers, want %d", seed, name, o, got.Len(), want.Len())
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestExportsPastedTogetherAreRefusedUntilDecided(t *testing.T) {
+	lines := retried(1, 0.4)
+	text := untimedHeader + export(lines, 0, 0.3) + export(lines, 0, 0.6) + export(lines, 0, 1)
+	_, err := readText(text, Options{})
+	wantError(t, err, "Duplicates drop", "Duplicates keep")
+	dropped := mustRead(t, text, Options{MapRows: true}.with(Rules{Duplicates: "drop"}))
+	wantHistories(t, dropped, histories(mustRead(t, untimedHeader+strings.Join(lines, ""), Options{})))
+	wantHistories(t, mustRead(t, text, Options{Trained: stored(t, dropped)}), histories(dropped))
+}
+
+func TestAQuizTakenAgainIsNoOverlap(t *testing.T) {
+	for seed := range uint64(20) {
+		random := rand.New(rand.NewPCG(seed, 2))
+		sittings, questions := [2]string{untimedHeader, untimedHeader}, 4+int(seed%8)
+		for learner := range 30 {
+			for item := range questions {
+				correct := min(random.IntN(4), 1)
+				for i := range sittings {
+					sittings[i] += fmt.Sprintf("u%d,q%d,s%d,%d\n", learner, item, item%3, correct)
+					if random.IntN(8) == 0 { // most answer as before
+						correct = 1 - correct
+					}
+				}
+			}
+		}
+		l, err := Read(writeFiles(t, "pre.csv", sittings[0], "post.csv", sittings[1]), Options{})
+		if err != nil || l.Len() != 2*30*questions {
+			t.Fatalf("seed %d: %v", seed, err)
+		}
+	}
+}
+
+func TestAlignFindsTheLongestMatch(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 3))
+	draw := func() (steps []step) {
+		for range 1 + random.IntN(12) {
+			steps = append(steps, step{outcome: Outcome(random.IntN(2))})
+		}
+		return steps
+	}
+	for range 2000 {
+		first, second := draw(), draw()
+		want := 0
+		for at := range first {
+			size := min(len(first)-at, len(second))
+			counts := at == 0 || at+size == len(first) || size >= longMatch
+			if counts && slices.Equal(first[at:at+size], second[:size]) {
+				want = max(want, size)
+			}
+		}
+		if m := align(first, second, sameRow); m.size != want || !slices.Equal(first[m.at:m.at+m.size], second[:want]) {
+			t.Fatalf("%v and %v share %d rows at %d, want %d", first, second, m.size, m.at, want)
+		}
+	}
+}
