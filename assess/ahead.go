@@ -30,7 +30,8 @@ func ParseHorizon(text string) (Horizon, error) {
 	if steps, err := strconv.Atoi(text); err == nil && steps > 0 {
 		return Horizon{Steps: steps}, nil
 	}
-	return Horizon{}, option.Errorf("{Ahead} must be a number of answers such as 10, or a share such as 50%%, not %q", text)
+	return Horizon{}, option.Errorf("{Ahead} must be a number of answers such as 10, or a share such as 50%%, not %q",
+		text)
 }
 
 func (h Horizon) String() string {
@@ -51,7 +52,8 @@ func (h Horizon) Hidden(s model.Selection) model.Selection {
 	})
 }
 
-// Ahead is how well a model predicts the hidden answers, in pyKT's two forms. It is told which questions come, and when.
+// Ahead is how well a model predicts the hidden answers, in pyKT's two forms. It is told which questions come, and
+// when.
 type Ahead struct {
 	Horizon
 	// OneStep is the usual prediction of the same answers, with nothing hidden.
@@ -63,15 +65,18 @@ type Ahead struct {
 }
 
 // MeasureAhead takes the usual scores of a selection, as Model.Assess gives them.
-func MeasureAhead(trained *model.Model, backend ops.Backend, s model.Selection, scores []float32, h Horizon) (*Ahead, error) {
+func MeasureAhead(trained *model.Model, backend ops.Backend, s model.Selection, scores []float32,
+	h Horizon) (*Ahead, error) {
 	hidden := h.Hidden(s)
 	var usual []float32
 	var outcomes []data.Outcome
 	for p := range hidden.Among(scores) {
-		usual, outcomes = append(usual, p.P), append(outcomes, s.Log.Outcome[p.Row])
+		usual = append(usual, p.P)
+		outcomes = append(outcomes, s.Log.Outcome[p.Row])
 	}
 	ahead := &Ahead{Horizon: h, OneStep: metrics.Measure(usual, outcomes)}
-	for accumulative, figures := range map[bool]*metrics.Metrics{false: &ahead.NonAccumulative, true: &ahead.Accumulative} {
+	for accumulative, figures := range map[bool]*metrics.Metrics{false: &ahead.NonAccumulative,
+		true: &ahead.Accumulative} {
 		p, err := ScoreAhead(trained, backend, hidden, accumulative)
 		if err != nil {
 			return nil, err
@@ -83,7 +88,8 @@ func MeasureAhead(trained *model.Model, backend ops.Backend, s model.Selection, 
 
 // ScoreAhead returns a probability for each selected answer in turn. The model gets a copy of the log that has
 // none of their outcomes.
-func ScoreAhead(trained *model.Model, backend ops.Backend, hidden model.Selection, accumulative bool) ([]float32, error) {
+func ScoreAhead(trained *model.Model, backend ops.Backend, hidden model.Selection,
+	accumulative bool) ([]float32, error) {
 	lengths := make([]int, len(hidden.Log.Learners))
 	for _, learner := range hidden.Learners {
 		lengths[learner] = hidden.Log.Length(learner)
@@ -93,7 +99,8 @@ func ScoreAhead(trained *model.Model, backend ops.Backend, hidden model.Selectio
 	for i, learner := range hidden.Learners {
 		start, end := blind.Rows(learner)
 		for row := start + hidden.From(i) - int(hidden.Log.Start[learner]); row < end; row++ {
-			blind.Outcome[row], rows = data.Unanswered, append(rows, row)
+			blind.Outcome[row] = data.Unanswered
+			rows = append(rows, row)
 		}
 	}
 	byRow := make([]float32, blind.Len())

@@ -18,13 +18,15 @@ func eachAhead(t *testing.T, test func(t *testing.T, m *model.Model, hidden mode
 	withFeatures := must(model.Lookup("dkt-forget"))
 	withFeatures.Name, withFeatures.Windowed = "windowed-features", true
 	model.Register(withFeatures)
-	log := traintest.Read(t, sim.Class{Learners: 20, Answers: 25, Ragged: true, Skills: 4, Items: 12, Untidy: true}.CSV(), data.Answers)
+	log := traintest.Read(t,
+		sim.Class{Learners: 20, Answers: 25, Ragged: true, Skills: 4, Items: 12, Untidy: true}.CSV(), data.Answers)
 	split := must(log.FoldSplit(1, 1))
 	for _, name := range model.Names() {
 		t.Run(name, func(t *testing.T) {
 			small := must(model.Lookup(name)).Among(map[string]float64{"epochs": 2, "dim": 8, "window": 7})
 			config := must(model.Configure(name, model.SizeOf(log), small))
-			m := must(train.Run(t.Context(), train.Job{Log: log, Split: split, Config: config, Backend: cpu.New(1), SkipCurve: true})).Trained
+			m := must(train.Run(t.Context(), train.Job{Log: log, Split: split, Config: config, Backend: cpu.New(1),
+				SkipCurve: true})).Trained
 			test(t, m, assess.Horizon{Share: 0.6}.Hidden(model.Tested(log, split)))
 		})
 	}
@@ -42,11 +44,13 @@ func TestPredictingAheadSeesNoHiddenOutcome(t *testing.T) {
 			log.Outcome[p.Row] ^= 1
 		}
 		for _, accumulative := range []bool{false, true} {
-			if !slices.Equal(must(assess.ScoreAhead(m, cpu.New(1), flipped, accumulative)), must(assess.ScoreAhead(m, cpu.New(1), hidden, accumulative))) {
+			if !slices.Equal(must(assess.ScoreAhead(m, cpu.New(1), flipped, accumulative)),
+				must(assess.ScoreAhead(m, cpu.New(1), hidden, accumulative))) {
 				t.Errorf("hidden outcomes changed a prediction, with accumulative=%t", accumulative)
 			}
 		}
-		if slices.Equal(must(m.Score(cpu.New(1), &log, hidden.Learners)), must(m.Score(cpu.New(1), hidden.Log, hidden.Learners))) {
+		if slices.Equal(must(m.Score(cpu.New(1), &log, hidden.Learners)),
+			must(m.Score(cpu.New(1), hidden.Log, hidden.Learners))) {
 			t.Error("they change none of the usual predictions either")
 		}
 	})
@@ -83,7 +87,8 @@ func TestEachFormOfPredictingAheadIsItsDefinition(t *testing.T) {
 func TestAHorizonHidesTheEndOfWhatIsScored(t *testing.T) {
 	log := traintest.Read(t, sim.Class{Learners: 1, Answers: 14, Skills: 2, Items: 4}.CSV(), data.Answers)
 	scored := model.Selection{Log: log, Learners: []int32{0}, Skipped: []int{4}}
-	for horizon, want := range map[assess.Horizon]int{{Steps: 3}: 11, {Steps: 50}: 4, {Share: 0.9}: 5, {Share: 0.25}: 11, {Share: 1}: 4} {
+	for horizon, want := range map[assess.Horizon]int{{Steps: 3}: 11, {Steps: 50}: 4, {Share: 0.9}: 5,
+		{Share: 0.25}: 11, {Share: 1}: 4} {
 		if got := horizon.Hidden(scored).From(0); got != want {
 			t.Errorf("%v starts at %d, not %d", horizon, got, want)
 		}

@@ -54,8 +54,10 @@ func MeasureMastery(trained *model.Model, s model.Selection) (Behaviour, error) 
 		total.add(t)
 	}
 	share := func(part float64, whole int) float64 { return part / float64(max(whole, 1)) }
-	b := Behaviour{Forecasts: judge(total.guesses), Gaps: byGap(total.guesses, m.Timed()), Rights: total.answers[data.Right], Wrongs: total.answers[data.Wrong]}
-	b.Rises, b.Falls = share(float64(total.expected[data.Right]), b.Rights), share(float64(total.expected[data.Wrong]), b.Wrongs)
+	b := Behaviour{Forecasts: judge(total.guesses), Gaps: byGap(total.guesses, m.Timed()),
+		Rights: total.answers[data.Right], Wrongs: total.answers[data.Wrong]}
+	b.Rises = share(float64(total.expected[data.Right]), b.Rights)
+	b.Falls = share(float64(total.expected[data.Wrong]), b.Wrongs)
 	for i := 0; i < len(absences) && m.Timed(); i++ {
 		b.Away = append(b.Away, absences[i])
 		b.Away[i].Mastery = share(total.away[i], total.skills)

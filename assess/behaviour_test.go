@@ -14,7 +14,8 @@ import (
 
 func TestMeasureCountsEachSkillOfEachAnswer(t *testing.T) {
 	m := must(live.New(traintest.Default(t, 1)))
-	log := traintest.Read(t, sim.Header+"a,q3,s0~~s1,1600000000,1\na,q7,,1600000100,1\nb,q1,s0,1600000000,0\n", data.Answers)
+	log := traintest.Read(t, sim.Header+"a,q3,s0~~s1,1600000000,1\na,q7,,1600000100,1\nb,q1,s0,1600000000,0\n",
+		data.Answers)
 	b := must(assess.MeasureMastery(m.Trained(), model.Selection{Log: log, Learners: log.Everyone()}))
 	fell := m.Replay(log, 1).Mastery(time.Time{}, "s0")[0] < m.NewLearner().Mastery(time.Time{}, "s0")[0]
 	if b.Rights != 2 || b.Wrongs != 1 || (b.Falls == 1) != fell || len(b.Away) != 6 || !(b.AUC >= 0) {
@@ -31,7 +32,8 @@ func TestMeasureSetsMasteryBesideABaselineByGap(t *testing.T) {
 	for _, gap := range b.Gaps {
 		answers += gap.Answers
 	}
-	if first := b.Gaps[len(b.Gaps)-1]; answers != log.Len() || first.Name != "first answer" || first.Baseline.AUC != 0.5 {
+	if first := b.Gaps[len(b.Gaps)-1]; answers != log.Len() || first.Name != "first answer" ||
+		first.Baseline.AUC != 0.5 {
 		t.Errorf("%d of %d answers have a gap, and the last is %+v", answers, log.Len(), first)
 	}
 	// The baseline knows nothing of forgetting, which is most of what differs within one of these learners.

@@ -22,9 +22,12 @@ type Support struct {
 
 func (s *Support) add(log *data.Log, learner int32, row int, difficulty float64) {
 	if s.last != learner+1 {
-		s.Learners, s.last = s.Learners+1, learner+1
+		s.Learners++
+		s.last = learner + 1
 	}
-	s.Answers, s.Right, s.Row = s.Answers+1, s.Right+int(log.Outcome[row]), row
+	s.Answers++
+	s.Right += int(log.Outcome[row])
+	s.Row = row
 	s.Difficulty += (difficulty - s.Difficulty) / float64(s.Answers)
 }
 
@@ -49,7 +52,8 @@ func ContentOf(m *model.Model, backend ops.Backend, log *data.Log) (*Content, er
 	for row, skills := range log.SkillSet {
 		if q := (question{skills, log.ItemOf(row)}); numbers[q] == 0 {
 			rows, histories = append(rows, int32(row)), append(histories, int32(len(rows)))
-			numbers[q], start = int32(len(rows)), append(start, int32(len(rows)))
+			numbers[q] = int32(len(rows))
+			start = append(start, int32(len(rows)))
 		}
 	}
 	chances, err := m.Score(backend, log.Excerpt(start, rows), histories)

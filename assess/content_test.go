@@ -30,7 +30,8 @@ func TestItemsHaveTheirTrueDifficultyAndOnlyFittedAnswers(t *testing.T) {
 	met := map[[2]int32]bool{}
 	for learner, row := range log.RowsOf(append(split.Train, split.Valid...)) {
 		s := &want[log.Item[row]]
-		if s.Answers, s.Right = s.Answers+1, s.Right+int(log.Outcome[row]); !met[[2]int32{learner, log.Item[row]}] {
+		s.Answers, s.Right = s.Answers+1, s.Right+int(log.Outcome[row])
+		if !met[[2]int32{learner, log.Item[row]}] {
 			s.Learners, met[[2]int32{learner, log.Item[row]}] = s.Learners+1, true
 		}
 	}
@@ -39,7 +40,8 @@ func TestItemsHaveTheirTrueDifficultyAndOnlyFittedAnswers(t *testing.T) {
 		if w := want[item]; got.Answers != w.Answers || got.Right != w.Right || got.Learners != w.Learners {
 			t.Errorf("item %d has %+v, not %+v", item, got, w)
 		}
-		truth, learned = append(truth, sim.Difficulty(must(strconv.Atoi(log.Items[item])))), append(learned, got.Difficulty)
+		truth = append(truth, sim.Difficulty(must(strconv.Atoi(log.Items[item]))))
+		learned = append(learned, got.Difficulty)
 	}
 	if r := stat.Correlation(truth, learned, nil); !(r > 0.95) {
 		t.Errorf("difficulties correlate with the truth at %v", r)
@@ -53,7 +55,8 @@ func trueHalfLives(class sim.Class) (days []float64) {
 		last[skill] = map[int]int64{}
 	}
 	for a := range class.All() {
-		if last[a.Skills[0]][a.Learner] = a.Time; truths[a.Learner] == nil {
+		last[a.Skills[0]][a.Learner] = a.Time
+		if truths[a.Learner] == nil {
 			truths[a.Learner] = class.Truth(a.Learner)
 		}
 	}
@@ -85,7 +88,8 @@ func TestHalfLivesFollowTheTruth(t *testing.T) {
 		learned[must(strconv.Atoi(fitted.Skills[skill]))] = f.HalfLife.Hours() / 24
 	}
 	r, ratio := stat.Correlation(truth, learned, nil), stat.Mean(learned, nil)/stat.Mean(truth, nil)
-	if t.Logf("correlation %.2f, ratio %.2f", r, ratio); !(r > 0.7 && math.Abs(math.Log2(ratio)) < 1) {
+	t.Logf("correlation %.2f, ratio %.2f", r, ratio)
+	if !(r > 0.7 && math.Abs(math.Log2(ratio)) < 1) {
 		t.Errorf("half-lives %.1f, and the truth %.1f", learned, truth)
 	}
 }

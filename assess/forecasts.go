@@ -62,14 +62,18 @@ func newGuess(m *live.Model, l *live.Learner, skills []string, mastery []float32
 }
 
 func judge(guesses []guess) Forecasts {
-	p, outcomes, learners := make([]float32, len(guesses)), make([]data.Outcome, len(guesses)), make([]int32, len(guesses))
+	p := make([]float32, len(guesses))
+	outcomes := make([]data.Outcome, len(guesses))
+	learners := make([]int32, len(guesses))
 	quality := func(of func(guess) float32) Quality {
 		for i, g := range guesses {
 			p[i], outcomes[i], learners[i] = of(g), g.outcome, g.learner
 		}
-		return Quality{metrics.Measure(p, outcomes), metrics.Calibration(p, outcomes), metrics.Within(p, outcomes, learners)}
+		return Quality{metrics.Measure(p, outcomes), metrics.Calibration(p, outcomes),
+			metrics.Within(p, outcomes, learners)}
 	}
-	return Forecasts{quality(func(g guess) float32 { return g.mastery }), quality(func(g guess) float32 { return g.baseline })}
+	return Forecasts{quality(func(g guess) float32 { return g.mastery }),
+		quality(func(g guess) float32 { return g.baseline })}
 }
 
 // band is the gaps up to some length, from where the last band ends.
@@ -79,9 +83,11 @@ type band struct {
 }
 
 var (
-	timeBands = []band{{"up to 10 minutes", 10 * minute}, {"up to a day", day}, {"up to a week", 7 * day}, {"up to a month", 30 * day},
+	timeBands = []band{{"up to 10 minutes", 10 * minute}, {"up to a day", day}, {"up to a week", 7 * day},
+		{"up to a month", 30 * day},
 		{"over a month", firstMeeting - 1}, {"first answer", firstMeeting}}
-	stepBands = []band{{"next answer", 1}, {"up to 10 answers", 10}, {"up to 100 answers", 100}, {"over 100 answers", firstMeeting - 1}, {"first answer", firstMeeting}}
+	stepBands = []band{{"next answer", 1}, {"up to 10 answers", 10}, {"up to 100 answers", 100},
+		{"over 100 answers", firstMeeting - 1}, {"first answer", firstMeeting}}
 )
 
 func byGap(guesses []guess, timed bool) (gaps []Gap) {

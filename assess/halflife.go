@@ -46,7 +46,8 @@ func Fadings(trained *model.Model, log *data.Log) ([]Fading, error) {
 	})
 	sums, counts := make([][]float64, len(log.Skills)), make([]float64, len(log.Skills))
 	for _, v := range slices.Concat(visits...) {
-		if counts[v.skill]++; sums[v.skill] == nil {
+		counts[v.skill]++
+		if sums[v.skill] == nil {
 			sums[v.skill] = make([]float64, len(waits))
 		}
 		for i, mastery := range v.fall {
@@ -59,10 +60,12 @@ func Fadings(trained *model.Model, log *data.Log) ([]Fading, error) {
 			continue
 		}
 		f, half := &fadings[skill], (sum[0]+sum[len(sum)-1])/2
-		if f.Fresh, f.Faded = sum[0]/counts[skill], sum[len(sum)-1]/counts[skill]; f.Fresh-f.Faded >= leastFall {
+		f.Fresh, f.Faded = sum[0]/counts[skill], sum[len(sum)-1]/counts[skill]
+		if f.Fresh-f.Faded >= leastFall {
 			next := slices.IndexFunc(sum, func(mastery float64) bool { return mastery <= half })
 			early := (half - sum[next]) / (sum[next-1] - sum[next])
-			f.HalfLife = time.Duration(math.Expm1(early*math.Log1p(waits[next-1].Seconds())+(1-early)*math.Log1p(waits[next].Seconds())) * float64(time.Second))
+			f.HalfLife = time.Duration(math.Expm1(early*math.Log1p(waits[next-1].Seconds())+
+				(1-early)*math.Log1p(waits[next].Seconds())) * float64(time.Second))
 		}
 	}
 	return fadings, nil
@@ -77,12 +80,16 @@ type visit struct {
 
 // lastVisits lists each learner's in order. A skill with many learners has only some, taken evenly.
 func lastVisits(log *data.Log) [][]visit {
-	visits, learners, met := make([][]visit, len(log.Learners)), make([]int, len(log.Skills)), make([]int, len(log.Skills))
+	visits := make([][]visit, len(log.Learners))
+	learners := make([]int, len(log.Skills))
+	met := make([]int, len(log.Skills))
 	for learner := range visits {
 		for start, row := log.Rows(int32(learner)); row > start; row-- {
 			for _, skill := range log.SkillsOf(row - 1) {
 				if met[skill] != learner+1 {
-					met[skill], learners[skill], visits[learner] = learner+1, learners[skill]+1, append(visits[learner], visit{skill: skill, row: row - 1})
+					met[skill] = learner + 1
+					learners[skill]++
+					visits[learner] = append(visits[learner], visit{skill: skill, row: row - 1})
 				}
 			}
 		}

@@ -22,7 +22,8 @@ type fault struct {
 }
 
 func (f *fault) add(learner, row int32) {
-	if f.count++; f.count == 1 {
+	f.count++
+	if f.count == 1 {
 		f.learner, f.row = learner, row
 	}
 }
@@ -53,7 +54,8 @@ func Cover(log *data.Log, folds []Fold, scores []data.Score) (byFold [][]float32
 		}
 		for p := range fold.Tested.Among(given) {
 			if !(p.P >= 0) {
-				if missing.add(p.Learner, p.Row); p.Row == log.Start[p.Learner] {
+				missing.add(p.Learner, p.Row)
+				if p.Row == log.Start[p.Learner] {
 					firsts.add(p.Learner, p.Row)
 				}
 			}
@@ -69,20 +71,24 @@ func Cover(log *data.Log, folds []Fold, scores []data.Score) (byFold [][]float32
 		}
 	}
 	refuse := func(f fault, problem, remedy string) error {
-		return option.Errorf(problem+", such as position %d of learner %.60q: "+remedy, f.count, f.row-log.Start[f.learner]+1, log.Learners[f.learner])
+		return option.Errorf(problem+", such as position %d of learner %.60q: "+remedy, f.count,
+			f.row-log.Start[f.learner]+1, log.Learners[f.learner])
 	}
 	const sameFolds = "give 'folds' and 'compare' the same log, and the same {Fold}, {Split} and {seed}"
 	switch {
 	case stray.count > 0:
 		return nil, refuse(stray, "predicts answers that are not tested here (%d)", sameFolds)
 	case doubled.count > 0:
-		return nil, refuse(doubled, "predicts some answers again (%d)", "give each one row, and tell repeats apart by a column fold or seed")
+		return nil, refuse(doubled, "predicts some answers again (%d)",
+			"give each one row, and tell repeats apart by a column fold or seed")
 	case missing.count > firsts.count:
 		return nil, refuse(missing, "lacks test answers (%d)", sameFolds)
 	case contradicting.count > 0:
-		return nil, refuse(contradicting, "gives answers another outcome or item than the log (%d)", "keep the order, or the positions, that 'folds' writes")
+		return nil, refuse(contradicting, "gives answers another outcome or item than the log (%d)",
+			"keep the order, or the positions, that 'folds' writes")
 	case missing.count > 0:
-		return nil, refuse(missing, "lacks learners' first answers (%d)", "{SkipFirst} leaves those out for every model")
+		return nil, refuse(missing, "lacks learners' first answers (%d)",
+			"{SkipFirst} leaves those out for every model")
 	}
 	return byFold, nil
 }

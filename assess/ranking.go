@@ -139,9 +139,11 @@ func (s Ranking) Verdict() string {
 	case level == nil:
 		return fmt.Sprintf("%s, and is clearly ahead of %s.", best, list(behind, "and", "all %d others"))
 	case behind == nil:
-		return fmt.Sprintf("%s, but this data does not tell it from %s.", best, list(level, "or", "any of the %d others"))
+		return fmt.Sprintf("%s, but this data does not tell it from %s.", best,
+			list(level, "or", "any of the %d others"))
 	}
-	return fmt.Sprintf("%s, and is clearly ahead of %s, but this data does not tell it from %s.", best, list(behind, "and", "%d others"), list(level, "or", ""))
+	return fmt.Sprintf("%s, and is clearly ahead of %s, but this data does not tell it from %s.", best,
+		list(behind, "and", "%d others"), list(level, "or", ""))
 }
 
 // list names a few models, and counts many if it is told how.

@@ -57,7 +57,8 @@ func newAttention(at site, op ops.Attention) *attention {
 	if op.Decay != nil {
 		k.decay = at.weight(op.Decay)
 	}
-	for _, m := range []*simd.Mat{&k.gaps, &k.visibility, &k.scores, &k.shares, &k.exponents, &k.kept, &k.faded, &k.weights, &k.dScores, &k.dWeights} {
+	for _, m := range []*simd.Mat{&k.gaps, &k.visibility, &k.scores, &k.shares, &k.exponents, &k.kept, &k.faded,
+		&k.weights, &k.dScores, &k.dWeights} {
 		*m = matrix(longest+tileQueries, tileQueries)
 	}
 	nearest := 0
@@ -172,7 +173,8 @@ func (k *attention) backward() {
 		k.softmaxBack(k.weights)
 		if k.op.Decay != nil {
 			dDecay := filled(k.top, 0)
-			k.FadeBack(k.keys, k.cols, k.dScores, k.dWeights, filled(k.sums, 0), dDecay, k.faded, k.kept, k.exponents, k.gap, k.slope)
+			k.FadeBack(k.keys, k.cols, k.dScores, k.dWeights, filled(k.sums, 0), dDecay, k.faded, k.kept, k.exponents,
+				k.gap, k.slope)
 			for _, term := range dDecay.Data {
 				k.decay.gradient().Data[k.head] += term
 			}

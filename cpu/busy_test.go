@@ -55,7 +55,8 @@ func BenchmarkBusyCores(b *testing.B) {
 	config, _ := model.Configure(model.Default, model.SizeOf(log), nil)
 	for b.Loop() {
 		c := &counter{Backend: cpu.New(0)}
-		result, err := train.Run(b.Context(), train.Job{Log: log, Split: split, Config: config, Backend: c, SkipCurve: true})
+		result, err := train.Run(b.Context(), train.Job{Log: log, Split: split, Config: config, Backend: c,
+			SkipCurve: true})
 		if err != nil {
 			b.Fatal(err)
 		}

@@ -25,7 +25,8 @@ func newCurve(at site) curve {
 // softplus also returns its derivative, which is the sigmoid.
 func softplus(x float64) (y, slope float64) {
 	small := math.Exp(-math.Abs(x))
-	if slope = 1 / (1 + small); x < 0 {
+	slope = 1 / (1 + small)
+	if x < 0 {
 		slope *= small
 	}
 	return max(x, 0) + math.Log1p(small), slope
@@ -34,7 +35,8 @@ func softplus(x float64) (y, slope float64) {
 // sigmoids returns sigmoid(x) and 1 less that.
 func sigmoids(x float64) (p, rest float64) {
 	small := math.Exp(-math.Abs(x))
-	if p, rest = 1/(1+small), small/(1+small); x < 0 {
+	p, rest = 1/(1+small), small/(1+small)
+	if x < 0 {
 		return rest, p
 	}
 	return p, rest
@@ -71,7 +73,8 @@ func curveAt(o, positives []float32, right, logTime float64, slopes []float32) (
 
 	byM := 1/m + 1/notM
 	byHigh, byExponent := byM*kept*high*notHigh, -byM*(high-low)*kept
-	for i, slope := range [...]float64{byHigh + byM*(1-kept)*low*notLow, byHigh * riseSlope, -2 * byExponent * decay * ageSlope} {
+	for i, slope := range [...]float64{byHigh + byM*(1-kept)*low*notLow, byHigh * riseSlope,
+		-2 * byExponent * decay * ageSlope} {
 		slopes[i], slopes[ops.CurveIfRight+i] = float32(slope), float32(slope*gainSlopes[i])
 	}
 	slopes[ops.CurveDecay] = float32(byExponent * age * decaySlope)

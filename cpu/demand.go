@@ -26,7 +26,8 @@ func (b *Backend) Needs(graph *ops.Graph, _ *ops.Inputs, c ops.Capacity) int64 {
 			perRow += node.Width
 		}
 	}
-	floats := int64(graph.Size) + int64(c.Slots)*int64(graph.StateWidth) + int64(min(b.threads, c.Windows))*int64(p.passRows+p.passWindows)*int64(perRow)
+	floats := int64(graph.Size) + int64(c.Slots)*int64(graph.StateWidth) +
+		int64(min(b.threads, c.Windows))*int64(p.passRows+p.passWindows)*int64(perRow)
 	for _, param := range graph.Params {
 		if !param.Table {
 			dense += param.Len()

@@ -28,7 +28,8 @@ func (k *linear) forward() {
 		start, from := k.bias.Repeat(0), 0
 		for i, in := range k.node.In {
 			k.Product(k.pass.rows, k.node.Width, in.Width, k.out, start, k.in(i), k.weights.At(from, 0))
-			start, from = k.out, from+in.Width
+			start = k.out
+			from += in.Width
 		}
 	}
 	switch k.op.Activation {

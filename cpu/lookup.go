@@ -112,9 +112,11 @@ func (t *table) scatter(node *ops.Node) {
 		for _, id := range ids {
 			target := op.TableRow(id, t.inputs.Outcomes[input])
 			if !t.marked[target] {
-				t.marked[target], t.touched = true, append(t.touched, target)
+				t.marked[target] = true
+				t.touched = append(t.touched, target)
 			}
-			t.ScaleAdd(1, node.Width, gradient.Repeat(target), t.rowGradients[node.ID].Repeat(row), simd.Flat(t.share[:]))
+			t.ScaleAdd(1, node.Width, gradient.Repeat(target), t.rowGradients[node.ID].Repeat(row),
+				simd.Flat(t.share[:]))
 		}
 	}
 }

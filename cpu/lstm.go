@@ -101,7 +101,8 @@ func (k *lstm) backward() {
 		}
 		frame, next := k.frames[t], k.frames[t+1]
 		n, z := k.frames[t+2]-next, k.gates.At(frame, 0)
-		k.CellBack(n, d, k.dHidden, k.dCell, k.squashed.At(frame, 0), k.cell.At(frame, 0), z, z.At(0, d), z.At(0, 2*d), z.At(0, 3*d))
+		k.CellBack(n, d, k.dHidden, k.dCell, k.squashed.At(frame, 0), k.cell.At(frame, 0), z, z.At(0, d), z.At(0, 2*d),
+			z.At(0, 3*d))
 		k.Product(n, d, ops.Gates*d, k.dHidden, k.zero, z, k.recurrent.transposed)
 		clear(z.Data[n*z.Stride : (next-frame)*z.Stride]) // of the windows that have ended
 	}

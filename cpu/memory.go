@@ -40,7 +40,10 @@ func newMemoryScan(at site, op ops.MemoryScan) *memoryScan {
 	k.memory, k.dMemory = matrix(rows, dim), matrix(slots, dim)
 	if k.lstm {
 		k.recurrent = at.weight(op.Recurrent).withTranspose(1)
-		k.cell, k.hidden, k.squashed, k.gates = matrix(rows, dim), matrix(rows, dim), matrix(rows, dim), matrix(rows, ops.Gates*dim)
+		k.cell = matrix(rows, dim)
+		k.hidden = matrix(rows, dim)
+		k.squashed = matrix(rows, dim)
+		k.gates = matrix(rows, ops.Gates*dim)
 		k.dCell, k.zero = matrix(slots, dim), zeros(dim)
 	}
 	return k
@@ -114,8 +117,10 @@ func (k *memoryScan) backward() {
 			row--
 			frame := (row + i) * k.slots
 			k.stepBack(row, frame)
-			if waiting += k.slots; k.lstm && (waiting >= recurrentBatch || row == first) {
-				k.AddTransposedProduct(k.dim, ops.Gates*k.dim, waiting, k.recurrent.gradient(), k.hidden.At(frame, 0), k.gates.At(frame, 0))
+			waiting += k.slots
+			if k.lstm && (waiting >= recurrentBatch || row == first) {
+				k.AddTransposedProduct(k.dim, ops.Gates*k.dim, waiting, k.recurrent.gradient(), k.hidden.At(frame, 0),
+					k.gates.At(frame, 0))
 				waiting = 0
 			}
 		}
@@ -130,7 +135,8 @@ func (k *memoryScan) stepBack(row, frame int) {
 	writeBack := k.WriteBack
 	if k.lstm {
 		z := k.gates.At(frame, 0)
-		k.CellBack(n, d, k.dMemory, k.dCell, k.squashed.At(frame, 0), k.cell.At(frame, 0), z, z.At(0, d), z.At(0, 2*d), z.At(0, 3*d))
+		k.CellBack(n, d, k.dMemory, k.dCell, k.squashed.At(frame, 0), k.cell.At(frame, 0), z, z.At(0, d), z.At(0, 2*d),
+			z.At(0, 3*d))
 		dz, _ := k.dIn(gatesIn)
 		k.AddColumnSums(n, ops.Gates*d, dz.At(row, 0), z)
 		k.Product(n, d, ops.Gates*d, k.dMemory, k.zero, z, k.recurrent.transposed)

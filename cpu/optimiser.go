@@ -32,7 +32,8 @@ type dense struct {
 }
 
 func newOptimiser(s *session) *optimiser {
-	o := &optimiser{session: s, dense: map[*ops.Param]*dense{}, rowGradients: make([]simd.Mat, len(s.graph.Nodes)), apply: true}
+	o := &optimiser{session: s, dense: map[*ops.Param]*dense{}, rowGradients: make([]simd.Mat, len(s.graph.Nodes)),
+		apply: true}
 	size := 0
 	for _, p := range s.graph.Params {
 		if p.Table { // first, as they take longest

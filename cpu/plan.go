@@ -51,7 +51,8 @@ func newPlan(graph *ops.Graph, c ops.Capacity) plan {
 }
 
 func (p *plan) cut(batch ops.Batch) {
-	p.windows, p.passes = append(p.windows[:0], batch...), p.passes[:0]
+	p.windows = append(p.windows[:0], batch...)
+	p.passes = p.passes[:0]
 	slices.SortStableFunc(p.windows, func(a, b ops.Window) int { return cmp.Compare(b.Len, a.Len) })
 	total := batch.Rows()
 	for left, done := p.windows, 0; len(left) > 0; {
@@ -61,7 +62,8 @@ func (p *plan) cut(batch ops.Batch) {
 			rows += int(left[taken].Len)
 		}
 		p.passes = append(p.passes, pass{windows: left[:taken], rows: rows, firstRow: done})
-		left, done = left[taken:], done+rows
+		left = left[taken:]
+		done += rows
 	}
 }
 

@@ -66,7 +66,8 @@ func linger(done func() bool) {
 
 func (p *pool) work(w *worker) {
 	for left := p.unclaimed.Add(-1); left >= 0; left = p.unclaimed.Add(-1) {
-		if p.task(w, p.tasks-1-int(left)); p.unfinished.Add(-1) == 0 {
+		p.task(w, p.tasks-1-int(left))
+		if p.unfinished.Add(-1) == 0 {
 			p.finished <- struct{}{}
 		}
 	}

@@ -22,7 +22,8 @@ type member struct{ input, row int }
 func newPooling(at site, op ops.Pool) *pooling {
 	rows := at.plan.passRows
 	most := rows * (len(at.node.In) + op.Recall)
-	k := &pooling{site: at, op: op, members: make([]member, most), ends: make([]int, rows), shares: matrix(most, 1), dShares: matrix(most, 1)}
+	k := &pooling{site: at, op: op, members: make([]member, most), ends: make([]int, rows), shares: matrix(most, 1),
+		dShares: matrix(most, 1)}
 	if op.Weight != nil {
 		k.weight = at.weight(op.Weight)
 	}

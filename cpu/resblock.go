@@ -85,7 +85,8 @@ func (k *resBlock) backward() {
 		k.eachRun(k.out, dy, func(_ ops.Window, _, spaced []float32) { clear(spaced[:history]) })
 		clear(dy.Row(lead+span, history))
 		k.AddColumnSums(span, channels, k.biases[j].gradient(), dy.At(lead, 0))
-		k.AddTransposedProduct(ops.ConvTaps*channels, channels, span, k.weights[j].gradient(), k.inputs[j], dy.At(lead, 0))
+		k.AddTransposedProduct(ops.ConvTaps*channels, channels, span, k.weights[j].gradient(), k.inputs[j],
+			dy.At(lead, 0))
 		if j == 0 && !needed {
 			return
 		}

@@ -99,7 +99,8 @@ func newWorker(s *session) (*worker, error) {
 		if s.capacity.Training {
 			at.dOut = matrix(s.plan.passRows, node.Width)
 		}
-		w.values, w.gradients = append(w.values, at.out), append(w.gradients, at.dOut)
+		w.values = append(w.values, at.out)
+		w.gradients = append(w.gradients, at.dOut)
 		k, err := newKernel(at)
 		if err != nil {
 			return nil, err
@@ -159,7 +160,8 @@ func (w *worker) crossEntropy(logits, dLogits []float32) {
 		loss += max(against, 0)
 		product *= 1 + small
 		if product > farFromOverflow {
-			loss, product = loss+math.Log(product), 1
+			loss += math.Log(product)
+			product = 1
 		}
 		miss := 1 / (1 + small)
 		if against < 0 {

@@ -74,7 +74,8 @@ func (s *Summary) Spell(q Question, isSkill func(string) bool) Question {
 			names = s.IDs.SplitSkills(strings.TrimSpace(cell), s.Spelling.SkillSeparator)
 		}
 		for _, name := range names {
-			if name = s.ID(name); !slices.Contains(spelled.Skills, name) {
+			name = s.ID(name)
+			if !slices.Contains(spelled.Skills, name) {
 				spelled.Skills = append(spelled.Skills, name)
 			}
 		}

@@ -35,19 +35,26 @@ func TestWhatIsOneAnswer(t *testing.T) {
 		{"no items, but ids", "user,skill,order_id,correct a,x,2,1 a,x,1,0 a,y,2,1", "a: x=0 x+y=1", LeakUnknown},
 		{"no skills", "user,item,correct a,q,1 a,q,1", "a: q/q=1 q/q=1", LeakUnknown},
 		{"no skill in a row", plain + "a,q,,1 a,q,NA,1 a,r,x,0", "a: q/=1 q/=1 r/x=0", LeakUndone},
-		{"duplicates", timed + "a,q,x,5,1 a,r,x,5,0 a,q,x,5,1 a,r,y,5,0 a,q,x,6,1", "a: q/x=1@5 r/x+y=0@5 q/x=1@6", LeakUndone},
+		{"duplicates", timed + "a,q,x,5,1 a,r,x,5,0 a,q,x,5,1 a,r,y,5,0 a,q,x,6,1", "a: q/x=1@5 r/x+y=0@5 q/x=1@6",
+			LeakUndone},
 		{"skills at other times", timed + "a,q,x,5,1 a,q,y,6,1", "a: q/x=1@5 q/y=1@6", LeakUnknown},
 		{
-			"two attempts in a day", timed + "a,q,x,1970-01-02,0 a,q,y,1970-01-02,0 a,q,x,1970-01-02,0 a,q,y,1970-01-02,0",
+			"two attempts in a day", timed +
+				"a,q,x,1970-01-02,0 a,q,y,1970-01-02,0 a,q,x,1970-01-02,0 a,q,y,1970-01-02,0",
 			"a: q/x+y=0@86400 q/x+y=0@86400", LeakUndone,
 		},
-		{"two attempts in a minute", timed + "a,q,x,1970-01-01T00:01,0 a,q,x,1970-01-01T00:01,0", "a: q/x=0@60 q/x=0@60", LeakUndone},
+		{"two attempts in a minute", timed + "a,q,x,1970-01-01T00:01,0 a,q,x,1970-01-01T00:01,0",
+			"a: q/x=0@60 q/x=0@60", LeakUndone},
 		{"ties keep their order", timed + "a,q,x,9,1 a,s,x,5,1 a,r,x,5,1", "a: s/x=1@5 r/x=1@5 q/x=1@9", LeakUndone},
-		{"missing times", timed + "a,p,x,,1 a,q,x,9,0 a,q,x,,0 a,r,x,5,1 b,q,x,,1", "a: r/x=1@5 p/x=1@9 q/x=0@9 q/x=0@9; b: q/x=1@5", LeakUndone},
-		{"zero among dates", timed + "a,q,x,1700000000,1 a,r,x,0,1", "a: q/x=1@1700000000 r/x=1@1700000000", LeakUndone},
+		{"missing times", timed + "a,p,x,,1 a,q,x,9,0 a,q,x,,0 a,r,x,5,1 b,q,x,,1",
+			"a: r/x=1@5 p/x=1@9 q/x=0@9 q/x=0@9; b: q/x=1@5", LeakUndone},
+		{"zero among dates", timed + "a,q,x,1700000000,1 a,r,x,0,1", "a: q/x=1@1700000000 r/x=1@1700000000",
+			LeakUndone},
 		{"all times zero", timed + "a,q,x,0,0 a,q,x,0,0", "a: q/x=0 q/x=0", LeakUndone},
-		{"an order that is no number", "user,item,skill,log_id,correct a,q,x,f3,1 a,r,x,a1,0", "a: q/x=1 r/x=0", LeakUndone},
-		{"ids stay as written", plain + "0,0,0,1 00,007,\xe9,1 0,7,é,0 0,8,e\u0301,0", "0: 0/0=1 7/é=0 8/é=0; 00: 007/\xe9=1", LeakUndone},
+		{"an order that is no number", "user,item,skill,log_id,correct a,q,x,f3,1 a,r,x,a1,0", "a: q/x=1 r/x=0",
+			LeakUndone},
+		{"ids stay as written", plain + "0,0,0,1 00,007,\xe9,1 0,7,é,0 0,8,e\u0301,0",
+			"0: 0/0=1 7/é=0 8/é=0; 00: 007/\xe9=1", LeakUndone},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			l := mustRead(t, rows(c.text), Options{})
@@ -61,7 +68,8 @@ func TestWhatIsOneAnswer(t *testing.T) {
 }
 
 func TestPaperProtocol(t *testing.T) {
-	l := mustRead(t, rows("user,item,skill,correct b,z,w,1 a,q,x,1 a,q,y,1 a,r,x,0 b,z,w,1 a,r,x,0 a,s,x,1"), Options{Protocol: Paper})
+	l := mustRead(t, rows("user,item,skill,correct b,z,w,1 a,q,x,1 a,q,y,1 a,r,x,0 b,z,w,1 a,r,x,0 a,s,x,1"),
+		Options{Protocol: Paper})
 	wantHistories(t, l, "a: q/x=1 q/y=1 r/x=0 r/x=0 s/x=1")
 	if s := l.Summary; s.LeftOut[ShortHistory] != 2 || s.Skills != 2 || s.Items != 3 || s.Leak != LeakKept {
 		t.Error(s.Long())
@@ -75,7 +83,8 @@ func TestUnansweredAndOrder(t *testing.T) {
 	if want := []int32{2, 0, 3, 1}; !slices.Equal(l.Order, want) {
 		t.Errorf("order %v, want %v", l.Order, want)
 	}
-	if s := mustRead(t, text, Options{}).Summary; s.Answers != 3 || s.LeftOut[read.NoOutcome] != 1 || s.LeftOut[read.NoLearner] != 1 {
+	if s := mustRead(t, text, Options{}).Summary; s.Answers != 3 || s.LeftOut[read.NoOutcome] != 1 ||
+		s.LeftOut[read.NoLearner] != 1 {
 		t.Error(s.Long())
 	}
 	o := columns("correct", "none")
@@ -90,7 +99,8 @@ func TestSkillCells(t *testing.T) {
 		want      string
 		doubt     bool
 	}{
-		{[]string{"Addition_Whole", "Addition_Fractions", "skill_1"}, "", "Addition_Whole Addition_Fractions skill_1", false},
+		{[]string{"Addition_Whole", "Addition_Fractions", "skill_1"}, "", "Addition_Whole Addition_Fractions skill_1",
+			false},
 		{[]string{"Order, of ops", "Area"}, "", "Order, of ops Area", false},
 		{[]string{"add", "sub", "add_sub"}, "", "add sub add_sub", true},
 		{[]string{"add", "sub", "add_sub"}, "_", "add sub add+sub", false},
@@ -138,18 +148,26 @@ func TestSmallFileIsReadAsTheTrainingFileWas(t *testing.T) {
 		small, want   string
 	}{
 		{"lists", "user,skill,correct a,3_7,1 a,3,1", Options{}, "user,skill,correct b,3_7,1", "b: 3+7=1"},
-		{"codes", "user,skill,correct a,3_7,1 a,3,1 a,3_3,1", Options{}, "user,skill,correct b,3_7,1 b,3,0", "b: 3_7=1 3=0"},
-		{"day first", "user,skill,date,correct a,x,13/01/1970,1", Options{}, "user,skill,date,correct b,x,02/01/1970,1", "b: x=1@86400"},
-		{"offsets", "user,skill,ts,correct a,x,7,1 a,x,9000000000,1", Options{}, "user,skill,ts,correct b,x,700000000,1", "b: x=1@700000"},
-		{"a first answer at zero", "user,skill,ts,correct a,x,7,1", Options{}, "user,skill,ts,correct b,x,0,1", "b: x=1@0"},
-		{"another unit", "user,skill,ts,correct a,x,1700000000,1", Options{}, "user,skill,ts,correct b,x,1700000001000,1", "b: x=1@1700000001"},
-		{"columns", "who,what,ok,time a,x,1,9", columns("user", "who", "skill", "what", "correct", "ok", "time", "none"), "ok,what,who,time 0,x,b,3", "b: x=0"},
-		{"scores", "user,skill,score a,x,5", Options{Spelling: Spelling{PassScore: new(3.0)}}, "user,skill,score b,x,1 b,x,3", "b: x=0 x=1"},
+		{"codes", "user,skill,correct a,3_7,1 a,3,1 a,3_3,1", Options{}, "user,skill,correct b,3_7,1 b,3,0",
+			"b: 3_7=1 3=0"},
+		{"day first", "user,skill,date,correct a,x,13/01/1970,1", Options{}, "user,skill,date,correct b,x,02/01/1970,1",
+			"b: x=1@86400"},
+		{"offsets", "user,skill,ts,correct a,x,7,1 a,x,9000000000,1", Options{},
+			"user,skill,ts,correct b,x,700000000,1", "b: x=1@700000"},
+		{"a first answer at zero", "user,skill,ts,correct a,x,7,1", Options{}, "user,skill,ts,correct b,x,0,1",
+			"b: x=1@0"},
+		{"another unit", "user,skill,ts,correct a,x,1700000000,1", Options{},
+			"user,skill,ts,correct b,x,1700000001000,1", "b: x=1@1700000001"},
+		{"columns", "who,what,ok,time a,x,1,9", columns("user", "who", "skill", "what", "correct", "ok", "time",
+			"none"), "ok,what,who,time 0,x,b,3", "b: x=0"},
+		{"scores", "user,skill,score a,x,5", Options{Spelling: Spelling{PassScore: new(3.0)}},
+			"user,skill,score b,x,1 b,x,3", "b: x=0 x=1"},
 		{"a short quiz", "user,Q1,Q2,Q3 a,1,0,1", Options{}, "user,Q2 b,1", "b: Q2/Q2=1"},
 		{"items as skills", "user,item,correct a,q,1", Options{}, "user,item,skill,correct b,q,x,1", "b: q/q=1"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			wantHistories(t, mustRead(t, rows(c.small), Options{Trained: stored(t, mustRead(t, rows(c.trained), c.o))}), c.want)
+			wantHistories(t, mustRead(t, rows(c.small), Options{Trained: stored(t, mustRead(t, rows(c.trained), c.o))}),
+				c.want)
 		})
 	}
 	trained := mustRead(t, clean, Options{}).Summary
@@ -204,9 +222,11 @@ func TestRowsOfTheSameAnswers(t *testing.T) {
 			}
 		}
 		random.Shuffle(len(messy), func(i, j int) { messy[i], messy[j] = messy[j], messy[i] })
-		want, got := mustRead(t, header+strings.Join(tidy, "\n"), Options{}), mustRead(t, header+strings.Join(messy, "\n"), Options{})
+		want := mustRead(t, header+strings.Join(tidy, "\n"), Options{})
+		got := mustRead(t, header+strings.Join(messy, "\n"), Options{})
 		sorted := func(l *Log) []string { return slices.Sorted(strings.SplitSeq(histories(l), "; ")) }
-		if want.Len() != len(tidy) || !slices.Equal(sorted(got), sorted(want)) || got.Summary.Checksum != want.Summary.Checksum {
+		if want.Len() != len(tidy) || !slices.Equal(sorted(got), sorted(want)) ||
+			got.Summary.Checksum != want.Summary.Checksum {
 			t.Fatalf("seed %d: read\n%s\nwant\n%s", seed, histories(got), histories(want))
 		}
 	}
@@ -215,7 +235,8 @@ func TestRowsOfTheSameAnswers(t *testing.T) {
 func TestChecksumSeesEveryChange(t *testing.T) {
 	seen := map[string]bool{}
 	for _, text := range []string{
-		clean, replaced("007", "7"), replaced("q2", "q3"), replaced("skill_1", "skill_2"), replaced("16:05", "16:06"), replaced("0.5", "1"),
+		clean, replaced("007", "7"), replaced("q2", "q3"), replaced("skill_1", "skill_2"), replaced("16:05", "16:06"),
+		replaced("0.5", "1"),
 	} {
 		sum := mustRead(t, text, Options{}).Summary.Checksum
 		if seen[sum] {

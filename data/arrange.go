@@ -65,7 +65,9 @@ func (b *Builder) arrange(l *Log) ([]int32, error) {
 	m, byLearner := b.newMerger(skills.skillSets), b.rowsByLearner()
 	firstTime := b.found.Clock.Earliest() // stands in for a learner who has none
 	slices.Sort(b.found.Voided)
-	copies := b.findCopies(m, func(every int) iter.Seq2[int, []step] { return b.histories(byLearner, skills, every) }, firstTime)
+	copies := b.findCopies(m, func(every int) iter.Seq2[int, []step] {
+		return b.histories(byLearner, skills, every)
+	}, firstTime)
 
 	rows, descents := byLearner[:0], 0
 	l.Start, l.SkillSet = []int32{0}, make([]int32, 0, len(byLearner))

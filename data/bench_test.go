@@ -23,7 +23,8 @@ func BenchmarkRead(b *testing.B) {
 		name   string
 		style  sim.Style
 		byTime bool
-	}{{"by-learner", sim.Style{Name: sim.Numbers}, false}, {"by-time", sim.Style{Name: sim.Numbers}, true}, {"text-ids-and-dates", sim.Style{Time: iso}, false}} {
+	}{{"by-learner", sim.Style{Name: sim.Numbers}, false}, {"by-time", sim.Style{Name: sim.Numbers}, true},
+		{"text-ids-and-dates", sim.Style{Time: iso}, false}} {
 		b.Run(c.name, func(b *testing.B) {
 			path := writeLog(b, c.style, c.byTime)
 			var before, after runtime.MemStats

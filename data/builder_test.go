@@ -11,7 +11,8 @@ import (
 
 func TestALogBuiltInMemoryIsTheFile(t *testing.T) {
 	for seed := range uint64(10) {
-		class, style := sim.Class{Seed: seed, Learners: 6, Answers: 30, Skills: 4, Items: 12, Untidy: true}, sim.Style{RowPerSkill: true}
+		class := sim.Class{Seed: seed, Learners: 6, Answers: 30, Skills: 4, Items: 12, Untidy: true}
+		style := sim.Style{RowPerSkill: true}
 		if seed%2 == 1 {
 			style.Time = sim.NoTime
 		}
@@ -36,7 +37,8 @@ func TestALogBuiltInMemoryIsTheFile(t *testing.T) {
 		}
 		checkShape(t, built)
 		file := mustRead(t, style.CSV(class), Options{})
-		if wantHistories(t, built, histories(file)); built.Summary.Checksum != file.Summary.Checksum || built.Summary.Short() != file.Summary.Short() {
+		wantHistories(t, built, histories(file))
+		if built.Summary.Checksum != file.Summary.Checksum || built.Summary.Short() != file.Summary.Short() {
 			t.Errorf("built %+v, read %+v", built.Summary, file.Summary)
 		}
 	}
@@ -52,7 +54,8 @@ func TestABuilderRefusesWhatCannotBeALog(t *testing.T) {
 
 	b, _ = NewBuilder(Options{})
 	wantError(t, b.Add(" ", Answer{}), "learner's id")
-	wantError(t, b.Add("bob", Answer{Question: Question{Item: "q", Skills: []string{strings.Repeat("s", MaxIDBytes+1)}}}), "limit")
+	wantError(t, b.Add("bob",
+		Answer{Question: Question{Item: "q", Skills: []string{strings.Repeat("s", MaxIDBytes+1)}}}), "limit")
 	if err := b.Add("ann", Answer{Question{Item: "r"}, true}); err != nil {
 		t.Fatal(err)
 	}

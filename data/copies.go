@@ -64,7 +64,8 @@ type likeness struct {
 func (s *step) likeness() likeness { return likeness{s.time, s.order, s.item, s.set, s.outcome} }
 
 // findCopies looks through the histories, of which it may take one in every so many.
-func (b *Builder) findCopies(m *merger, histories func(every int) iter.Seq2[int, []step], firstTime float64) *copyFinder {
+func (b *Builder) findCopies(m *merger, histories func(every int) iter.Seq2[int, []step],
+	firstTime float64) *copyFinder {
 	rules, hasItems := &b.survey.Schema.Rules, b.item.Len() > 0
 	tellsRowsApart := m.fineTimes && hasItems || m.orderIsID || b.origins.byID
 	if tellsRowsApart || b.summary.Protocol != Answers || rules.Duplicates == read.KeepDuplicates {
@@ -170,7 +171,8 @@ func copiesIn(steps []step) int {
 func runsOf(steps []step) iter.Seq[[]step] {
 	return func(yield func([]step) bool) {
 		for start, end := 0, 1; start < len(steps); end++ {
-			if end == len(steps) || steps[end].item != steps[start].item || steps[end].likeness() != steps[start].likeness() {
+			if end == len(steps) || steps[end].item != steps[start].item ||
+				steps[end].likeness() != steps[start].likeness() {
 				if !yield(steps[start:end]) {
 					return
 				}

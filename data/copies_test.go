@@ -37,7 +37,8 @@ func TestCopiesAreToldFromRetries(t *testing.T) {
 			if want.Len() != len(lines) {
 				t.Fatalf("seed %d: %d answers of %d", seed, want.Len(), len(lines))
 			}
-			for _, text := range []string{once + once, eachRepeated(lines, func() int { return 2 }), eachRepeated(lines, func() int { return 3 })} {
+			for _, text := range []string{once + once, eachRepeated(lines, func() int { return 2 }),
+				eachRepeated(lines, func() int { return 3 })} {
 				wantHistories(t, mustRead(t, untimedHeader+text, o), histories(want))
 			}
 		}
@@ -56,7 +57,8 @@ func TestPartialDoublingIsRefusedUntilDecided(t *testing.T) {
 		wantError(t, err, "Duplicates drop", "Duplicates keep")
 		dropped := mustRead(t, untimedHeader+text, Options{MapRows: true}.with(Rules{Duplicates: "drop"}))
 		wantHistories(t, dropped, histories(mustRead(t, untimedHeader+once, Options{})))
-		if kept := mustRead(t, untimedHeader+text, Options{}.with(Rules{Duplicates: "keep"})); kept.Len() != strings.Count(text, "\n") {
+		if kept := mustRead(t, untimedHeader+text,
+			Options{}.with(Rules{Duplicates: "keep"})); kept.Len() != strings.Count(text, "\n") {
 			t.Errorf("kept %d rows", kept.Len())
 		}
 	}

@@ -31,12 +31,16 @@ func (b *Builder) describe(l *Log) {
 	}
 	for _, ids := range [][]string{l.Learners, l.Skills} {
 		if one, other, found := lookAlikes(ids); found {
-			s.Notes = append(s.Notes, fmt.Sprintf("the ids %s and %s look alike, but are spelled differently and so kept apart", read.Quote(one), read.Quote(other)))
+			s.Notes = append(s.Notes, fmt.Sprintf("the ids %s and %s look alike, but are spelled differently and "+
+				"so kept apart", read.Quote(one), read.Quote(other)))
 		}
 	}
 	for _, texts := range [][]string{l.Learners, l.Items, l.Skills, slices.Sorted(maps.Values(s.SkillNames))} {
-		if i := slices.IndexFunc(texts, func(text string) bool { return !utf8.ValidString(text) || strings.ContainsRune(text, utf8.RuneError) }); i >= 0 {
-			s.Notes = append(s.Notes, fmt.Sprintf("some ids or names, such as %s, are not UTF-8: %s", read.Quote(texts[i]), read.EncodingAdvice()))
+		if i := slices.IndexFunc(texts, func(text string) bool {
+			return !utf8.ValidString(text) || strings.ContainsRune(text, utf8.RuneError)
+		}); i >= 0 {
+			s.Notes = append(s.Notes, fmt.Sprintf("some ids or names, such as %s, are not UTF-8: %s",
+				read.Quote(texts[i]), read.EncodingAdvice()))
 			break
 		}
 	}
@@ -57,7 +61,9 @@ func lookAlikes(ids []string) (a, b string, found bool) {
 		if !utf8.ValidString(id) {
 			continue
 		}
-		words := strings.FieldsFunc(strings.ToLower(norm.NFKC.String(id)), func(c rune) bool { return c == ' ' || !unicode.IsPrint(c) })
+		words := strings.FieldsFunc(strings.ToLower(norm.NFKC.String(id)), func(c rune) bool {
+			return c == ' ' || !unicode.IsPrint(c)
+		})
 		key := strings.TrimSuffix(strings.TrimSuffix(strings.Join(words, " "), ".0"), ".")
 		if other, twice := seen[key]; twice {
 			return other, id, true
@@ -106,7 +112,8 @@ func (s *Summary) count(l *Log) {
 		lengths[learner] = int(l.Start[learner+1] - l.Start[learner])
 	}
 	slices.Sort(lengths)
-	s.History = Lengths{lengths[0], lengths[(s.Learners-1)/2], float64(s.Answers) / float64(s.Learners), lengths[s.Learners-1]}
+	s.History = Lengths{lengths[0], lengths[(s.Learners-1)/2], float64(s.Answers) / float64(s.Learners),
+		lengths[s.Learners-1]}
 }
 
 func (b *Builder) leak() Leak {

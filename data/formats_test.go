@@ -18,7 +18,8 @@ var formatCases = []struct{ format, text, want string }{
 	{"akt3", "Split 1\n\n0,70\n8,9\n1,0\n", "70: 8=1 9=0"},
 	{"akt4", "0,70\n7,7,8\n1,2,1\n1,1,0\n", "70: 7/1+2=1 8/1=0"},
 	{"akt4", "0,70\n7,8\n1,1\n1,0\n1,71\n7,8\n1,1\n0,0\n", "70: 7/1=1 8/1=0; 71: 7/1=0 8/1=0"},
-	{"pykt", "ann,2\n7,8\n3_4,3_5\n1,0\n1700000000000,1700000060000\nNA\n", "ann: 7/3+4=1@1700000000 8/3+5=0@1700000060"},
+	{"pykt", "ann,2\n7,8\n3_4,3_5\n1,0\n1700000000000,1700000060000\nNA\n",
+		"ann: 7/3+4=1@1700000000 8/3+5=0@1700000060"},
 	{"pykt", "9,2\nNA\n3,4\n1,0\nNA,NA\nNA\n", "9: 3=1 4=0"},
 	{
 		"pykt-csv", // the second row is a window that overlaps the first
@@ -37,10 +38,12 @@ var formatCases = []struct{ format, text, want string }{
 	{
 		"assistments2012",
 		"problem_log_id,skill,problem_id,user_id,start_time,end_time,correct,skill_id\n" +
-			"2,Area,7,1,1970-01-01 00:00:20,1970-01-01 00:00:25.5,0.5,3\n1,,8,1,1970-01-01 00:00:10,1970-01-01 00:00:30,1.0,\n",
+			"2,Area,7,1,1970-01-01 00:00:20,1970-01-01 00:00:25.5,0.5,3\n1,,8,1,1970-01-01 00:00:10,1970-01-01 " +
+			"00:00:30,1.0,\n",
 		"1: 8/=1@10 7/3=0@20",
 	},
-	{"assistments2015", "user_id,log_id,sequence_id,correct\n1,167000002,7,0.9\n1,167000001,7,1\n1,167000003,7,1\n", "1: 7=1 7=0 7=1"},
+	{"assistments2015", "user_id,log_id,sequence_id,correct\n1,167000002,7,0.9\n1,167000001,7,1\n1,167000003,7,1\n",
+		"1: 7=1 7=0 7=1"},
 	{
 		"assistments2017", // two attempts within a second
 		"studentId,action_num,skill,problemId,startTime,correct\n8,1,area,7,1096470301,0\n8,2,area,7,1096470301,0\n",
@@ -61,8 +64,10 @@ var formatCases = []struct{ format, text, want string }{
 	},
 	{
 		"datashop-transactions",
-		tabs("Anon Student Id|Problem Name|Step Name|Attempt At Step|Outcome|Input|KC (M)|KC Category (M)|KC (M)|School\n" +
-			"a|P||||page||||s\na|P|1|1.0|INCORRECT|\"12|x|c|y|s\na|P|1|2|CORRECT|12\"|x|c|y|s\na|P|2|1|CORRECT|\"a\" b|x|c||s\n"),
+		tabs("Anon Student Id|Problem Name|Step Name|Attempt At Step|Outcome|Input|KC (M)|KC Category " +
+			"(M)|KC (M)|School\n" +
+			"a|P||||page||||s\na|P|1|1.0|INCORRECT|\"12|x|c|y|s\na|P|1|2|CORRECT|12\"|x|c|y|s\n" +
+			"a|P|2|1|CORRECT|\"a\" b|x|c||s\n"),
 		"a: P/1/x+y=0 P/2/x=1",
 	},
 	{
@@ -72,11 +77,14 @@ var formatCases = []struct{ format, text, want string }{
 	},
 	{
 		"slepemapy", // no answer is "I don't know"
-		"id;user;place_asked;place_answered;type;inserted\n1;7;53;53.0;1;1970-01-01 00:00:05\n2;7;54;;2;1970-01-01 00:00:09\n",
+		"id;user;place_asked;place_answered;type;inserted\n1;7;53;53.0;1;1970-01-01 00:00:05\n" +
+			"2;7;54;;2;1970-01-01 00:00:09\n",
 		"7: 53/53=1@5 54/54=0@9",
 	},
-	{"anki", rows("card_id,review_time,review_rating 5,1700000002000,1 5,1700000001000,2 6,1700000003000,0"), "log: 5/5=1@1700000001 5/5=0@1700000002"},
-	{"anki", rows("id,cid,usn,ease,ivl,lastIvl,factor,time,type 1700000001000,5,-1,4,3,0,2500,8000,0"), "log: 5/5=1@1700000001"},
+	{"anki", rows("card_id,review_time,review_rating 5,1700000002000,1 5,1700000001000,2 6,1700000003000,0"),
+		"log: 5/5=1@1700000001 5/5=0@1700000002"},
+	{"anki", rows("id,cid,usn,ease,ivl,lastIvl,factor,time,type 1700000001000,5,-1,4,3,0,2500,8000,0"),
+		"log: 5/5=1@1700000001"},
 	{
 		"junyi2019", // times are rounded, so the first two rows are two attempts
 		"timestamp_TW,uuid,ucid,upid,problem_number,is_correct\n1970-01-01 00:15:00 UTC,u,c,p,2,False\n" +
@@ -85,10 +93,14 @@ var formatCases = []struct{ format, text, want string }{
 	},
 	{
 		"progsnap2",
-		rows("EventID,SubjectID,EventType,AssignmentID,ProblemID,Score 1,s,Run.Program,a,p,0.5 2,s,Compile,a,p, 3,s,Run.Program,a,p,1"),
+		rows("EventID,SubjectID,EventType,AssignmentID,ProblemID,Score 1,s,Run.Program,a,p,0.5 2,s,Compile,a,p, " +
+			"3,s,Run.Program,a,p,1"),
 		"s: p/p=0 p/p=1",
 	},
-	{"progsnap2", rows("EventID,SubjectID,EventType,AssignmentID,Score 1,s,Run.Program,a,1 2,s,Submit,a,1 3,s,File.Edit,a,0"), "s: a/a=1"},
+	{
+		"progsnap2", rows("EventID,SubjectID,EventType,AssignmentID,Score 1,s,Run.Program,a,1 2,s,Submit,a,1 " +
+			"3,s,File.Edit,a,0"), "s: a/a=1",
+	},
 	{
 		"xapi",
 		`{"statements": [
@@ -100,18 +112,24 @@ var formatCases = []struct{ format, text, want string }{
 	},
 	{
 		"moodle",
-		"Surname;Email address;Status;Started;Completed;Grade/3,00;Q. 1 /2,00;Q. 2 /1,00\nSum;m;Finished;1 January 1970  12:01 AM;-;1;1,00;1,00\n" +
-			"B;n;Finished;1 January 1970  12:02 AM;-;1;2,00;Requires grading\nC;o;In progress;1 January 1970  12:02 AM;-;-;-;-\nOverall average;;;;;1;1,50;1,00\n",
+		"Surname;Email address;Status;Started;Completed;Grade/3,00;Q. 1 /2,00;Q. 2 /1,00\nSum;m;Finished;1 January " +
+			"1970  12:01 AM;-;1;1,00;1,00\n" +
+			"B;n;Finished;1 January 1970  12:02 AM;-;1;2,00;Requires grading\nC;o;In progress;1 January 1970  " +
+			"12:02 AM;-;-;-;-\nOverall average;;;;;1;1,50;1,00\n",
 		"m: Q. 1/Q. 1=0@60 Q. 2/Q. 2=1@60; n: Q. 1/Q. 1=1@120",
 	},
 	{
 		"google-forms",
-		"Timestamp,Total score,Class,Class [Score],Class [Feedback],Why?,Why? [Score],Why? [Feedback],Why?,Why? [Score],Why? [Feedback]\n" +
-			"1970/01/01 5:31:00 AM GMT+5:30,2.00 / 4,7b,-- / 0,,a,2.00 / 2,,b,1.00 / 2,\n1970/01/01 1:00:00 AM EST,0.00 / 4,7b,0.00 / 0,,a,0.00 / 2,,,-- / 2,\n",
+		"Timestamp,Total score,Class,Class [Score],Class [Feedback],Why?,Why? [Score],Why? [Feedback],Why?,Why? " +
+			"[Score],Why? [Feedback]\n" +
+			"1970/01/01 5:31:00 AM GMT+5:30,2.00 / 4,7b,-- / 0,,a,2.00 / 2,,b,1.00 / 2,\n1970/01/01 1:00:00 AM " +
+			"EST,0.00 / 4,7b,0.00 / 0,,a,0.00 / 2,,,-- / 2,\n",
 		"1: Why?/Why?=1@60 Why? (2)/Why? (2)=0@60; 2: Why?/Why?=0@21600",
 	},
-	{"wide", rows("Name,gender,Q1,Q2,Q3,Total Ann,1,1,0,NA,1 Bob,0,0,1,1,2 Mean,,0.5,0.5,1,1.5"), "Ann: Q1/Q1=1 Q2/Q2=0; Bob: Q1/Q1=0 Q2/Q2=1 Q3/Q3=1"},
-	{"table", `{"user":7,"skills":["a,b","c"],"correct":true}` + "\n" + `{"user":7,"skills":null,"correct":0}`, "7: a,b+c=1 =0"},
+	{"wide", rows("Name,gender,Q1,Q2,Q3,Total Ann,1,1,0,NA,1 Bob,0,0,1,1,2 Mean,,0.5,0.5,1,1.5"),
+		"Ann: Q1/Q1=1 Q2/Q2=0; Bob: Q1/Q1=0 Q2/Q2=1 Q3/Q3=1"},
+	{"table", `{"user":7,"skills":["a,b","c"],"correct":true}` + "\n" + `{"user":7,"skills":null,"correct":0}`,
+		"7: a,b+c=1 =0"},
 }
 
 func TestFormatsAreRecognised(t *testing.T) {
@@ -132,7 +150,8 @@ func TestFormatsAreRecognised(t *testing.T) {
 func TestQuestionsFileGivesSkills(t *testing.T) {
 	paths := writeFiles(t,
 		"questions.csv", "question_id,correct_answer,tags\n7,0,51 131\n8,1,51\n9,1,\n10,1,99\n",
-		"train.csv", "timestamp,user_id,content_id,content_type_id,answered_correctly\n0,1,7,0,1\n2000,1,8,0,0\n3000,1,9,0,0\n")
+		"train.csv",
+		"timestamp,user_id,content_id,content_type_id,answered_correctly\n0,1,7,0,1\n2000,1,8,0,0\n3000,1,9,0,0\n")
 	for range 2 {
 		l, err := Read(paths, Options{})
 		if err != nil {
@@ -154,7 +173,8 @@ func TestOwnTableOfQuestions(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantHistories(t, l, "a: q/x+y=1")
-	if again, err := Read(paths[:2], Options{Trained: &l.Summary}); err != nil || again.Summary.Checksum != l.Summary.Checksum {
+	if again, err := Read(paths[:2], Options{Trained: &l.Summary}); err != nil ||
+		again.Summary.Checksum != l.Summary.Checksum {
 		t.Errorf("not read as in training: %v", err)
 	}
 	_, err = Read([]string{paths[0], paths[2]}, columns("skill", "about"))
@@ -220,7 +240,8 @@ func TestPublicFiles(t *testing.T) {
 				t.Fatal(err)
 			}
 			checkShape(t, l)
-			if s := l.Summary; s.Learners != c.learners || s.Answers != c.answers || s.HasTime != c.hasTime || s.Leak != c.leak {
+			if s := l.Summary; s.Learners != c.learners || s.Answers != c.answers || s.HasTime != c.hasTime ||
+				s.Leak != c.leak {
 				t.Errorf("want %+v, got\n%s", c, s.Long())
 			}
 		})

@@ -81,23 +81,29 @@ func checkShape(t testing.TB, l *Log) {
 	if accounted != s.Rows || s.Answers != n {
 		t.Fatalf("%d of %d rows are accounted for; %d answers, summary says %d", accounted, s.Rows, n, s.Answers)
 	}
-	if len(l.Start) != len(l.Learners)+1 || int(l.Start[len(l.Learners)]) != n || len(l.SkillSet) != n || len(l.Order) != n ||
-		l.Item != nil && len(l.Item) != n || l.Time != nil && len(l.Time) != n || l.Fold != nil && len(l.Fold) != len(l.Learners) {
+	if len(l.Start) != len(l.Learners)+1 || int(l.Start[len(l.Learners)]) != n || len(l.SkillSet) != n ||
+		len(l.Order) != n ||
+		l.Item != nil && len(l.Item) != n || l.Time != nil && len(l.Time) != n ||
+		l.Fold != nil && len(l.Fold) != len(l.Learners) {
 		t.Fatal("the columns' lengths disagree")
 	}
-	if mapped := slices.DeleteFunc(slices.Clone(l.RowAnswer), func(a int32) bool { return a == None }); l.RowAnswer != nil &&
-		(len(mapped) != n+s.Merged[SkillRow]+s.Merged[Duplicate] || len(slices.Compact(slices.Sorted(slices.Values(mapped)))) != n) {
+	if mapped := slices.DeleteFunc(slices.Clone(l.RowAnswer),
+		func(a int32) bool { return a == None }); l.RowAnswer != nil &&
+		(len(mapped) != n+s.Merged[SkillRow]+s.Merged[Duplicate] ||
+			len(slices.Compact(slices.Sorted(slices.Values(mapped)))) != n) {
 		t.Fatalf("%d rows are mapped to the %d answers", len(mapped), n)
 	}
 	for learner := range l.Learners {
 		from, to := l.Start[learner], l.Start[learner+1]
-		if from >= to || l.Time != nil && !slices.IsSorted(l.Time[from:to]) || l.Fold != nil && l.Fold[learner] > Folds {
+		if from >= to || l.Time != nil && !slices.IsSorted(l.Time[from:to]) ||
+			l.Fold != nil && l.Fold[learner] > Folds {
 			t.Fatalf("learner %d is empty, out of order or in no fold", learner)
 		}
 	}
 	for i, rank := range slices.Sorted(slices.Values(l.Order)) {
 		skills := l.SkillsOf(i)
-		if int(rank) != i || !slices.IsSorted(skills) || len(skills) > 0 && int(skills[len(skills)-1]) >= len(l.Skills) ||
+		if int(rank) != i || !slices.IsSorted(skills) ||
+			len(skills) > 0 && int(skills[len(skills)-1]) >= len(l.Skills) ||
 			l.Item != nil && int(l.Item[i]) >= len(l.Items) {
 			t.Fatalf("answer %d has a bad rank, skill or item", i)
 		}
@@ -110,7 +116,8 @@ func writeFiles(t *testing.T, namesAndContents ...string) (paths []string) {
 	dir := t.TempDir()
 	for file := range slices.Chunk(namesAndContents, 2) {
 		paths = append(paths, filepath.Join(dir, file[0]))
-		if err := errors.Join(os.MkdirAll(filepath.Dir(paths[len(paths)-1]), 0o700), os.WriteFile(paths[len(paths)-1], []byte(file[1]), 0o600)); err != nil {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(paths[len(paths)-1]), 0o700),
+			os.WriteFile(paths[len(paths)-1], []byte(file[1]), 0o600)); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -91,7 +91,8 @@ func (m *merger) merge(steps []step) ([]step, error) {
 		s := &steps[i]
 		s.lastSet = s.set
 		slot := &m.latest[int(s.item+1)*(int(Unanswered)+1)+int(s.outcome)]
-		if int(*slot) < len(answers) && answers[*slot].item == s.item && answers[*slot].outcome == s.outcome && !m.origins.apart(answers[*slot].row, s.row) {
+		if int(*slot) < len(answers) && answers[*slot].item == s.item && answers[*slot].outcome == s.outcome &&
+			!m.origins.apart(answers[*slot].row, s.row) {
 			merged, err := m.absorb(&answers[*slot], s, int(*slot) == len(answers)-1)
 			if err != nil {
 				return nil, err
@@ -101,7 +102,8 @@ func (m *merger) merge(steps []step) ([]step, error) {
 				continue
 			}
 		}
-		*slot, answers = int32(len(answers)), append(answers, *s)
+		*slot = int32(len(answers))
+		answers = append(answers, *s)
 	}
 	return answers, nil
 }

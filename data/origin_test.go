@@ -9,11 +9,14 @@ import (
 )
 
 func TestAnswerIDsAreKeptOnRequest(t *testing.T) {
-	text := rows("user,item,skill,time,correct,answer_id a,q,x,9,1,late b,q,x,1,0,NA a,r,x,5,0,early a,r,y,5,0,early a,r,y,5,0,twin a,r,z,5,0, a,s,x,7,,none")
-	if l := mustRead(t, text, Options{KeepAnswerIDs: true}); !slices.Equal(l.AnswerID, []string{"early", "twin", "", "late", ""}) {
+	text := rows("user,item,skill,time,correct,answer_id a,q,x,9,1,late b,q,x,1,0,NA a,r,x,5,0,early " +
+		"a,r,y,5,0,early a,r,y,5,0,twin a,r,z,5,0, a,s,x,7,,none")
+	if l := mustRead(t, text, Options{KeepAnswerIDs: true}); !slices.Equal(l.AnswerID,
+		[]string{"early", "twin", "", "late", ""}) {
 		t.Errorf("ids %q", l.AnswerID)
 	}
-	if mustRead(t, text, Options{}).AnswerID != nil || mustRead(t, clean, Options{KeepAnswerIDs: true}).AnswerID != nil {
+	if mustRead(t, text, Options{}).AnswerID != nil || mustRead(t, clean, Options{KeepAnswerIDs: true}).
+		AnswerID != nil {
 		t.Error("ids that were not asked for, or not there")
 	}
 }
@@ -33,10 +36,13 @@ func TestRowsAreMappedToAnswers(t *testing.T) {
 		protocol Protocol
 		want     []int32
 	}{
-		"CSV":     {"user,item,skill,time,correct\na,q,x,9,1\nb,q,x,1,0\n\n,,,,\na,r,x,5,0\na,s,x,7,\na,r,y,5,0\n", Answers, []int32{1, 2, None, 0, None, 0}},
-		"JSON":    {"{\"user\":null}\n{}\n\n" + `{"user":"a","skill":"x","correct":1}`, Answers, []int32{None, None, 0}},
+		"CSV": {"user,item,skill,time,correct\na,q,x,9,1\nb,q,x,1,0\n\n,,,,\na,r,x,5,0\na,s,x,7,\na,r,y,5,0\n",
+			Answers, []int32{1, 2, None, 0, None, 0}},
+		"JSON": {"{\"user\":null}\n{}\n\n" + `{"user":"a","skill":"x","correct":1}`, Answers,
+			[]int32{None, None, 0}},
 		"Parquet": {file.String(), Answers, []int32{None, 0, None}},
-		"paper":   {rows("user,skill,correct b,x,1 a,x,1 a,x,0 a,y,1 a,y,0 a,x,1"), Paper, []int32{None, 0, 1, 2, 3, 4}},
+		"paper": {rows("user,skill,correct b,x,1 a,x,1 a,x,0 a,y,1 a,y,0 a,x,1"), Paper,
+			[]int32{None, 0, 1, 2, 3, 4}},
 	} {
 		if l := mustRead(t, c.text, Options{MapRows: true, Protocol: c.protocol}); !slices.Equal(l.RowAnswer, c.want) {
 			t.Errorf("%s: %v, want %v", name, l.RowAnswer, c.want)

@@ -87,12 +87,14 @@ func ReadSplit(train, valid, test []string, seed uint64, o Options) (*Log, Split
 			continue
 		}
 		if len(rest) < 2 {
-			return nil, Split{}, fmt.Errorf("the training files have too few learners to spare one for %s", groupNames[group])
+			return nil, Split{}, fmt.Errorf("the training files have too few learners to spare one for %s",
+				groupNames[group])
 		}
 		n := max(len(rest)/Folds, 1)
 		learners[group], rest = rest[:n:n], rest[n:]
 	}
-	s := Split{By: Splitter{Kind: ByFiles, Seed: seed}, Train: rest, Valid: learners[validGroup], Test: learners[testGroup]}
+	s := Split{By: Splitter{Kind: ByFiles, Seed: seed}, Train: rest, Valid: learners[validGroup],
+		Test: learners[testGroup]}
 	s.sort()
 	return l, s, nil
 }

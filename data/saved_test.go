@@ -81,7 +81,8 @@ func asWorkbook(t testing.TB, from1904 bool, sheets ...string) string {
 		must(book.SetCellStr(sheet, "A1", "Term 1"))
 		must(book.SetSheetRow(sheet, "B3", &[]string{"Student", "Question", "Topic", "Date", "Correct"}))
 		for i, a := range cleanAnswers[:3] {
-			must(book.SetSheetRow(sheet, "B"+string(rune('4'+i)), &[]any{a.User, a.Item, a.Skills[0], a.Time, *a.Correct == 1}))
+			must(book.SetSheetRow(sheet, "B"+string(rune('4'+i)),
+				&[]any{a.User, a.Item, a.Skills[0], a.Time, *a.Correct == 1}))
 		}
 	}
 	file, err := book.WriteToBuffer()
@@ -114,23 +115,25 @@ func TestSavedAnotherWayReadsTheSame(t *testing.T) {
 		"totals":                        clean + "Total,,,,1.5\n",
 		"date and time apart":           replaced("timestamp", "Date,Time", " ", ","),
 		"ISO":                           withDates(time.RFC3339),
-		"zones":                         withTimes("2024-03-01T11:00:00+01:00", "2024-03-02 04:00:00.000 -0500", "2024-03-14 16:05:00+00"),
-		"day first":                     withDates("02/01/2006 15:04"),
-		"month first":                   withDates("1/2/06 3:04:05 pm"),
-		"dots":                          withDates("02.01.2006 15:04:05"),
-		"month names":                   withDates("Jan 2, 2006, 3:04 PM"),
-		"digits":                        withDates("20060102150405"),
-		"Unix seconds":                  withTimes("1709287200", "1709370000.0", "1.7104323e9"),
-		"Unix milliseconds":             withTimes("1709287200000", "1709370000000", "1710432300000"),
-		"Unix nanoseconds":              withTimes("1709287200000000000", "1709370000000000000", "1710432300000000000"),
-		"mixed Unix units":              withTimes("1709287200", "1709370000000", "1710432300"),
-		"serial dates":                  withTimes("45352.416667", "45353.375", "45365.670139"),
-		"serial date and time apart":    strings.Replace(withTimes("45352,0.416667", "45353,0.375", "45365,0.670139"), "timestamp", "date,time", 1),
-		"gzip":                          gzipped(clean),
-		"Parquet":                       asParquet(t),
-		"gzipped Parquet":               gzipped(asParquet(t)),
-		"xlsx":                          asWorkbook(t, false, "Answers"),
-		"xlsx from 1904":                asWorkbook(t, true, "Answers"),
+		"zones": withTimes("2024-03-01T11:00:00+01:00", "2024-03-02 04:00:00.000 -0500",
+			"2024-03-14 16:05:00+00"),
+		"day first":         withDates("02/01/2006 15:04"),
+		"month first":       withDates("1/2/06 3:04:05 pm"),
+		"dots":              withDates("02.01.2006 15:04:05"),
+		"month names":       withDates("Jan 2, 2006, 3:04 PM"),
+		"digits":            withDates("20060102150405"),
+		"Unix seconds":      withTimes("1709287200", "1709370000.0", "1.7104323e9"),
+		"Unix milliseconds": withTimes("1709287200000", "1709370000000", "1710432300000"),
+		"Unix nanoseconds":  withTimes("1709287200000000000", "1709370000000000000", "1710432300000000000"),
+		"mixed Unix units":  withTimes("1709287200", "1709370000000", "1710432300"),
+		"serial dates":      withTimes("45352.416667", "45353.375", "45365.670139"),
+		"serial date and time apart": strings.Replace(withTimes("45352,0.416667", "45353,0.375", "45365,0.670139"),
+			"timestamp", "date,time", 1),
+		"gzip":            gzipped(clean),
+		"Parquet":         asParquet(t),
+		"gzipped Parquet": gzipped(asParquet(t)),
+		"xlsx":            asWorkbook(t, false, "Answers"),
+		"xlsx from 1904":  asWorkbook(t, true, "Answers"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			l, err := Read(writeFiles(t, "log", text), Options{})
@@ -157,7 +160,8 @@ func TestSheetChoice(t *testing.T) {
 
 func TestSeveralFilesAndStandardInput(t *testing.T) {
 	first, rest, _ := strings.Cut(cleanRows, "\n")
-	paths := writeFiles(t, "a.csv", cleanHeader+first, "b.csv.gz", gzipped(cleanHeader+rest), "c.csv", "user,item,skill,correct\nx,q,s,1\n")
+	paths := writeFiles(t, "a.csv", cleanHeader+first, "b.csv.gz", gzipped(cleanHeader+rest), "c.csv",
+		"user,item,skill,correct\nx,q,s,1\n")
 	piped, err := os.Open(paths[1])
 	if err != nil {
 		t.Fatal(err)
@@ -218,7 +222,8 @@ func TestBadInputIsNamed(t *testing.T) {
 		{clean + strings.Repeat("x", source.MaxLine+1), Options{}, []string{"line 5", "limit of 16 MiB"}},
 		{replaced("q2", strings.Repeat("q", MaxIDBytes+1)), Options{}, []string{"line 4", "limit"}},
 		{replaced("skill_1", manySkills), Options{}, []string{"limit of 256"}},
-		{gzipped(clean) + strings.Repeat(gzipped(strings.Repeat(" ", 1<<20)+"\n"), 200), Options{}, []string{"400 times"}},
+		{gzipped(clean) + strings.Repeat(gzipped(strings.Repeat(" ", 1<<20)+"\n"), 200), Options{},
+			[]string{"400 times"}},
 	} {
 		t.Run(c.want[len(c.want)-1], func(t *testing.T) {
 			_, err := readText(c.text, c.o)

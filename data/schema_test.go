@@ -47,7 +47,8 @@ func TestASchemaLeavesNothingToGuess(t *testing.T) {
 }
 
 func TestARememberedGradeBelongsToItsColumn(t *testing.T) {
-	trained := stored(t, mustRead(t, "user,skill,score\nann,x,75\nann,y,40\n", Options{Spelling: Spelling{PassScore: new(60.0)}}))
+	trained := stored(t, mustRead(t, "user,skill,score\nann,x,75\nann,y,40\n",
+		Options{Spelling: Spelling{PassScore: new(60.0)}}))
 	wantHistories(t, mustRead(t, "user,skill,Score\nbob,x,1\nbob,y,60\n", Options{Trained: trained}), "bob: x=0 y=1")
 	wantHistories(t, mustRead(t, "user,skill,correct\nbob,x,1\nbob,y,0\n", Options{Trained: trained}), "bob: x=1 y=0")
 }

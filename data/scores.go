@@ -42,7 +42,8 @@ func (l *Log) ReadScores(paths []string) (scores []Score, seeds int, _ error) {
 			unplaced[s] = append(unplaced[s], len(scores))
 		}
 		if answers := l.Length(learner); max(row.Position, len(unplaced[s])) > answers {
-			return fmt.Errorf("learner %s has only %d answers in the log; predict those that 'folds' writes, with a column fold or seed for repeats", read.Quote(row.User), answers)
+			return fmt.Errorf("learner %s has only %d answers in the log; predict those that 'folds' writes, with "+
+				"a column fold or seed for repeats", read.Quote(row.User), answers)
 		}
 		s.Row, s.P, s.outcome, s.item = l.Start[learner]+int32(row.Position)-1, float32(row.P), row.Outcome, None
 		if item, known := items(row.Item); known {
@@ -71,7 +72,8 @@ func (l *Log) numbers(ids []string) func(string) (int32, bool) {
 		numbers[ID(id)] = int32(number)
 	}
 	return func(id string) (number int32, known bool) {
-		if number, known = numbers[l.Summary.ID(id)]; !known {
+		number, known = numbers[l.Summary.ID(id)]
+		if !known {
 			number, known = numbers[l.Summary.ID(strings.TrimPrefix(id, "'"))]
 		}
 		return number, known

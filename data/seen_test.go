@@ -88,7 +88,8 @@ func seenIn(t *testing.T, l *Log) Seen {
 	return seen
 }
 
-var logKinds = []logKind{{items: 500}, {items: 30}, {}, {items: 55, fixed: true}, {items: 30, timed: true}, {timed: true}}
+var logKinds = []logKind{{items: 500}, {items: 30}, {}, {items: 55, fixed: true}, {items: 30, timed: true},
+	{timed: true}}
 
 func isFitted(r logRow) bool { return r.number < fittedEach }
 
@@ -122,7 +123,8 @@ func TestNoFittedAnswerIsScoredHoweverTheLogIsCut(t *testing.T) {
 				for learner, fitted := range seen.In(l, cut.o.Trained).Fitted {
 					from, to := l.Rows(int32(learner))
 					if from+fitted < to && numbers[from+fitted] < fittedEach {
-						t.Fatalf("%+v, %s: answer %d of %s is scored", kind, name, numbers[from+fitted], l.Learners[learner])
+						t.Fatalf("%+v, %s: answer %d of %s is scored", kind, name, numbers[from+fitted],
+							l.Learners[learner])
 					}
 				}
 			}
@@ -138,7 +140,8 @@ func TestAModelOfAFilteredLogKnowsItsAnswersInTheWholeLog(t *testing.T) {
 		l, numbers := kind.read(t, all, Options{Trained: &trained.Summary})
 		counts := seenIn(t, trained).In(l, &trained.Summary).Fitted
 		for _, r := range keeping(all, wasFitted) {
-			if from, _ := l.Rows(int32(r.learner)); counts[r.learner] == 0 || numbers[from+counts[r.learner]-1] < r.number {
+			if from, _ := l.Rows(int32(r.learner)); counts[r.learner] == 0 ||
+				numbers[from+counts[r.learner]-1] < r.number {
 				t.Fatalf("%+v: answer %d of learner %d is scored", kind, r.number, r.learner)
 			}
 		}
@@ -190,7 +193,8 @@ func TestRecordsWithNoIDsAreNotTakenForThoseOfAnotherFile(t *testing.T) {
 	trained := mustRead(t, file(1, 0), Options{})
 	for text, want := range map[string]int{file(2, 0): 0, file(1, 5): fittedEach + laterEach} {
 		l := mustRead(t, text, Options{Trained: &trained.Summary})
-		if got := seenIn(t, trained).In(l, &trained.Summary).Fitted; slices.Min(got) != want || slices.Max(got) != want {
+		if got := seenIn(t, trained).In(l, &trained.Summary).Fitted; slices.Min(got) != want ||
+			slices.Max(got) != want {
 			t.Errorf("%d to %d answers of a learner are left out, want %d", slices.Min(got), slices.Max(got), want)
 		}
 	}

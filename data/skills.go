@@ -18,7 +18,8 @@ type skillSets struct {
 }
 
 func newSkillSets(rules read.IDRules) *skillSets {
-	return &skillSets{skills: newVocabulary("skills", MaxSkills, rules), numbers: map[string]int32{}, unions: map[[2]int32]int32{}}
+	return &skillSets{skills: newVocabulary("skills", MaxSkills, rules), numbers: map[string]int32{},
+		unions: map[[2]int32]int32{}}
 }
 
 func (s *skillSets) ofNames(names []string) (_ int32, err error) {
@@ -47,7 +48,8 @@ func (s *skillSets) number(set []int32) (int32, error) {
 	}
 	n, known := s.numbers[string(key)]
 	if !known {
-		n, s.sets = int32(len(s.sets)), append(s.sets, set)
+		n = int32(len(s.sets))
+		s.sets = append(s.sets, set)
 		s.numbers[string(key)] = n
 	}
 	return n, nil
@@ -55,7 +57,9 @@ func (s *skillSets) number(set []int32) (int32, error) {
 
 // holds reports whether a set has every skill of another.
 func (s *skillSets) holds(set, other int32) bool {
-	return other == None || set != None && !slices.ContainsFunc(s.sets[other], func(skill int32) bool { return !slices.Contains(s.sets[set], skill) })
+	return other == None || set != None && !slices.ContainsFunc(s.sets[other], func(skill int32) bool {
+		return !slices.Contains(s.sets[set], skill)
+	})
 }
 
 func (s *skillSets) union(a, b int32) (n int32, err error) {
@@ -105,7 +109,9 @@ func (b *Builder) splitSkills() (t skillTable, err error) {
 	case b.item.Len() > 0 && (trained.ItemsAsSkills || !hasSkills && trained.Skills == 0):
 		b.summary.ItemsAsSkills = true
 		b.skillCell.Release()
-		t.byItem, err = t.ofCells(b.items.written.of(b.items.names), func(item string) []string { return []string{item} })
+		t.byItem, err = t.ofCells(b.items.written.of(b.items.names), func(item string) []string {
+			return []string{item}
+		})
 		return t, err
 	}
 	separator := b.survey.ConcludeSeparator(b.skillCells.names)

@@ -215,7 +215,8 @@ func (b *Builder) folds() []uint8 {
 	}
 	if fault != "" {
 		if b.options.Trained == nil {
-			b.survey.Notes = append(b.survey.Notes, "the fold column is not used and folds are drawn from the seed: "+fault)
+			b.survey.Notes = append(b.survey.Notes,
+				"the fold column is not used and folds are drawn from the seed: "+fault)
 		}
 		return nil
 	}

@@ -48,7 +48,8 @@ func TestFoldColumn(t *testing.T) {
 		{"train train test valid train", nil},
 	} {
 		l := learnersIn(t, strings.Fields(c.folds)...)
-		if told := strings.Contains(l.Summary.Short(), "drawn from the seed"); !slices.Equal(l.Fold, c.want) || told != (c.want == nil) {
+		if told := strings.Contains(l.Summary.Short(), "drawn from the seed"); !slices.Equal(l.Fold, c.want) ||
+			told != (c.want == nil) {
 			t.Errorf("folds %s: read as %v, want %v\n%s", c.folds, l.Fold, c.want, l.Summary.Short())
 		}
 	}
@@ -107,10 +108,12 @@ func TestReadSplit(t *testing.T) {
 	for _, c := range []struct {
 		valid, test []string
 		want        [3]int
-	}{{valid, test, [3]int{25, 1, 2}}, {nil, test, [3]int{20, 5, 2}}, {valid, nil, [3]int{20, 1, 5}}, {nil, nil, [3]int{16, 4, 5}}} {
+	}{{valid, test, [3]int{25, 1, 2}}, {nil, test, [3]int{20, 5, 2}}, {valid, nil, [3]int{20, 1, 5}},
+		{nil, nil, [3]int{16, 4, 5}}} {
 		l, s, err := ReadSplit(train, c.valid, c.test, 1, Options{})
 		checkPartition(t, l, s, err)
-		if got := [3]int{len(s.Train), len(s.Valid), len(s.Test)}; got != c.want || c.test != nil && names(l, s.Test) != "s t" {
+		if got := [3]int{len(s.Train), len(s.Valid), len(s.Test)}; got != c.want ||
+			c.test != nil && names(l, s.Test) != "s t" {
 			t.Errorf("groups of %v learners, want %v", got, c.want)
 		}
 	}

@@ -50,7 +50,9 @@ func (l *Log) TimeSplit(k int, seed uint64, cut Cut) (Split, error) {
 		if cut.At.IsZero() {
 			return int(math.Round(cut.Share * float64(to-from)))
 		}
-		if before := slices.IndexFunc(l.Time[from:to], func(at int64) bool { return at >= cut.At.UnixMilli() }); before >= 0 {
+		if before := slices.IndexFunc(l.Time[from:to], func(at int64) bool {
+			return at >= cut.At.UnixMilli()
+		}); before >= 0 {
 			return before
 		}
 		return to - from
@@ -69,7 +71,8 @@ func (l *Log) TimeSplit(k int, seed uint64, cut Cut) (Split, error) {
 	case len(s.Test) == 0:
 		return Split{}, option.Errorf("no answer follows the cut at %v%s; give an earlier {Cut}", cut, l.span())
 	case len(begun) < Folds:
-		return Split{}, fmt.Errorf("training needs %d learners with answers before the cut at %v, and has %d%s", Folds, cut, len(begun), l.span())
+		return Split{}, fmt.Errorf("training needs %d learners with answers before the cut at %v, and has %d%s", Folds,
+			cut, len(begun), l.span())
 	}
 	s.holdOut(l.shuffled(begun, seed), k)
 	return s, nil

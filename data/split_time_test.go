@@ -33,12 +33,15 @@ func TestATimeSplitTestsAllThatFollowsTheCutAndKnowsNoneOfIt(t *testing.T) {
 		cut, counts := s.By.Cut.At.UnixMilli(), map[Role]int{}
 		for learner, row := range l.RowsOf(l.Everyone()) {
 			role := s.RoleOf(learner, row-int(l.Start[learner]))
-			if counts[role]++; (role == Tests) != (l.Time[row] >= cut) {
+			counts[role]++
+			if (role == Tests) != (l.Time[row] >= cut) {
 				t.Fatalf("seed %d: an answer at %d has the role %s, with the cut at %d", seed, l.Time[row], role, cut)
 			}
 		}
-		if share := float64(s.Past.Len()) / float64(l.Len()); slices.Max(s.Past.Time) >= cut || share < 0.58 || share > 0.6 ||
-			counts[Trains] != s.Past.Count(s.Train) || counts[Validates] != s.Past.Count(s.Valid) || counts[Tests] != l.Len()-s.Past.Len() {
+		if share := float64(s.Past.Len()) / float64(l.Len()); slices.Max(s.Past.Time) >= cut || share < 0.58 ||
+			share > 0.6 ||
+			counts[Trains] != s.Past.Count(s.Train) || counts[Validates] != s.Past.Count(s.Valid) ||
+			counts[Tests] != l.Len()-s.Past.Len() {
 			t.Errorf("seed %d: the past is %v of the log, and the roles are %v", seed, share, counts)
 		}
 	}
@@ -58,7 +61,8 @@ func TestALogWithNoTimesIsCutWithinEachHistory(t *testing.T) {
 
 func TestACutOutsideTheLogSaysWhereTheLogLies(t *testing.T) {
 	l := staggered(t, 1, Options{})
-	for cut, want := range map[Cut]string{{At: time.Unix(1, 0)}: "runs from 2020-09-13", {At: time.Unix(2e9, 0)}: "no answer follows", {Share: 1}: "between 0 and 1"} {
+	for cut, want := range map[Cut]string{{At: time.Unix(1, 0)}: "runs from 2020-09-13",
+		{At: time.Unix(2e9, 0)}: "no answer follows", {Share: 1}: "between 0 and 1"} {
 		_, err := l.TimeSplit(1, 1, cut)
 		wantError(t, err, want)
 	}

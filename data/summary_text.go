@@ -45,7 +45,8 @@ func (s Summary) Long() string {
 	var lines []string
 	add := func(label string, values ...string) {
 		for _, value := range values {
-			lines, label = append(lines, fmt.Sprintf("%-10s%s", label, value)), ""
+			lines = append(lines, fmt.Sprintf("%-10s%s", label, value))
+			label = ""
 		}
 	}
 	add("format", s.Format)
@@ -108,7 +109,8 @@ func (s Summary) unusedLines() (lines []string) {
 // ruleLines are the rules in force, as their options.
 func (s Summary) ruleLines() (lines []string) {
 	r := s.Rules
-	for name, values := range map[string][]string{"Encoding": {r.Encoding}, "Duplicates": {r.Duplicates}, "Wide": r.Wide, "Join": r.Join,
+	for name, values := range map[string][]string{"Encoding": {r.Encoding}, "Duplicates": {r.Duplicates},
+		"Wide": r.Wide, "Join": r.Join,
 		"Where": r.Where, "Right": r.Right, "NoResponse": r.NoResponse} {
 		for _, value := range values {
 			if value != "" {
@@ -140,7 +142,8 @@ func (s Summary) timeLine() string {
 // remarks are the things that a user should know before trusting a figure.
 func (s Summary) remarks() (remarks []string) {
 	if s.ItemsAsSkills {
-		remarks = append(remarks, option.Sprintf("no skills, so each item is its own skill (if the file has them, give {Columns} skill=NAME)"))
+		remarks = append(remarks, option.Sprintf(
+			"no skills, so each item is its own skill (if the file has them, give {Columns} skill=NAME)"))
 	}
 	for _, r := range []struct {
 		n          int
@@ -150,7 +153,8 @@ func (s Summary) remarks() (remarks []string) {
 		{s.WithoutSkill, "answer", "kept with no skill"},
 		{s.WithoutItem, "answer", "kept with no item"},
 		{s.WithoutTime, "answer", "with no time took the time of a neighbour"},
-		{s.LikeSkillRows, "answer", "kept that repeat the item and outcome before them under another skill, at another time or order id"},
+		{s.LikeSkillRows, "answer",
+			"kept that repeat the item and outcome before them under another skill, at another time or order id"},
 	} {
 		if r.n > 0 {
 			remarks = append(remarks, plural(r.n, r.noun)+" "+r.text)

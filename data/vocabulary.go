@@ -99,7 +99,8 @@ func (v *vocabulary) lookUp(name string) (_ int32, err error) {
 			return 0, err
 		}
 	}
-	v.last, v.lastName = n, append(v.lastName[:0], name...)
+	v.last = n
+	v.lastName = append(v.lastName[:0], name...)
 	return n, nil
 }
 
@@ -114,7 +115,8 @@ func (v *vocabulary) meet(name string) (n int32, err error) {
 	}
 	composed, before, known := ID(name), len(v.names), false
 	if usual != name {
-		if n, err = v.number(usual); len(v.names) > before {
+		n, err = v.number(usual)
+		if len(v.names) > before {
 			v.written[usual] = name
 		}
 	} else if n, known = v.numbers[composed]; !known {
@@ -137,7 +139,8 @@ func renumber(ids []int32, count int) (old []int32) {
 	}
 	for id, used := range renumbered {
 		if used == 1 {
-			renumbered[id], old = int32(len(old)), append(old, int32(id))
+			renumbered[id] = int32(len(old))
+			old = append(old, int32(id))
 		}
 	}
 	if len(old) < count {

@@ -57,7 +57,8 @@ func onCards(cards []ops.Backend, fault error) Choice {
 	for _, c := range cards {
 		name := fmt.Sprintf("%s (%s)", c.Name(), c.(card).Model())
 		if c.(card).Model() == chosen {
-			choice.Backends, names = append(choice.Backends, c), append(names, name)
+			choice.Backends = append(choice.Backends, c)
+			names = append(names, name)
 		} else {
 			leftOut = append(leftOut, name+" is another model, which may give other bits")
 		}
@@ -94,7 +95,8 @@ func open(ordinal int, check func(card) error) (passed []ops.Backend, err error)
 	var starting sync.WaitGroup
 	for i := range count {
 		starting.Go(func() {
-			if cards[i], faults[i] = openCard(max(ordinal, i)); faults[i] == nil {
+			cards[i], faults[i] = openCard(max(ordinal, i))
+			if faults[i] == nil {
 				faults[i] = check(cards[i])
 			}
 		})

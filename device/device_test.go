@@ -18,7 +18,8 @@ func expect(t *testing.T, spec, backends, phrase string) {
 	if backends == "" {
 		said = fmt.Sprint(err)
 	}
-	if strings.Join(names, " ") != backends || (err != nil) != (backends == "") || !strings.Contains(said, phrase) || strings.Contains(said, "\n") {
+	if strings.Join(names, " ") != backends || (err != nil) != (backends == "") || !strings.Contains(said, phrase) ||
+		strings.Contains(said, "\n") {
 		t.Errorf("%s gave %v, %q, %v; want %q and %q", spec, names, choice.Reason, err, backends, phrase)
 	}
 }

@@ -50,7 +50,8 @@ func (c Choice) Lanes(d Demand) ([]ops.Backend, error) {
 		} else {
 			wanted, where = lanesPerGPU, backend.Name()
 		}
-		if counts[i] = min(wanted, fits(free, needed)); counts[i] == 0 {
+		counts[i] = min(wanted, fits(free, needed))
+		if counts[i] == 0 {
 			refusal = tooLarge(where, needed, free)
 		}
 	}

@@ -11,11 +11,13 @@ import (
 const supportsCards = false
 
 // driverFiles show an NVIDIA driver on Linux, under WSL and on Windows.
-var driverFiles = []string{"/dev/nvidiactl", "/usr/lib/wsl/lib/libcuda.so.1", os.Getenv("SystemRoot") + `\System32\nvcuda.dll`}
+var driverFiles = []string{"/dev/nvidiactl", "/usr/lib/wsl/lib/libcuda.so.1",
+	os.Getenv("SystemRoot") + `\System32\nvcuda.dll`}
 
 func noSupport() error {
 	if slices.ContainsFunc(driverFiles, exists) {
-		return errors.New("this build has no GPU support, though an NVIDIA card is present: on Linux, `make gpu` builds one that has")
+		return errors.New(
+			"this build has no GPU support, though an NVIDIA card is present: on Linux, `make gpu` builds one that has")
 	}
 	return errors.New("this build has no GPU support")
 }

@@ -150,7 +150,8 @@ func (a *arena) grow(sizes, left []int, held int) error {
 func (a *arena) give(pieces []piece) error {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	if restore(pieces); a.separate {
+	restore(pieces)
+	if a.separate {
 		return a.releaseIdle()
 	}
 	return nil
@@ -174,7 +175,8 @@ func (s *slab) cut(bytes int) piece {
 		return piece{}
 	}
 	from := s.gaps[i].from
-	if s.gaps[i].from += roundUp(bytes, bufferAlignment); s.gaps[i].from == s.gaps[i].to {
+	s.gaps[i].from += roundUp(bytes, bufferAlignment)
+	if s.gaps[i].from == s.gaps[i].to {
 		s.gaps = slices.Delete(s.gaps, i, i+1)
 	}
 	p := piece{region{at: s.at + cu.DevicePtr(from), bytes: bytes}, s}

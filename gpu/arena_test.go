@@ -21,7 +21,8 @@ func madeUp(bytes int) source {
 	return source{
 		least: 1 << 14, most: 1 << 16,
 		allocate: func(size int) (region, error) {
-			if bytes -= size; bytes < 0 {
+			bytes -= size
+			if bytes < 0 {
 				return region{}, cu.OutOfMemory
 			}
 			next += cu.DevicePtr(size)
@@ -47,7 +48,9 @@ func TestArenaNeverOverlapsOrLosesMemory(t *testing.T) {
 		var err error
 		if held[owner], err = a.take(sizes); errors.As(err, new(tooLarge)) {
 			refusals++
-		} else if err != nil || !slices.EqualFunc(held[owner], sizes, func(p piece, size int) bool { return p.bytes == size }) {
+		} else if err != nil || !slices.EqualFunc(held[owner], sizes, func(p piece, size int) bool {
+			return p.bytes == size
+		}) {
 			t.Fatalf("asked for %v, and got %v and %v", sizes, held[owner], err)
 		}
 
@@ -55,7 +58,8 @@ func TestArenaNeverOverlapsOrLosesMemory(t *testing.T) {
 		slices.SortFunc(all, func(p, q piece) int { return int(p.at) - int(q.at) })
 		end, used := 0, 0
 		for _, p := range all {
-			if int(p.at) < max(end, int(p.slab.at)) || p.at%bufferAlignment != 0 || int(p.at)+p.bytes > int(p.slab.at)+p.slab.bytes {
+			if int(p.at) < max(end, int(p.slab.at)) || p.at%bufferAlignment != 0 ||
+				int(p.at)+p.bytes > int(p.slab.at)+p.slab.bytes {
 				t.Fatalf("%+v is misplaced, after a piece that ends at %d", p.region, end)
 			}
 			end, used = int(p.at)+p.bytes, used+roundUp(p.bytes, bufferAlignment)
@@ -83,7 +87,9 @@ func TestAsManySessionsOpenAsFreeAndNeedsPromise(t *testing.T) {
 		return bytes
 	}
 	var needs int64
-	expectCounts(t, map[string]int{"cuCtxSetCurrent": 0}, func() { needs = backend.Needs(f.Graph, f.Inputs, f.Capacity) })
+	expectCounts(t, map[string]int{"cuCtxSetCurrent": 0}, func() {
+		needs = backend.Needs(f.Graph, f.Inputs, f.Capacity)
+	})
 	bare := backend.Needs(f.Graph, nil, f.Capacity)
 	if bare <= 0 || bare >= needs {
 		t.Errorf("a session needs %d bytes with no data, and %d with some", bare, needs)

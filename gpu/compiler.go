@@ -96,7 +96,8 @@ func compile(s *session) (p programs) {
 	forward, logit := slices.Clip(c.program), c.graph.Logit()
 	c.purpose = "logits"
 	c.task("KeepLogits", c.value(logit), out(c.keptLogits))
-	if p.predict = c.program; !c.capacity.Training {
+	p.predict = c.program
+	if !c.capacity.Training {
 		return p
 	}
 

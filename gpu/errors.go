@@ -20,17 +20,27 @@ var explanations = []struct {
 	message string
 }{
 	{[]error{cu.NoDevice}, "the NVIDIA driver sees no card"},
-	{[]error{driver.ErrStubLibrary}, "libcuda.so.1 is the CUDA toolkit's stub, not a driver: take its folder off LD_LIBRARY_PATH"},
-	{[]error{cu.SystemDriverMismatch, cu.CompatNotSupportedOnDevice}, "the NVIDIA driver's library and kernel module do not match: restart the machine, or reinstall the driver"},
+	{[]error{driver.ErrStubLibrary},
+		"libcuda.so.1 is the CUDA toolkit's stub, not a driver: take its folder off LD_LIBRARY_PATH"},
+	{[]error{cu.SystemDriverMismatch, cu.CompatNotSupportedOnDevice},
+		"the NVIDIA driver's library and kernel module do not match: restart the machine, or reinstall the driver"},
 	{[]error{driver.ErrUnavailable}, "another program has sole use of the card"},
 	{[]error{cu.NoBinaryForGpu}, "the card is too old: the kernels need compute capability 7.5 or later"},
-	{[]error{driver.ErrUnsupportedPTX}, "the NVIDIA driver is too old to compile the kernels for this card: install release 575 or later"},
-	{[]error{driver.ErrNoCompiler}, "this card needs the driver's compiler, libnvidia-ptxjitcompiler.so.1, which did not load: reinstall the driver or, in a container, mount that library too"},
-	{[]error{driver.ErrNotReady}, "the machine's cards are not ready: start nvidia-fabricmanager, of the same release as the driver, or wait until it is up"},
+	{[]error{driver.ErrUnsupportedPTX},
+		"the NVIDIA driver is too old to compile the kernels for this card: install release 575 or later"},
+	{
+		[]error{driver.ErrNoCompiler}, "this card needs the driver's compiler, libnvidia-ptxjitcompiler.so.1, " +
+			"which did not load: reinstall the driver or, in a container, mount that library too",
+	},
+	{
+		[]error{driver.ErrNotReady}, "the machine's cards are not ready: start nvidia-fabricmanager, of the same " +
+			"release as the driver, or wait until it is up",
+	},
 	{[]error{cu.OutOfMemory}, "out of GPU memory: stop other programs on the card, " + useLess},
 	{[]error{cu.LaunchTimeout}, "the display's watchdog stopped a kernel: " + useLess},
 	{
-		[]error{cu.LaunchFailed, cu.LaunchOutOfResources, cu.IllegalAddress, cu.MisalignedAddress, cu.IllegalInstruction, cu.EccUncorrectable},
+		[]error{cu.LaunchFailed, cu.LaunchOutOfResources, cu.IllegalAddress, cu.MisalignedAddress,
+			cu.IllegalInstruction, cu.EccUncorrectable},
 		"a kernel failed: check the card with `cldkt-gpu verify`, or use {Device} cpu",
 	},
 }

@@ -39,7 +39,8 @@ func useOnce(f *conformance.Fixture) (err error) {
 		return err
 	}
 	weights := f.Graph.InitialWeights(1)
-	err = cmp.Or(s.Write(ops.Weights, weights), s.Step(f.Second, someUpdate), s.Blend(0.5), s.Differentiate(f.Second, someUpdate),
+	err = cmp.Or(s.Write(ops.Weights, weights), s.Step(f.Second, someUpdate), s.Blend(0.5),
+		s.Differentiate(f.Second, someUpdate),
 		s.Predict([]ops.Batch{f.Second}, make([]float32, len(f.Inputs.Outcomes))), s.Read(ops.Weights, weights))
 	_, lossErr := s.TakeLoss()
 	return cmp.Or(err, lossErr, s.Close())
@@ -53,7 +54,8 @@ func TestEveryDriverErrorIsReported(t *testing.T) {
 	f.Capacity.WindowLen = 3
 	const releasing = `cuMemFree_v2 cuMemFreeHost cuEventDestroy_v2 cuStreamDestroy_v2 cuGraphDestroy cuGraphExecDestroy
 		cuCtxSetCurrent cuEventRecord cuEventSynchronize`
-	for call := range strings.FieldsSeq(releasing + ` cuInit cuDeviceGetCount cuDeviceGet cuDeviceGetName cuDeviceGetAttribute
+	for call := range strings.FieldsSeq(
+		releasing + ` cuInit cuDeviceGetCount cuDeviceGet cuDeviceGetName cuDeviceGetAttribute
 		cuDevicePrimaryCtxRetain cuModuleLoadData cuModuleGetFunction cuStreamCreate cuEventCreate
 		cuMemGetInfo_v2 cuMemAlloc_v2 cuMemHostAlloc cuMemHostGetDevicePointer_v2 cuMemsetD8Async
 		cuMemcpyHtoDAsync_v2 cuMemcpyDtoHAsync_v2 cuGraphCreate cuGraphAddKernelNode_v2 cuGraphInstantiateWithFlags cuGraphLaunch`) {
@@ -91,7 +93,9 @@ func TestBufferTooLargeToIndexIsRefused(t *testing.T) {
 	emulator.Set(t, "memory", 1<<50)
 	f := conformance.Quick().Fixture()
 	f.Capacity.Windows, f.Capacity.WindowLen = 1, 1<<31
-	expectCounts(t, map[string]int{"cuMemAlloc_v2": 0}, func() { expectError(t, useOnce(f), "more than the kernels can index") })
+	expectCounts(t, map[string]int{"cuMemAlloc_v2": 0}, func() {
+		expectError(t, useOnce(f), "more than the kernels can index")
+	})
 }
 
 func TestFailedKernelSpoilsTheSession(t *testing.T) {
@@ -112,7 +116,8 @@ func TestMisuseIsRefused(t *testing.T) {
 	must(t, err)
 	expectError(t, s.Step(f.First, someUpdate), "not opened for training")
 	expectError(t, s.Read(ops.Weights, nil), "floats, not 0")
-	expectError(t, s.Predict([]ops.Batch{{{Start: 1 << 20, Len: 1}}}, make([]float32, len(f.Inputs.Outcomes))), "does not fit")
+	expectError(t, s.Predict([]ops.Batch{{{Start: 1 << 20, Len: 1}}}, make([]float32, len(f.Inputs.Outcomes))),
+		"does not fit")
 	must(t, cmp.Or(s.Close(), s.Close()))
 	expectError(t, s.Read(ops.Weights, make([]float32, f.Graph.Size)), "closed")
 
@@ -123,9 +128,11 @@ func TestMisuseIsRefused(t *testing.T) {
 // The conformance test runs again on emulators built from a kernel with a fault (gpu.mk).
 func TestPlantedFaultsAreCaught(t *testing.T) {
 	emulator.Require(t)
-	for fault, sign := range map[string]string{"barrier": "relative error", "warp": "relative error", "overrun": "heap-buffer-overflow"} {
+	for fault, sign := range map[string]string{"barrier": "relative error", "warp": "relative error",
+		"overrun": "heap-buffer-overflow"} {
 		test := exec.Command(os.Args[0], "-test.run=TestConformance/(scan-lstm|rowwise)/full-batch")
-		test.Env = append(os.Environ(), fmt.Sprint("LD_LIBRARY_PATH=", filepath.Join(os.Getenv("PLANTED_EMULATORS"), fault)))
+		test.Env = append(os.Environ(),
+			fmt.Sprint("LD_LIBRARY_PATH=", filepath.Join(os.Getenv("PLANTED_EMULATORS"), fault)))
 		if output, err := test.CombinedOutput(); err == nil || !strings.Contains(string(output), sign) {
 			t.Errorf("the planted %s gave %v, with no %q in:\n%s", fault, err, sign, output)
 		}

@@ -98,7 +98,8 @@ func (p program) fused() (fused program) {
 			}
 		}
 		merged, limit := *p[first], here
-		if place[first] = here; merged.kernel == chainKernel {
+		place[first] = here
+		if merged.kernel == chainKernel {
 			limit++
 		}
 		for i, l := range p {

@@ -20,7 +20,8 @@ func tangle(rng *rand.Rand) *ops.Graph {
 		return g.Param(fmt.Sprint(len(g.Params)), rows, cols, ops.Normal(0.3))
 	}
 	linear := func(cols int, activation ops.Activation, in ...*ops.Node) *ops.Node {
-		return g.Linear(ops.Linear{Weight: param(ops.TotalWidth(in), cols), Bias: param(1, cols), Activation: activation}, in...)
+		return g.Linear(ops.Linear{Weight: param(ops.TotalWidth(in), cols), Bias: param(1, cols),
+			Activation: activation}, in...)
 	}
 	table := g.Table("table", 8, width, ops.Normal(1))
 	nodes := []*ops.Node{g.Features(0, width), g.Gather(table, 1), g.Gather(table, 2)}

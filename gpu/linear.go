@@ -43,7 +43,8 @@ func joined(parts []matrix) fields {
 	copy(all[:], parts)
 	var data, widths fields
 	for _, part := range all {
-		data, widths = append(data, part.data), append(widths, part.width)
+		data = append(data, part.data)
+		widths = append(widths, part.width)
 	}
 	return fields{data, widths}
 }
@@ -94,9 +95,12 @@ func (c *compiler) inputGradient(node *ops.Node) {
 		copy(all[:], some)
 		var dy, weights, widths fields
 		for _, term := range all {
-			dy, weights, widths = append(dy, term.dy), append(weights, term.weights), append(widths, term.width)
+			dy = append(dy, term.dy)
+			weights = append(weights, term.weights)
+			widths = append(widths, term.width)
 		}
-		c.job("linear_input_gradient", smallTile.covering(c.rows, node.Width), dy, weights, widths, c.sink(node), node.Width)
+		c.job("linear_input_gradient", smallTile.covering(c.rows, node.Width), dy, weights, widths, c.sink(node),
+			node.Width)
 	}
 	delete(c.owed, node)
 }

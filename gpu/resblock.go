@@ -22,7 +22,9 @@ func stretchVariant(channels int) (name string, rows, deepest int) {
 
 // feedsOnlyABlock says whether a node's one reader is a residual block.
 func (c *compiler) feedsOnlyABlock(node *ops.Node) bool {
-	readers := slices.DeleteFunc(slices.Clone(c.graph.Nodes), func(n *ops.Node) bool { return !slices.Contains(n.In, node) })
+	readers := slices.DeleteFunc(slices.Clone(c.graph.Nodes), func(n *ops.Node) bool {
+		return !slices.Contains(n.In, node)
+	})
 	if len(readers) != 1 {
 		return false
 	}
@@ -47,7 +49,8 @@ func (c *compiler) resBlock(node *ops.Node) backward {
 		op := level.Op.(ops.ResBlock)
 		var weights, biases fields
 		for conv := range ops.BlockConvs {
-			weights, biases = append(weights, c.weights(op.Weights[conv])), append(biases, c.weights(op.Biases[conv]))
+			weights = append(weights, c.weights(op.Weights[conv]))
+			biases = append(biases, c.weights(op.Biases[conv]))
 			params = append(params, op.Weights[conv], op.Biases[conv])
 		}
 		hidden := c.forBackward(c.rows * (ops.BlockConvs - 1) * node.Width)
@@ -63,6 +66,7 @@ func (c *compiler) resBlock(node *ops.Node) backward {
 
 	return func() {
 		partials, _ := c.partialSums(c.capacity.Windows*stretches, params...)
-		c.launch("resblock_backward_"+variant, grid, stack(reading), c.gradient(node), c.sink(stacked[0].In[0]), partials)
+		c.launch("resblock_backward_"+variant, grid, stack(reading), c.gradient(node),
+			c.sink(stacked[0].In[0]), partials)
 	}
 }

@@ -45,7 +45,8 @@ func (r *residents) acquire(s *storage, wanted map[sliceID][]byte, own map[slice
 			found.users++
 			own[id] = found
 		} else {
-			missing, sizes = append(missing, id), append(sizes, id.bytes)
+			missing = append(missing, id)
+			sizes = append(sizes, id.bytes)
 		}
 	}
 	home, pieces, err := r.take(sizes)
@@ -74,7 +75,8 @@ func (r *residents) take(sizes []int) (home *arena, pieces []piece, err error) {
 	bytes, idle := footprint(sizes), r.idleBytes()
 	free, err := r.card.free()
 	if err == nil && idle+2*bytes > free {
-		free, err = free+idle, r.drop(everyID)
+		free += idle
+		err = r.drop(everyID)
 	}
 	if err != nil {
 		return nil, nil, err

@@ -39,7 +39,8 @@ func TestDataStaysOnTheCardWhileTheHostHasIt(t *testing.T) {
 	backend, f := card(t), withLargeData(size)
 	want, first := predictOnce(t, backend, f)
 	got, second := predictOnce(t, backend, f)
-	if expectClose(t, got, want, 0); first < size || second > size/4 {
+	expectClose(t, got, want, 0)
+	if first < size || second > size/4 {
 		t.Errorf("the first session uploaded %d bytes, and the second %d", first, second)
 	}
 	f.Inputs.Features = nil

@@ -230,7 +230,8 @@ func (s *session) step(mode mode, batch ops.Batch, update ops.Update) error {
 		return err
 	}
 	s.serial++
-	header := step{seed: update.Seed, mode: mode, serial: s.serial, rate: update.Rate, decay: update.Decay, lossScale: update.LossScale}
+	header := step{seed: update.Seed, mode: mode, serial: s.serial, rate: update.Rate, decay: update.Decay,
+		lossScale: update.LossScale}
 	header.correction1, header.correction2 = update.Corrections()
 	return s.run(func() error {
 		if mode == differentiating && s.graph.Size > 0 { // the update skips the table rows that nothing read

@@ -113,7 +113,8 @@ func TestALapHoldsLittleWork(t *testing.T) {
 	for step, want := range map[time.Duration]int{time.Millisecond: 100, 20 * time.Millisecond: 5, 3 * time.Second: 1} {
 		lap := 1
 		for range 5 {
-			if lap = nextLap(lap, step); lap > want {
+			lap = nextLap(lap, step)
+			if lap > want {
 				t.Errorf("%d steps of %v are queued", lap, step)
 			}
 		}
@@ -134,7 +135,8 @@ func TestPredictCopiesBackOnce(t *testing.T) {
 	s := training(t, card(t), f)
 	s.(*session).queue.lap = mostLap
 	expectCounts(t, map[string]int{
-		"cuGraphLaunch": 2, "cuMemcpyDtoHAsync_v2": 1, "bytes down": 4 * (f.First.Rows() + f.Second.Rows()), "cuEventSynchronize": 2,
+		"cuGraphLaunch": 2, "cuMemcpyDtoHAsync_v2": 1, "bytes down": 4 * (f.First.Rows() + f.Second.Rows()),
+		"cuEventSynchronize": 2,
 	}, func() { must(t, s.Predict([]ops.Batch{f.First, f.Second}, make([]float32, len(f.Inputs.Outcomes)))) })
 }
 
@@ -180,7 +182,8 @@ func TestSessionsSideBySideGiveTheSameBits(t *testing.T) {
 		s := training(t, backend, f)
 		weights[i] = make([]float32, f.Graph.Size)
 		running.Go(func() {
-			for _, err := range []error{s.Step(f.First, someUpdate), s.Step(f.Second, someUpdate), s.Read(ops.Weights, weights[i])} {
+			for _, err := range []error{s.Step(f.First, someUpdate), s.Step(f.Second, someUpdate),
+				s.Read(ops.Weights, weights[i])} {
 				if err != nil {
 					t.Error(err)
 				}

@@ -38,7 +38,8 @@ var pinned = source{
 	allocate: func(bytes int) (region, error) {
 		host, at, err := driver.Pin(bytes)
 		if errors.Is(err, cu.OutOfMemory) {
-			err = option.Errorf("could not lock %d bytes of main memory for the card: free some, or use {Device} cpu", bytes)
+			err = option.Errorf("could not lock %d bytes of main memory for the card: free some, or use {Device} cpu",
+				bytes)
 		}
 		return region{at, bytes, host}, err
 	},
@@ -57,7 +58,8 @@ func (s *supply) next(bytes int) region {
 	if bytes == 0 {
 		return region{}
 	}
-	if s.sizes = append(s.sizes, bytes); s.pieces == nil {
+	s.sizes = append(s.sizes, bytes)
+	if s.pieces == nil {
 		return region{at: cu.DevicePtr(len(s.sizes))}
 	}
 	return s.pieces[len(s.sizes)-1].region

@@ -69,22 +69,24 @@ func TestDefaultRunsSideBySideAllocateLittle(t *testing.T) {
 	emulator.Require(t)
 	job := shortJob(t, model.Default)
 	var err error
-	job.Config, err = model.Configure(model.Default, model.SizeOf(job.Log), map[string]float64{"epochs": 1, "batch": 2, "window": 40})
+	job.Config, err = model.Configure(model.Default, model.SizeOf(job.Log),
+		map[string]float64{"epochs": 1, "batch": 2, "window": 40})
 	gpu.Must(t, err)
 	results := make([]*train.Result, 3)
-	gpu.ExpectCounts(t, map[string]int{"cuMemAlloc_v2": 1, "cuMemHostAlloc": 1, "cuMemFree_v2": 0, "cuMemFreeHost": 0}, func() {
-		var group errgroup.Group
-		for i := range results[1:] {
-			group.Go(func() (err error) {
-				job := job
-				job.Beside = slices.Repeat([]ops.Backend{job.Backend}, 3)
-				results[1+i], err = train.Run(t.Context(), job)
-				return err
-			})
-		}
-		gpu.Must(t, group.Wait())
-		results[0] = finish(t, job)
-	})
+	gpu.ExpectCounts(t, map[string]int{"cuMemAlloc_v2": 1, "cuMemHostAlloc": 1, "cuMemFree_v2": 0, "cuMemFreeHost": 0},
+		func() {
+			var group errgroup.Group
+			for i := range results[1:] {
+				group.Go(func() (err error) {
+					job := job
+					job.Beside = slices.Repeat([]ops.Backend{job.Backend}, 3)
+					results[1+i], err = train.Run(t.Context(), job)
+					return err
+				})
+			}
+			gpu.Must(t, group.Wait())
+			results[0] = finish(t, job)
+		})
 	for _, other := range results[1:] {
 		gpu.ExpectClose(t, other.TestScores, results[0].TestScores, 0)
 	}
@@ -107,7 +109,8 @@ func TestRunResumesAfterAFailedKernel(t *testing.T) {
 		gpu.ExpectError(t, err, "cuda:0: a kernel failed")
 	})
 	var err error
-	if job.Resume, err = job.ReadCheckpoint(path); job.Resume == nil {
+	job.Resume, err = job.ReadCheckpoint(path)
+	if job.Resume == nil {
 		t.Fatalf("the first epoch left no checkpoint: %v", err)
 	}
 	gpu.ExpectClose(t, finish(t, job).TestScores, want.TestScores, 0)
@@ -134,7 +137,8 @@ func TestTheDefaultStepHasFewLaunches(t *testing.T) {
 		_, err := s.TakeLoss()
 		gpu.Must(t, err)
 		launches := emulator.Get("kernels") - before
-		if t.Logf("%s: %d launches", whole.Name, launches); launches == 0 || launches > 26 {
+		t.Logf("%s: %d launches", whole.Name, launches)
+		if launches == 0 || launches > 26 {
 			t.Error("want at most 26")
 		}
 	}

@@ -56,7 +56,8 @@ func (c *compiler) tableGradient(p *ops.Param) *tableGradient {
 		c.tables[p] = &tableGradient{}
 		if c.capacity.Training {
 			c.tables[p].buffers = fields{
-				out(c.zeroed(p.Len() * sumBytes)), out(c.zeroed(p.Rows * floatBytes)), out(c.floats(p.Rows)), out(c.zeroed(tallyBytes)),
+				out(c.zeroed(p.Len() * sumBytes)), out(c.zeroed(p.Rows * floatBytes)), out(c.floats(p.Rows)),
+				out(c.zeroed(tallyBytes)),
 			}
 		}
 	}
@@ -77,7 +78,8 @@ func (c *compiler) update() {
 		if table := c.tables[p]; table != nil {
 			c.purpose = p.Name
 			threads := min(p.Len(), 4*c.backend.processors*blockThreads)
-			c.job("update_tables", threadPer(threads), table.buffers, p.Cols, c.flat(p.Offset), fields{p.RateScale, p.DecayScale}).late = true
+			c.job("update_tables", threadPer(threads), table.buffers, p.Cols, c.flat(p.Offset),
+				fields{p.RateScale, p.DecayScale}).late = true
 		}
 		for from, sums := 0, c.partials[p]; !p.Table && from < p.Len(); from += warp {
 			chunks = append(chunks, chunk{
@@ -88,7 +90,8 @@ func (c *compiler) update() {
 	}
 	if len(chunks) > 0 {
 		c.purpose = "dense parameters"
-		c.launch("update_dense", blocks(len(chunks), blockThreads), in(c.filled(bytesOf(chunks))), c.flat(0)).joins = true
+		c.launch("update_dense", blocks(len(chunks), blockThreads), in(c.filled(bytesOf(chunks))), c.flat(0)).
+			joins = true
 	}
 }
 

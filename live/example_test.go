@@ -34,7 +34,8 @@ func Example() {
 		}
 	}
 
-	p := learner.Predict(live.Question{Skills: []string{"1"}, Item: "2"}, live.Question{Skills: []string{"2"}, Item: "3"})
+	p := learner.Predict(live.Question{Skills: []string{"1"}, Item: "2"},
+		live.Question{Skills: []string{"2"}, Item: "3"})
 	fmt.Println("item 2 is the easier:", p[0] > p[1])
 
 	nextWeek := start.AddDate(0, 0, 7)
@@ -50,7 +51,8 @@ func Example() {
 func ExampleModel_Restore() {
 	m := demoModel()
 	learner := m.NewLearner()
-	if err := learner.Observe(live.Answer{Question: live.Question{Skills: []string{"1"}, Time: time.Now()}, Correct: true}); err != nil {
+	if err := learner.Observe(live.Answer{Question: live.Question{Skills: []string{"1"}, Time: time.Now()},
+		Correct: true}); err != nil {
 		panic(err)
 	}
 	saved := must(learner.Save()) // bytes for your own database

@@ -27,7 +27,8 @@ type point struct {
 }
 
 func (f *forecast) question(p point) Question {
-	return Question{Skills: f.skills[p.skill : p.skill+1], Time: time.UnixMilli(f.progress.History.Overall.Time + p.wait)}
+	return Question{Skills: f.skills[p.skill : p.skill+1],
+		Time: time.UnixMilli(f.progress.History.Overall.Time + p.wait)}
 }
 
 func (f *forecast) at(points []point) []float32 {
@@ -86,14 +87,16 @@ func (f *forecast) fromNetworks(points []point) []float32 {
 	}
 	for i, chance := range f.tracer.probe(f.progress, questions, nil) {
 		fall, step := f.falls[asked[i].skill], asked[i].wait
-		if fall[step] = chance; step > 0 {
+		fall[step] = chance
+		if step > 0 {
 			fall[step] = min(chance, fall[step-1])
 		}
 	}
 	mastery := make([]float32, len(points))
 	for i, p := range points {
 		next, _ := slices.BinarySearch(waits[:len(waits)-1], p.wait)
-		if mastery[i] = f.falls[p.skill][next]; p.wait < waits[next] {
+		mastery[i] = f.falls[p.skill][next]
+		if p.wait < waits[next] {
 			early := (logWait(waits[next]) - logWait(p.wait)) / (logWait(waits[next]) - logWait(waits[next-1]))
 			mastery[i] = float32(float64(mastery[i]) + early*float64(f.falls[p.skill][next-1]-mastery[i]))
 		}
@@ -116,7 +119,9 @@ func (f *forecast) crossings(points []point, target float32) []int64 {
 	var above []int64
 	for i, mastery := range f.at(probes) {
 		if mastery <= target {
-			found[i], falling, above = probes[i].wait, append(falling, i), append(above, points[i].wait)
+			found[i] = probes[i].wait
+			falling = append(falling, i)
+			above = append(above, points[i].wait)
 		}
 	}
 	probes = probes[:len(falling)]

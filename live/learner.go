@@ -109,9 +109,10 @@ func (l *Learner) Slots(at time.Time) ([]float32, error) {
 	}
 	reader, m := readers.take(), l.model.trained
 	defer readers.Put(reader)
-	return reader.probe(l.progress, slices.Repeat([]Question{{Time: l.notBeforeLast(at)}}, m.Config.Slots), func(slot int, row []int16) {
-		attention := row[m.Width():]
-		clear(attention)
-		attention[slot] = 1 / ops.FeatureUnit
-	}), nil
+	return reader.probe(l.progress, slices.Repeat([]Question{{Time: l.notBeforeLast(at)}}, m.Config.Slots),
+		func(slot int, row []int16) {
+			attention := row[m.Width():]
+			clear(attention)
+			attention[slot] = 1 / ops.FeatureUnit
+		}), nil
 }

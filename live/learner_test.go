@@ -116,7 +116,8 @@ func TestARefusedAnswerLeavesNoTrace(t *testing.T) {
 func TestMasteryStopsChangingBeyondTheGapsOfTraining(t *testing.T) {
 	m, log := stranger(t)
 	l := m.Replay(log, 0)
-	traintest.Agree(t, "a century", l.Mastery(l.Last().AddDate(100, 0, 0), l.Skills()...), l.Mastery(l.Last().AddDate(10, 0, 0), l.Skills()...))
+	traintest.Agree(t, "a century", l.Mastery(l.Last().AddDate(100, 0, 0), l.Skills()...),
+		l.Mastery(l.Last().AddDate(10, 0, 0), l.Skills()...))
 	traintest.Agree(t, "no time", l.Mastery(time.Time{}, l.Skills()...), l.Mastery(l.Last(), l.Skills()...))
 }
 
@@ -224,7 +225,8 @@ func TestAKnownItemBringsItsSkills(t *testing.T) {
 	for _, name := range []string{model.Default, "dkt", "gikt"} {
 		trained := traintest.Train(t, name, traintest.Read(t, traintest.Course.CSV(), data.Answers), 1)
 		want := must(live.Score(trained, cpu.New(1), traintest.Read(t, named.CSV(), data.Answers)))
-		bare := must(data.ReadFrom("log", strings.NewReader(strings.Replace(named.CSV(), "skill_id", "note", 1)), data.Options{Trained: &trained.Data}))
+		bare := must(data.ReadFrom("log", strings.NewReader(strings.Replace(named.CSV(), "skill_id", "note", 1)),
+			data.Options{Trained: &trained.Data}))
 		traintest.Agree(t, "predict", must(live.Score(trained, cpu.New(1), bare)), want)
 		if m, err := live.New(trained); err == nil {
 			l := m.NewLearner()
@@ -240,7 +242,8 @@ func TestAKnownItemBringsItsSkills(t *testing.T) {
 func TestASkillIsAskedForAsAFileWouldSpellIt(t *testing.T) {
 	m, _ := stranger(t)
 	l := m.NewLearner()
-	if err := l.Observe(live.Answer{Question: live.Question{Skills: []string{"12"}, Time: time.Unix(1e9, 0)}, Correct: true}); err != nil {
+	if err := l.Observe(live.Answer{Question: live.Question{Skills: []string{"12"}, Time: time.Unix(1e9, 0)},
+		Correct: true}); err != nil {
 		t.Fatal(err)
 	}
 	both := l.Standings(time.Time{}, "12", " 12.0")

@@ -123,7 +123,8 @@ func (l *Learner) Standings(at time.Time, skills ...string) []Standing {
 	var waiting []point
 	for i, mastery := range l.masteryAt(&f, at) {
 		t := l.progress.History.Skills[encode.Key(f.skills[i])]
-		standings[i] = Standing{skills[i], mastery, int(t.Count), int(t.Rights), EvidenceOf(int(t.Count)), l.timeOf(t.Time, int(t.Count)), DueNever, time.Time{}}
+		standings[i] = Standing{skills[i], mastery, int(t.Count), int(t.Rights), EvidenceOf(int(t.Count)),
+			l.timeOf(t.Time, int(t.Count)), DueNever, time.Time{}}
 		if mastery <= float32(l.target) {
 			standings[i].Due = DueNow
 		} else if !l.Last().IsZero() {

@@ -41,16 +41,19 @@ func ofClass(t *testing.T, class sim.Class, style sim.Style) *live.Model {
 	return must(live.ForMastery(traintest.OfClass(t, class, style)))
 }
 
-var fullClasses = flag.Bool("full-classes", false, "recover the truth of 1,500 learners, for the figures in docs/model.md")
+var fullClasses = flag.Bool("full-classes", false,
+	"recover the truth of 1,500 learners, for the figures in docs/model.md")
 
 func TestMasteryRecoversAKnownTruth(t *testing.T) {
 	for name, c := range map[string]struct {
 		kind    sim.Kind
 		rmse    float64
 		untimed bool
-	}{"lasting": {sim.Lasting, 0.055, false}, "forgetting": {sim.Forgetting, 0.08, false}, "correlated": {sim.Correlated, 0.055, false}, "no times": {sim.Lasting, 0.055, true}} {
+	}{"lasting": {sim.Lasting, 0.055, false}, "forgetting": {sim.Forgetting, 0.08, false},
+		"correlated": {sim.Correlated, 0.055, false}, "no times": {sim.Lasting, 0.055, true}} {
 		t.Run(name, func(t *testing.T) {
-			class, style := sim.Class{Seed: 3, Kind: c.kind, Learners: 400, Answers: 100, Skills: 12, Items: 120}, sim.Style{Name: sim.Numbers}
+			class := sim.Class{Seed: 3, Kind: c.kind, Learners: 400, Answers: 100, Skills: 12, Items: 120}
+			style := sim.Style{Name: sim.Numbers}
 			if c.untimed {
 				style.Time = sim.NoTime
 			}
@@ -60,7 +63,8 @@ func TestMasteryRecoversAKnownTruth(t *testing.T) {
 			m := ofClass(t, class, style)
 			class.First, class.Learners = class.Learners, class.Learners/5
 			got := recovered(t, m, class)
-			if t.Logf("%+v", got); !(got.RMSE < c.rmse && got.Weakest > 0.85) {
+			t.Logf("%+v", got)
+			if !(got.RMSE < c.rmse && got.Weakest > 0.85) {
 				t.Errorf("want an RMSE under %v, and the weakest skill in 85%% of cases", c.rmse)
 			}
 		})
@@ -77,7 +81,10 @@ func TestASkillFallsDueWhenItsMasteryReachesTheTarget(t *testing.T) {
 				kinds[s.Due]++
 				above := func(at time.Time) bool { return l.Mastery(at, s.Skill)[0] > float32(target) }
 				justBefore := s.DueAt.Add(-time.Second - s.DueAt.Sub(l.Last())/200)
-				holds := map[live.Due]bool{live.DueNow: !above(l.Last()), live.DueNever: above(l.Last().AddDate(50, 0, 0)), live.DueLater: above(justBefore) && !above(s.DueAt)}
+				holds := map[live.Due]bool{
+					live.DueNow: !above(l.Last()), live.DueNever: above(l.Last().AddDate(50, 0, 0)),
+					live.DueLater: above(justBefore) && !above(s.DueAt),
+				}
 				if !holds[s.Due] || s.DueAt.IsZero() == (s.Due == live.DueLater) {
 					t.Errorf("at the target %v: %+v", target, s)
 				}
@@ -90,7 +97,8 @@ func TestASkillFallsDueWhenItsMasteryReachesTheTarget(t *testing.T) {
 }
 
 func TestEvidenceGrowsWithAnswers(t *testing.T) {
-	for answers, want := range map[int]live.Evidence{0: "none", 1: "little", 2: "little", 3: "some", 9: "some", 10: "much", 30: "much"} {
+	for answers, want := range map[int]live.Evidence{0: "none", 1: "little", 2: "little", 3: "some", 9: "some",
+		10: "much", 30: "much"} {
 		if got := live.EvidenceOf(answers); got != want {
 			t.Errorf("%d answers are %s evidence", answers, got)
 		}
@@ -118,7 +126,8 @@ func recovered(t *testing.T, m *live.Model, class sim.Class) (r recovery) {
 				truths = append(truths, truth(skill, at.Unix()))
 				r.RMSE, figures = r.RMSE+math.Pow(float64(mastery[j])-truths[j], 2), figures+1
 			}
-			if cases++; truths[slices.Index(mastery, slices.Min(mastery))] <= slices.Min(truths)+0.03 {
+			cases++
+			if truths[slices.Index(mastery, slices.Min(mastery))] <= slices.Min(truths)+0.03 {
 				r.Weakest++
 			}
 		}

@@ -34,8 +34,9 @@ func Load(path string) (*Model, error) {
 // New refuses a model that keeps no state of a learner.
 func New(trained *model.Model) (*Model, error) {
 	if trained.Windowed() {
-		return nil, fmt.Errorf("%s rereads a window of answers and keeps no state of a learner, so it gives predictions only; "+
-			"train %s for mastery and live use", trained.Config.Model, model.Default)
+		return nil, fmt.Errorf(
+			"%s rereads a window of answers and keeps no state of a learner, so it gives predictions only; "+
+				"train %s for mastery and live use", trained.Config.Model, model.Default)
 	}
 	tracers, err := newPool(trained, trained.Graph(), 0)
 	if err != nil {

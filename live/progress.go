@@ -37,7 +37,9 @@ func (p *progress) add(t *tracer, rows []Answer) {
 	if open := p.Tail.Open; observed <= open {
 		t.observe(p, p.Tail.Answers[observed:open], nil)
 		p.Before.History.Begin(p.History)
-		p.Before.Skills, p.Before.States, observed = len(p.Skills), append(p.Before.States[:0], p.States...), open
+		p.Before.Skills = len(p.Skills)
+		p.Before.States = append(p.Before.States[:0], p.States...)
+		observed = open
 	}
 	t.observe(p, p.Tail.Answers[observed:], &p.Before.History)
 	p.Tail.Trim()

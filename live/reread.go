@@ -16,12 +16,15 @@ func (a asking) reread(m *model.Model, backend ops.Backend) error {
 	for {
 		start, rows, histories := []int32{0}, []int32(nil), []int32(nil)
 		for learner, before := range answered {
-			for waiting := false; next[learner] < a.log.Start[learner+1] && len(rows) < encode.PartAnswers && !waiting; next[learner]++ {
+			for waiting := false; next[learner] < a.log.Start[learner+1] && len(rows) < encode.PartAnswers &&
+				!waiting; next[learner]++ {
 				row := next[learner]
 				asked := a.log.Outcome[row] == data.Unanswered
 				if asked {
 					rows = append(append(rows, before[m.Reach(len(before)):]...), row)
-					start, histories, waiting = append(start, int32(len(rows))), append(histories, int32(len(histories))), a.feedsBack
+					start = append(start, int32(len(rows)))
+					histories = append(histories, int32(len(histories)))
+					waiting = a.feedsBack
 				}
 				if !asked || a.feedsBack {
 					before = append(before, row)

@@ -42,7 +42,8 @@ func (m *Model) Restore(saved []byte) (*Learner, error) {
 	}
 	version := saved[start-1]
 	if version < 1 || version > savedVersion {
-		return nil, fmt.Errorf("the learner was saved in format %d, and this program reads up to format %d", version, savedVersion)
+		return nil, fmt.Errorf("the learner was saved in format %d, and this program reads up to format %d", version,
+			savedVersion)
 	}
 	if sum := sha256.Sum256(saved[:end]); !bytes.Equal(sum[:], saved[end:]) {
 		return nil, errors.New("the saved learner is damaged")

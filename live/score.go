@@ -68,7 +68,8 @@ func Ask(trained *model.Model, backend ops.Backend, log *data.Log, scores []floa
 }
 
 func (a asking) give(row int, p float32) {
-	if a.scores[row] = p; a.feedsBack {
+	a.scores[row] = p
+	if a.feedsBack {
 		a.log.Outcome[row] = Answer{Correct: p >= 0.5}.Outcome()
 	}
 }
@@ -81,7 +82,8 @@ func (a asking) trace(m *Model, learner int32) {
 		first := next + slices.Index(outcomes[next:], data.Unanswered)
 		l.ObserveRows(a.log, observed, first)
 		var questions []Question
-		for observed, next = first, first; next < end && outcomes[next] == data.Unanswered && (next == first || !a.feedsBack); next++ {
+		for observed, next = first, first; next < end && outcomes[next] == data.Unanswered &&
+			(next == first || !a.feedsBack); next++ {
 			questions = append(questions, a.log.Answer(next).Question)
 		}
 		for i, p := range l.predict(questions) {

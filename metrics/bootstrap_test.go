@@ -38,7 +38,8 @@ func TestWeightedAUCEqualsRepeatingTheLearners(t *testing.T) {
 		for learner := range 20 {
 			weights = append(weights, rng.Int32N(4))
 			for range weights[learner] {
-				repeated.P, repeated.Outcomes = append(repeated.P, test.P[learner*each:][:each]...), append(repeated.Outcomes, test.Outcomes[learner*each:][:each]...)
+				repeated.P = append(repeated.P, test.P[learner*each:][:each]...)
+				repeated.Outcomes = append(repeated.Outcomes, test.Outcomes[learner*each:][:each]...)
 			}
 		}
 		got := rank(test).auc(weights, make([]int64, len(test.P)+1))
@@ -94,7 +95,8 @@ func TestEqualModelsAreSeldomToldApart(t *testing.T) {
 		alarm("uncorrected", all, 1)
 		alarm("one seed", firsts, models*(models-1)/2)
 	}
-	if t.Log(alarms); alarms["corrected"] > repeats/20 || alarms["uncorrected"] <= repeats/20 || alarms["one seed"] <= repeats/20 {
+	t.Log(alarms)
+	if alarms["corrected"] > repeats/20 || alarms["uncorrected"] <= repeats/20 || alarms["one seed"] <= repeats/20 {
 		t.Errorf("false alarms in %d studies: %v", repeats, alarms)
 	}
 }

@@ -39,20 +39,23 @@ func (r Repeats) Less(base Repeats, intervals int) Difference {
 	}
 	var variance, unsureness Figure
 	add := func(part Figure, sample int) {
-		variance, unsureness = variance+part, unsureness+part*part/Figure(sample-1)
+		variance += part
+		unsureness += part * part / Figure(sample-1)
 	}
 	_, byLearners := Spread(gaps)
 	add(byLearners*byLearners, r[0].learners)
 	var means [2]Figure
 	for i, model := range []Repeats{r, base} {
 		var bySeeds Figure
-		if means[i], bySeeds = Spread(model.AUCs()); len(model) > 1 {
+		means[i], bySeeds = Spread(model.AUCs())
+		if len(model) > 1 {
 			add(bySeeds*bySeeds/Figure(len(model)), len(model))
 		}
 	}
 	gap, reach := means[0]-means[1], Figure(math.NaN())
 	if freedom := float64(variance * variance / unsureness); freedom > 0 {
-		reach = Figure(math.Sqrt(float64(variance)) * distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(1-0.025/float64(intervals)))
+		reach = Figure(
+			math.Sqrt(float64(variance)) * distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(1-0.025/float64(intervals)))
 	} else if variance == 0 && r[0].learners > 1 {
 		reach = 0
 	}

@@ -41,7 +41,8 @@ type scores struct {
 }
 
 func (s *scores) add(answer Scored) {
-	s.p, s.outcomes = append(s.p, answer.P), append(s.outcomes, answer.Outcome)
+	s.p = append(s.p, answer.P)
+	s.outcomes = append(s.outcomes, answer.Outcome)
 }
 
 // Evaluate measures answers overall, and for each of so many skills.
@@ -49,7 +50,8 @@ func Evaluate(answers iter.Seq[Scored], skills int) (Evaluation, []Metrics) {
 	var all, first, unseen scores
 	bySkill := make([]scores, skills)
 	for answer := range answers {
-		if all.add(answer); answer.Step < firstAnswers {
+		all.add(answer)
+		if answer.Step < firstAnswers {
 			first.add(answer)
 		}
 		if answer.Unseen {
@@ -62,11 +64,14 @@ func Evaluate(answers iter.Seq[Scored], skills int) (Evaluation, []Metrics) {
 	measured := make([]Metrics, skills)
 	var sum, weight Figure
 	for skill, s := range bySkill {
-		if measured[skill] = Measure(s.p, s.outcomes); measured[skill].AUC >= 0 {
-			sum, weight = sum+measured[skill].AUC*Figure(len(s.p)), weight+Figure(len(s.p))
+		measured[skill] = Measure(s.p, s.outcomes)
+		if measured[skill].AUC >= 0 {
+			sum += measured[skill].AUC * Figure(len(s.p))
+			weight += Figure(len(s.p))
 		}
 	}
-	return Evaluation{Measure(all.p, all.outcomes), AUC(first.p, first.outcomes), AUC(unseen.p, unseen.outcomes), Figure(len(unseen.p)) / Figure(len(all.p)),
+	return Evaluation{Measure(all.p, all.outcomes), AUC(first.p, first.outcomes), AUC(unseen.p, unseen.outcomes),
+		Figure(len(unseen.p)) / Figure(len(all.p)),
 		sum / weight, Calibration(all.p, all.outcomes), ROCOf(all.p, all.outcomes)}, measured
 }
 
@@ -85,12 +90,14 @@ func MeanOf(folds []Evaluation) (mean Mean) {
 	var aucs []Figure
 	var withUnseen Figure
 	for _, fold := range folds {
-		mean.Answers, aucs = mean.Answers+fold.Answers, append(aucs, fold.AUC)
+		mean.Answers += fold.Answers
+		aucs = append(aucs, fold.AUC)
 		for i, measure := range measures(&fold) {
 			*measures(&mean.Evaluation)[i] += *measure / Figure(len(folds))
 		}
 		if fold.UnseenAUC >= 0 {
-			mean.UnseenAUC, withUnseen = mean.UnseenAUC+fold.UnseenAUC, withUnseen+1
+			mean.UnseenAUC += fold.UnseenAUC
+			withUnseen++
 		}
 	}
 	mean.UnseenAUC /= withUnseen

@@ -69,7 +69,8 @@ func Measure(p []float32, outcomes []Outcome) Metrics {
 		gaps += float64(bin.Answers) * math.Abs(bin.Predicted-bin.Observed)
 	}
 	n := float64(len(p))
-	return Metrics{len(p), AUC(p, outcomes), Figure(hits / n), Figure(loss / n), Figure(math.Sqrt(squares / n)), Figure(gaps / n)}
+	return Metrics{len(p), AUC(p, outcomes), Figure(hits / n), Figure(loss / n), Figure(math.Sqrt(squares / n)),
+		Figure(gaps / n)}
 }
 
 // AUC is the chance that a right answer has a higher score than a wrong one, with a tie as a half.

@@ -21,7 +21,8 @@ func TestAUCCountsEveryPairAndHalvesTies(t *testing.T) {
 				if outcomes[i] <= outcomes[j] {
 					continue
 				}
-				if pairs++; p[i] > p[j] {
+				pairs++
+				if p[i] > p[j] {
 					won++
 				} else if p[i] == p[j] {
 					won += 0.5
@@ -50,7 +51,8 @@ func TestMeasureOnAWorkedExample(t *testing.T) {
 }
 
 func TestAnUndefinedAUCIsNullAndNeverANumber(t *testing.T) {
-	for _, auc := range []Figure{AUC([]float32{0.1, 0.9}, []Outcome{1, 1}), AUC([]float32{float32(math.NaN()), 0.9}, []Outcome{0, 1})} {
+	for _, auc := range []Figure{AUC([]float32{0.1, 0.9}, []Outcome{1, 1}),
+		AUC([]float32{float32(math.NaN()), 0.9}, []Outcome{0, 1})} {
 		var back Figure
 		text, err := json.Marshal(auc)
 		if err != nil || string(text) != "null" || json.Unmarshal(text, &back) != nil || back.String() != "undefined" {
@@ -60,11 +62,13 @@ func TestAnUndefinedAUCIsNullAndNeverANumber(t *testing.T) {
 }
 
 func TestUnseenItemsAreMeasuredApart(t *testing.T) {
-	answers := []Scored{{P: 0.9, Outcome: Right}, {P: 0.1, Outcome: Wrong}, {P: 0.8, Outcome: Right}, {P: 0.3, Outcome: Right, Unseen: true}, {P: 0.6, Outcome: Wrong, Unseen: true}}
+	answers := []Scored{{P: 0.9, Outcome: Right}, {P: 0.1, Outcome: Wrong}, {P: 0.8, Outcome: Right},
+		{P: 0.3, Outcome: Right, Unseen: true}, {P: 0.6, Outcome: Wrong, Unseen: true}}
 	with, _ := Evaluate(slices.Values(answers), 0)
 	without, _ := Evaluate(slices.Values(answers[:3]), 0)
 	mean := MeanOf([]Evaluation{with, without})
-	if with.UnseenAUC != 0 || with.UnseenShare != 0.4 || without.UnseenAUC >= 0 || mean.UnseenAUC != 0 || mean.UnseenShare != 0.2 {
+	if with.UnseenAUC != 0 || with.UnseenShare != 0.4 || without.UnseenAUC >= 0 || mean.UnseenAUC != 0 ||
+		mean.UnseenShare != 0.2 {
 		t.Errorf("with %+v, without %+v, mean %+v", with, without, mean)
 	}
 }

@@ -32,7 +32,8 @@ func ROCOf(p []float32, outcomes []Outcome) (roc ROC) {
 			below, _ := slices.BinarySearch(scores, threshold)
 			return float32(len(scores)-below) / float32(len(scores))
 		}
-		roc.FalsePositive, roc.TruePositive = append(roc.FalsePositive, reaching(wrong)), append(roc.TruePositive, reaching(right))
+		roc.FalsePositive = append(roc.FalsePositive, reaching(wrong))
+		roc.TruePositive = append(roc.TruePositive, reaching(right))
 	}
 	return roc
 }

@@ -13,7 +13,8 @@ func TestAreaUnderROCIsTheAUC(t *testing.T) {
 		p, outcomes := make([]float32, 5000), make([]Outcome, 5000)
 		for i := range p {
 			chance := rng.Float32()
-			if p[i] = float32(int(chance*levels)) / levels; rng.Float32() < chance*chance {
+			p[i] = float32(int(chance*levels)) / levels
+			if rng.Float32() < chance*chance {
 				outcomes[i] = Right
 			}
 		}

@@ -15,7 +15,8 @@ func TestScoresSortAsTheStandardLibrarySortsThem(t *testing.T) {
 			scores = append(scores, float32(rng.NormFloat64()*math.Exp(10*rng.NormFloat64())))
 		}
 		want := slices.Sorted(slices.Values(scores))
-		if sortScores(scores); !slices.Equal(scores, want) {
+		sortScores(scores)
+		if !slices.Equal(scores, want) {
 			t.Errorf("%d scores are out of order", count)
 		}
 	}

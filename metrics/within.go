@@ -15,7 +15,8 @@ func Within(p []float32, outcomes []Outcome, groups []int32) Metrics {
 			to++
 		}
 		if auc := AUC(p[from:to], outcomes[from:to]); auc >= 0 {
-			sum, weight = sum+auc*Figure(to-from), weight+Figure(to-from)
+			sum += auc * Figure(to-from)
+			weight += Figure(to - from)
 		}
 		shifted = appendShifted(shifted, p[from:to], outcomes[from:to])
 	}

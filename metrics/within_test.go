@@ -13,13 +13,17 @@ func TestKnowingOnlyWhoIsStrongEarnsNothingWithinALearner(t *testing.T) {
 	for i, learner := range test.Learners {
 		strength := 0.3 + 0.4*float32(learner)/50
 		chance := strength + 0.2*float32(1-2*(i%2))
-		if test.Outcomes[i] = Wrong; rng.Float32() < chance {
+		test.Outcomes[i] = Wrong
+		if rng.Float32() < chance {
 			test.Outcomes[i] = Right
 		}
 		flat, ability, truth = append(flat, 0.5), append(ability, strength), append(truth, chance)
 	}
-	none, some, all := Within(flat, test.Outcomes, test.Learners), Within(ability, test.Outcomes, test.Learners), Within(truth, test.Outcomes, test.Learners)
-	if !(AUC(ability, test.Outcomes) > 0.6) || some.AUC != 0.5 || !(math.Abs(float64(some.LogLoss-none.LogLoss)) < 1e-5) {
+	none := Within(flat, test.Outcomes, test.Learners)
+	some := Within(ability, test.Outcomes, test.Learners)
+	all := Within(truth, test.Outcomes, test.Learners)
+	if !(AUC(ability, test.Outcomes) > 0.6) || some.AUC != 0.5 ||
+		!(math.Abs(float64(some.LogLoss-none.LogLoss)) < 1e-5) {
 		t.Errorf("ability alone has %+v, and no knowledge %+v", some, none)
 	}
 	if !(all.AUC > 0.68 && all.LogLoss < none.LogLoss-0.05 && all.ECE < 0.02) {

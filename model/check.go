@@ -33,7 +33,8 @@ func (r reads) check(graph *ops.Graph) error {
 		return errors.New("its last node is the logit, and must be one column wide with some weight behind it")
 	}
 	if graph.Logit().SeesOutcome {
-		return fmt.Errorf("it would see the answer that it predicts, by way of %s; pass that through Recur or Attention with Before, "+
+		return fmt.Errorf("it would see the answer that it predicts, by way of %s; pass that through Recur or "+
+			"Attention with Before, "+
 			"the recalled input of Pool, or the write of MemoryScan", strings.Join(leakPath(graph.Logit()), " -> "))
 	}
 	for _, node := range graph.Nodes {
@@ -68,7 +69,8 @@ func (r reads) allow(node *ops.Node) error {
 		}
 	case ops.Gather:
 		if op.Column < 0 || op.Column >= len(r.ids) {
-			return fmt.Errorf("%q reads column %d, and there are %d; PlaceColumns need Neighbours", op.Table.Name, op.Column, len(r.ids))
+			return fmt.Errorf("%q reads column %d, and there are %d; PlaceColumns need Neighbours", op.Table.Name,
+				op.Column, len(r.ids))
 		}
 		ids := op.Table.Rows
 		if op.ByOutcome {

@@ -39,7 +39,8 @@ func through(recipe func(n *model.Net, q, a *ops.Node) *ops.Node) func(*model.Ne
 }
 
 func scan(n *model.Net, attention, written *ops.Node) *ops.Node {
-	return n.MemoryScan(ops.MemoryScan{Initial: n.Weights("memory", n.Slots, n.Dim)}, n.Softmax(n.Project("attention", n.Slots, attention)),
+	return n.MemoryScan(ops.MemoryScan{Initial: n.Weights("memory", n.Slots, n.Dim)},
+		n.Softmax(n.Project("attention", n.Slots, attention)),
 		n.Dense("erase", n.Dim, ops.Sigmoid, written), written, nil)
 }
 
@@ -51,11 +52,13 @@ func TestTheGraphKnowsWhatSeesItsOwnOutcomeAndWhatNeedsAWindow(t *testing.T) {
 		recipe          func(n *model.Net, q, a N) N
 		leaks, windowed bool
 	}{
-		"straight":       {func(_ *model.Net, _, a N) N { return a }, true, false},
-		"added":          {func(n *model.Net, q, a N) N { return n.Norm("norm", n.Add(q, a)) }, true, false},
-		"lstm":           {func(n *model.Net, _, a N) N { return n.Recur("lstm", false, a) }, true, false},
-		"lstm-before":    {func(n *model.Net, _, a N) N { return n.Recur("lstm", true, a) }, false, false},
-		"attention":      {func(n *model.Net, q, a N) N { return n.Attention(ops.Attention{Heads: 1}, q, q, a) }, true, true},
+		"straight":    {func(_ *model.Net, _, a N) N { return a }, true, false},
+		"added":       {func(n *model.Net, q, a N) N { return n.Norm("norm", n.Add(q, a)) }, true, false},
+		"lstm":        {func(n *model.Net, _, a N) N { return n.Recur("lstm", false, a) }, true, false},
+		"lstm-before": {func(n *model.Net, _, a N) N { return n.Recur("lstm", true, a) }, false, false},
+		"attention": {func(n *model.Net, q, a N) N {
+			return n.Attention(ops.Attention{Heads: 1}, q, q, a)
+		}, true, true},
 		"query":          {func(n *model.Net, q, a N) N { return n.Attention(before, a, q, q) }, true, true},
 		"key-and-value":  {func(n *model.Net, q, a N) N { return n.Attention(before, q, a, a) }, false, true},
 		"pooled":         {func(n *model.Net, q, a N) N { return n.Pool(ops.Pool{}, q, a) }, true, false},
@@ -65,8 +68,10 @@ func TestTheGraphKnowsWhatSeesItsOwnOutcomeAndWhatNeedsAWindow(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			log := traintest.Read(t, traintest.Course.CSV(), data.Answers)
-			m, err := model.New(must(model.Configure(own(model.Definition{Name: name, Forward: through(c.recipe)}), model.Size{}, nil)), log, log.Everyone())
-			if refused := err != nil; refused != c.leaks || refused && !regexp.MustCompile(name+`.*"answer" ->.* "output"`).MatchString(err.Error()) {
+			m, err := model.New(must(model.Configure(own(model.Definition{Name: name, Forward: through(c.recipe)}),
+				model.Size{}, nil)), log, log.Everyone())
+			if refused := err != nil; refused != c.leaks ||
+				refused && !regexp.MustCompile(name+`.*"answer" ->.* "output"`).MatchString(err.Error()) {
 				t.Errorf("got %v", err)
 			}
 			if _, err := live.New(m); m.Windowed() != c.windowed || (err != nil) != c.windowed {
@@ -91,16 +96,20 @@ func must[T any](value T, err error) T {
 }
 
 func reading(count int) func(*model.Net) {
-	return through(func(n *model.Net, _, a *ops.Node) *ops.Node { return n.Recur("lstm", true, a, n.Features(0, count)) })
+	return through(func(n *model.Net, _, a *ops.Node) *ops.Node {
+		return n.Recur("lstm", true, a, n.Features(0, count))
+	})
 }
 
 func TestAnyCountOfFeaturesAndNeighboursWorkSavedAndLive(t *testing.T) {
-	definitions := []model.Definition{{Name: "Placed", Neighbours: true, Forward: through(func(n *model.Net, q, _ *ops.Node) *ops.Node {
-		_, items := model.PlaceColumns(n.Places - 1)
-		return n.Add(q, n.Embed("items", n.Items, n.Dim, items))
-	})}}
+	definitions := []model.Definition{{Name: "Placed", Neighbours: true,
+		Forward: through(func(n *model.Net, q, _ *ops.Node) *ops.Node {
+			_, items := model.PlaceColumns(n.Places - 1)
+			return n.Add(q, n.Embed("items", n.Items, n.Dim, items))
+		})}}
 	for _, count := range []int{1, features.Forgetting + 1, 9, features.All - 1, features.All} {
-		definitions = append(definitions, model.Definition{Name: fmt.Sprint("Reads", count), Features: count, Forward: reading(count)})
+		definitions = append(definitions, model.Definition{Name: fmt.Sprint("Reads", count), Features: count,
+			Forward: reading(count)})
 	}
 	log := traintest.Read(t, traintest.Course.CSV(), data.Answers)
 	for _, d := range definitions {
@@ -110,7 +119,8 @@ func TestAnyCountOfFeaturesAndNeighboursWorkSavedAndLive(t *testing.T) {
 		}
 		l := must(live.Load(path)).NewLearner()
 		l.ObserveRows(log, 0, 30)
-		traintest.Agree(t, d.Name, l.Predict(log.Answer(30).Question), must(trained.Score(cpu.New(1), log, []int32{0}))[30:31])
+		traintest.Agree(t, d.Name, l.Predict(log.Answer(30).Question),
+			must(trained.Score(cpu.New(1), log, []int32{0}))[30:31])
 	}
 }
 

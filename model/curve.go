@@ -37,7 +37,8 @@ func (c *Curve) stored() tensorfile.Contents {
 	if c == nil {
 		return tensorfile.Contents{}
 	}
-	return tensorfile.Contents{Records: map[string]any{curveRecord: c.Ranges}, Matrices: matrices(curvePrefix, c.Graph, c.Weights)}
+	return tensorfile.Contents{Records: map[string]any{curveRecord: c.Ranges},
+		Matrices: matrices(curvePrefix, c.Graph, c.Weights)}
 }
 
 // loadCurve finds none in a file of format 1, nor in that of an interrupted run.

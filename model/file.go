@@ -42,7 +42,8 @@ func matrices(prefix string, graph *ops.Graph, weights []float32) map[string]ten
 
 // predicting is all that decides the model's predictions and mastery.
 func (m *Model) predicting() tensorfile.Contents {
-	all := []tensorfile.Contents{{Records: map[string]any{"config": &m.Config, "stride": &m.stride}}, m.Stored(), m.Curve.stored()}
+	all := []tensorfile.Contents{{Records: map[string]any{"config": &m.Config, "stride": &m.stride}}, m.Stored(),
+		m.Curve.stored()}
 	for member, weights := range m.Members {
 		all = append(all, tensorfile.Contents{Matrices: matrices(memberPrefix(member), m.graph, weights)})
 	}
@@ -53,7 +54,8 @@ func (m *Model) predicting() tensorfile.Contents {
 func (m *Model) origin(asked, histories, stretches *[]byte) tensorfile.Contents {
 	return tensorfile.Contents{
 		Records: map[string]any{"training": &m.Training, "split": &m.Split},
-		Blobs:   map[string]*[]byte{"fitted_questions": asked, "fitted_histories": histories, "fitted_answers": stretches},
+		Blobs: map[string]*[]byte{"fitted_questions": asked, "fitted_histories": histories,
+			"fitted_answers": stretches},
 	}
 }
 

@@ -72,7 +72,8 @@ func (m *Model) build(pipeline func(encode.Recipe) (*encode.Pipeline, error)) (e
 }
 
 func (m *Model) newNet() *Net {
-	return &Net{Graph: &ops.Graph{}, Config: m.Config, Skills: len(m.Skills.Names) + 1, Items: len(m.Items.Names), CommonItems: m.CommonItems, Places: m.Places()}
+	return &Net{Graph: &ops.Graph{}, Config: m.Config, Skills: len(m.Skills.Names) + 1, Items: len(m.Items.Names),
+		CommonItems: m.CommonItems, Places: m.Places()}
 }
 
 // Graph is the recorded forward pass, which all members share.

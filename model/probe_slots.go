@@ -28,7 +28,8 @@ func (n *Net) Attend(attention, key *ops.Node) (*ops.Node, *ops.Node) {
 func (m *Model) SlotGraph() (*ops.Graph, error) {
 	net := m.newNet()
 	net.probe = &slotProbe{from: m.Width()}
-	if m.definition.Forward(net); !net.probe.attached {
+	m.definition.Forward(net)
+	if !net.probe.attached {
 		return nil, fmt.Errorf("%s has no memory slots", m.Config.Model)
 	}
 	return net.Graph, nil

@@ -89,7 +89,9 @@ func (s *Scorer) open(part *encode.Rows) error {
 	m, capacity := s.model, s.model.ScoringCapacity(len(part.Start)-1)
 	session, err := s.backend.Open(m.graph, &part.Inputs, capacity)
 	if err == nil {
-		s.session, s.batches, s.logits = session, m.scoringBatches(part, capacity.Windows), make([]float32, len(part.Outcomes))
+		s.session = session
+		s.batches = m.scoringBatches(part, capacity.Windows)
+		s.logits = make([]float32, len(part.Outcomes))
 	}
 	return err
 }
@@ -139,7 +141,9 @@ func (m *Model) scoringBatches(part *encode.Rows, lanes int) (batches []ops.Batc
 	for learner := range waiting {
 		waiting[learner] = learner
 	}
-	slices.SortStableFunc(waiting, func(a, b int) int { return cmp.Compare(part.Start[b+1]-part.Start[b], part.Start[a+1]-part.Start[a]) })
+	slices.SortStableFunc(waiting, func(a, b int) int {
+		return cmp.Compare(part.Start[b+1]-part.Start[b], part.Start[a+1]-part.Start[a])
+	})
 	walks := make([][]ops.Window, lanes)
 	for {
 		var batch ops.Batch
@@ -148,7 +152,8 @@ func (m *Model) scoringBatches(part *encode.Rows, lanes int) (batches []ops.Batc
 				walks[lane] = m.scoringWindows(part, waiting[0], int32(lane))
 			}
 			if len(walks[lane]) > 0 {
-				batch, walks[lane] = append(batch, walks[lane][0]), walks[lane][1:]
+				batch = append(batch, walks[lane][0])
+				walks[lane] = walks[lane][1:]
 			}
 		}
 		if batch == nil {

@@ -28,7 +28,8 @@ func (c Capacity) Check(batch Batch, inputs *Inputs) error {
 		return fmt.Errorf("a batch of %d windows does not fit a session for 1 to %d", len(batch), c.Windows)
 	}
 	for _, w := range batch {
-		inRows := w.Start >= 0 && w.Len > 0 && int(w.Len) <= c.WindowLen && int(w.Start)+int(w.Len) <= len(inputs.Outcomes)
+		inRows := w.Start >= 0 && w.Len > 0 && int(w.Len) <= c.WindowLen &&
+			int(w.Start)+int(w.Len) <= len(inputs.Outcomes)
 		inSlots := !w.Load && !w.Save || w.Slot >= 0 && int(w.Slot) < c.Slots
 		if !inRows || !inSlots {
 			return fmt.Errorf("window %+v does not fit %d rows and capacity %+v", w, len(inputs.Outcomes), c)

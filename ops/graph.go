@@ -62,7 +62,9 @@ func (n *Node) OwnRow() []*Node {
 
 // track works out what a node sees, from its operation and its inputs.
 func (n *Node) track() {
-	n.NeedsGradient = len(n.Op.Params()) > 0 || slices.ContainsFunc(n.In, func(in *Node) bool { return in.NeedsGradient })
+	n.NeedsGradient = len(n.Op.Params()) > 0 || slices.ContainsFunc(n.In, func(in *Node) bool {
+		return in.NeedsGradient
+	})
 	n.NeedsWindow = slices.ContainsFunc(n.In, func(in *Node) bool { return in.NeedsWindow })
 	n.SeesOutcome = slices.ContainsFunc(n.OwnRow(), func(in *Node) bool { return in.SeesOutcome })
 	switch op := n.Op.(type) {

@@ -39,7 +39,8 @@ func (g *Graph) Linear(op Linear, in ...*Node) *Node {
 // Again records the same layer as a Linear node, weights and all, on other inputs of the same widths.
 func (g *Graph) Again(layer *Node, in ...*Node) *Node {
 	op, linear := layer.Op.(Linear)
-	require(linear && slices.EqualFunc(in, layer.In, func(a, b *Node) bool { return a.Width == b.Width }), "cannot repeat node %d", layer.ID)
+	require(linear && slices.EqualFunc(in, layer.In, func(a, b *Node) bool { return a.Width == b.Width }),
+		"cannot repeat node %d", layer.ID)
 	for _, p := range op.Params() {
 		p.used = false
 	}

@@ -35,7 +35,8 @@ func (o MemoryScan) Params() []*Param { return present(o.Initial, o.Recurrent) }
 // MemoryScan records the scan. The inputs are different nodes, and gates is nil when Recurrent is.
 func (g *Graph) MemoryScan(op MemoryScan, attention, erase, add, gates *Node) *Node {
 	slots, dim := attention.Width, erase.Width
-	require(slots <= MaxSlots && dim <= MaxDim && add.Width == dim && erase != add, "bad memory of %d slots, %d wide", slots, dim)
+	require(slots <= MaxSlots && dim <= MaxDim && add.Width == dim && erase != add, "bad memory of %d slots, %d wide",
+		slots, dim)
 	op.Initial.requireShape(slots, dim)
 	if op.Recurrent == nil {
 		return g.record(op, dim, slots*dim, attention, erase, add)

@@ -34,8 +34,10 @@ func TestInChromium(t *testing.T) {
 	path, page := written(t, r)
 	n := numbersIn(t, page)
 	for name, try := range map[string]func(school){
-		"search": school.search, "tables": school.tables, "links": school.links, "keyboard": school.keyboard, "cells": school.cells,
-		"phone": school.phone, "hostile ids": school.hostileIDs, "print": school.print, "saving": school.saving, "odd pages": school.oddPages,
+		"search": school.search, "tables": school.tables, "links": school.links, "keyboard": school.keyboard,
+		"cells": school.cells,
+		"phone": school.phone, "hostile ids": school.hostileIDs, "print": school.print, "saving": school.saving,
+		"odd pages": school.oddPages,
 	} {
 		t.Run(name, func(t *testing.T) {
 			b.TB = t
@@ -48,7 +50,8 @@ func TestInChromium(t *testing.T) {
 
 func (s school) goTo(address string) {
 	s.Helper()
-	evaluate[bool](s.tab, fmt.Sprintf(`new Promise((done) => { addEventListener("hashchange", () => done(true)); location.hash = %q })`, address))
+	evaluate[bool](s.tab, fmt.Sprintf(
+		`new Promise((done) => { addEventListener("hashchange", () => done(true)); location.hash = %q })`, address))
 }
 
 func (s school) inNeed() (keys []string) {
@@ -68,7 +71,8 @@ func (s school) search() {
 	s.expectView("learner 109")
 	l := s.find(s, "learner 109")
 	i := slices.Index(l.Concern, slices.Max(l.Concern))
-	if got := s.texts("#view tbody tr:first-child td"); got[1] != fmt.Sprint(l.Mastery[i], "%") || got[3] != fmt.Sprint(l.Passed[i], " of ", l.Tried[i]) {
+	if got := s.texts("#view tbody tr:first-child td"); got[1] != fmt.Sprint(l.Mastery[i], "%") ||
+		got[3] != fmt.Sprint(l.Passed[i], " of ", l.Tried[i]) {
 		s.Errorf("the first skill reads %q, and the learner has %+v", got, l.standings)
 	}
 
@@ -79,7 +83,8 @@ func (s school) search() {
 	var weak, everyone []string
 	for _, l := range s.Learners {
 		if i := slices.IndexFunc(l.Skill, func(p int32) bool { return s.Skills[int(p)].Key == "skill 14" }); i >= 0 {
-			if everyone = append(everyone, l.Key); l.Concern[i] != noConcern {
+			everyone = append(everyone, l.Key)
+			if l.Concern[i] != noConcern {
 				weak = append(weak, l.Key)
 			}
 		}
@@ -134,7 +139,8 @@ func (s school) links() {
 		s.expect("(history.back(), true)")
 		s.expectView(view)
 	}
-	s.expect(fmt.Sprintf(`document.activeElement.matches(%q) && Math.abs(document.activeElement.getBoundingClientRect().top - 450) < 100`, link))
+	s.expect(fmt.Sprintf(`document.activeElement.matches(%q) && `+
+		`Math.abs(document.activeElement.getBoundingClientRect().top - 450) < 100`, link))
 
 	s.goTo("#learner=nobody%")
 	s.expectView("Not in this page")
@@ -151,7 +157,8 @@ func (s school) keyboard() {
 	}
 	s.press(" ")
 	s.expectTexts("[aria-sort]", "Skill")
-	for _, control := range []string{".drawing", `[data-save="png"]`, `[data-file^="forgetting"] .drawing`, `nav [href="#skills"]`, "#search"} {
+	for _, control := range []string{".drawing", `[data-save="png"]`, `[data-file^="forgetting"] .drawing`,
+		`nav [href="#skills"]`, "#search"} {
 		s.tabTo(control)
 	}
 	s.press("learner 77" + kb.ArrowDown + kb.ArrowDown)
@@ -176,13 +183,15 @@ func (s school) cells() {
 	expectTip(cell(0, 0) + "After answer 40")
 	s.press(kb.ArrowDown + kb.ArrowLeft)
 	expectTip(cell(1, 1))
-	at := evaluate[[]float64](s.tab, `(({ x, y, width, height }) => [x + 1.5 * width, y + 1.5 * height])(document.querySelector(".cursor").getBoundingClientRect())`)
+	at := evaluate[[]float64](s.tab, `(({ x, y, width, height }) => [x + 1.5 * width, y + 1.5 * `+
+		`height])(document.querySelector(".cursor").getBoundingClientRect())`)
 	s.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, at[0], at[1]))
 	expectTip(cell(2, 0))
 }
 
 // everyView has the views with the longest names too.
-var everyView = []string{"#learners", "#skills", "#quality", "#learner=" + awkwardNames[6], "#learner=" + awkwardNames[11], "#skill=" + awkwardNames[11], "#class"}
+var everyView = []string{"#learners", "#skills", "#quality", "#learner=" + awkwardNames[6],
+	"#learner=" + awkwardNames[11], "#skill=" + awkwardNames[11], "#class"}
 
 func (s school) phone() {
 	for _, width := range []int64{375, 960} {
@@ -194,13 +203,15 @@ func (s school) phone() {
 	}
 	s.goTo("#learner=learner 500")
 	s.do(chromedp.EmulateViewport(375, 700))
-	s.expect(`document.querySelector(".plot svg").viewBox.baseVal.width === document.querySelector(".plot").clientWidth`)
+	s.expect(
+		`document.querySelector(".plot svg").viewBox.baseVal.width === document.querySelector(".plot").clientWidth`)
 	s.open(comparisonPage(s))
 	s.expectNothingCutOff("the comparison")
 }
 
 func (s school) hostileIDs() {
-	const untouched = `!document.querySelector("img, i, #injected") && document.querySelector("header").textContent.includes("<i>class</i>.csv")`
+	const untouched = `!document.querySelector("img, i, #injected") && ` +
+		`document.querySelector("header").textContent.includes("<i>class</i>.csv")`
 	// Two ids that differ only in bytes that cannot be shown stay two.
 	shown := slices.Clone(awkwardNames)
 	shown[2], shown[3], shown[7] = "caf\ufffd \ufffd", "bell\ufffd line\ufffd", "caf\ufffd \ufffd #2"
@@ -212,7 +223,8 @@ func (s school) hostileIDs() {
 		}
 		s.click("#search")
 		must(chromedp.Call(s.ctx, input.InsertText, input.InsertTextParams{Text: name}))(s)
-		if got := evaluate[string](s.tab, `decodeURIComponent(document.querySelector("#found a").hash)`); got != "#learner="+name {
+		if got := evaluate[string](s.tab,
+			`decodeURIComponent(document.querySelector("#found a").hash)`); got != "#learner="+name {
 			s.Errorf("a search for %q leads to %q", name, got)
 		}
 		s.press(kb.Enter)
@@ -221,7 +233,8 @@ func (s school) hostileIDs() {
 
 func (s school) print() {
 	printed := func(selector string) int {
-		s.expect(fmt.Sprintf(`(addEventListener("beforeprint", () => window.printed = document.querySelectorAll(%q).length, { once: true }), true)`, selector))
+		s.expect(fmt.Sprintf(`(addEventListener("beforeprint", () => window.printed = `+
+			`document.querySelectorAll(%q).length, { once: true }), true)`, selector))
 		must(chromedp.Run(s.ctx, chromedp.PrintToPDF(chromedp.PDFPageRanges("1"))))(s)
 		return evaluate[int](s.tab, "printed")
 	}
@@ -264,17 +277,20 @@ func (s school) oddPages() {
 	noSkills.Log, noSkills.Learners, noSkills.Limits = odd.Log, odd.Learners, Limits{}
 	untimed.Limits.Cells = 0
 	for want, r := range map[string]Report{
-		"This log has no times": untimed, "None of this learner's answers": odd, "None of these learners' answers": noSkills,
-		"keeps no running state": trainedReport(s, "akt", untimed.Log),
+		"This log has no times": untimed, "None of this learner's answers": odd,
+		"None of these learners' answers": noSkills,
+		"keeps no running state":          trainedReport(s, "akt", untimed.Log),
 	} {
 		path, _ := written(s, r)
 		s.open(path)
 		if text := s.texts("main")[0]; !strings.Contains(text, want) {
 			s.Errorf("the page lacks %q: %s", want, text)
 		}
-		for _, view := range []string{"#learners", "#skills", "#skill=s", "#skill=" + awkwardNames[0], "#learner=one", "#learner=Lovelace, Ada", "#class"} {
+		for _, view := range []string{"#learners", "#skills", "#skill=s", "#skill=" + awkwardNames[0], "#learner=one",
+			"#learner=Lovelace, Ada", "#class"} {
 			s.goTo(view)
-			if text := s.texts("#view")[0]; slices.ContainsFunc([]string{"NaN", "undefined", "Infinity", "false"}, func(slip string) bool { return strings.Contains(text, slip) }) {
+			if text := s.texts("#view")[0]; slices.ContainsFunc([]string{"NaN", "undefined", "Infinity", "false"},
+				func(slip string) bool { return strings.Contains(text, slip) }) {
 				s.Errorf("%s reads %q", view, text)
 			}
 		}

@@ -70,7 +70,8 @@ func (c class) enrol(asked []int) (learners []*learner) {
 	others = slices.DeleteFunc(others, func(position int) bool { return slices.Contains(asked, position) })
 	answers, standings, lastMetBy := 0, 0, make([]*learner, len(c.skills.all))
 	for taken, position := range slices.Concat(asked, others) {
-		if taken >= len(asked) && (taken >= c.Limits.Learners || answers >= c.Limits.Answers || standings >= c.Limits.Standings) {
+		if taken >= len(asked) && (taken >= c.Limits.Learners || answers >= c.Limits.Answers ||
+			standings >= c.Limits.Standings) {
 			break
 		}
 		l := &learner{position: position}
@@ -78,11 +79,14 @@ func (c class) enrol(asked []int) (learners []*learner) {
 			l.add(c.Log.Outcome[row])
 			for _, skill := range c.skills.of(row) {
 				if lastMetBy[skill] != l {
-					lastMetBy[skill], l.met = l, append(l.met, skill)
+					lastMetBy[skill] = l
+					l.met = append(l.met, skill)
 				}
 			}
 		}
-		learners, answers, standings = append(learners, l), answers+l.Answers, standings+len(l.met)
+		learners = append(learners, l)
+		answers += l.Answers
+		standings += len(l.met)
 	}
 	return learners
 }
@@ -109,6 +113,7 @@ func spreadFigure(learners []*learner, sampled bool) *figure {
 		whose = "A random sample of " + whose
 	}
 	return newFigure("class-mastery", chart.Histogram{Percents: each(learners, func(l *learner) int { return l.Mean }),
-		Frame: chart.Frame{Title: "Learners by mean mastery", Subtitle: []string{whose}, X: "Mean mastery of the skills practised", Y: "Learners"}},
+		Frame: chart.Frame{Title: "Learners by mean mastery", Subtitle: []string{whose},
+			X: "Mean mastery of the skills practised", Y: "Learners"}},
 		"Each learner counts once, as of their last answer.")
 }

@@ -28,19 +28,23 @@ func TestEveryStandingIsTheModelsOwn(t *testing.T) {
 		l, state := n.find(t, id), tracer.Replay(r.Log, position).WithTarget(r.Target)
 		want := state.Review(time.Time{}, course.Skills)
 		if len(l.Skill) != len(want) || l.Answers != state.Answers() {
-			t.Fatalf("%s has %d skills and %d answers, want %d and %d", id, len(l.Skill), l.Answers, len(want), state.Answers())
+			t.Fatalf("%s has %d skills and %d answers, want %d and %d", id, len(l.Skill), l.Answers, len(want),
+				state.Answers())
 		}
 		date := func(days int) string { return time.Unix(86400*int64(l.Day+days), 0).UTC().Format(time.DateOnly) }
 		for i, s := range want {
 			dues[s.Due]++
-			due := map[live.Due]bool{live.DueNow: l.Due[i] == dueNow, live.DueNever: l.Due[i] == dueNever, live.DueLater: date(l.Due[i]) == s.DueAt.Format(time.DateOnly)}[s.Due]
-			if n.Skills[int(l.Skill[i])].Key != s.Skill || !near(l.Mastery[i], s.Mastery) || l.Tried[i] != s.Answers || l.Passed[i] != s.Right ||
+			due := map[live.Due]bool{live.DueNow: l.Due[i] == dueNow, live.DueNever: l.Due[i] == dueNever,
+				live.DueLater: date(l.Due[i]) == s.DueAt.Format(time.DateOnly)}[s.Due]
+			if n.Skills[int(l.Skill[i])].Key != s.Skill || !near(l.Mastery[i], s.Mastery) || l.Tried[i] != s.Answers ||
+				l.Passed[i] != s.Right ||
 				date(-l.Idle[i]) != s.Last.Format(time.DateOnly) || !due {
 				t.Fatalf("%s: standing %d of %+v is not %+v", id, i, l.standings, s)
 			}
 		}
 		for _, c := range l.Curves {
-			if want := state.Mastery(state.Last().AddDate(0, 0, 30), n.Skills[int(c.Skill)].Key)[0]; !near(c.Mastery[len(daysAway)-1], want) {
+			if want := state.Mastery(state.Last().AddDate(0, 0, 30), n.Skills[int(c.Skill)].Key)[0]; !near(
+				c.Mastery[len(daysAway)-1], want) {
 				t.Errorf("%s: the curve %v does not end at %v", id, c, want)
 			}
 		}
@@ -60,7 +64,8 @@ func TestHeatMapIsTheMasteryAfterEachAnswer(t *testing.T) {
 		r.Log = shape{learners: 1, skills: test.skills, answers: test.answers, timed: true}.log(t)
 		l, state := numbersOf(t, r).Learners[0], tracer.NewLearner()
 		weakest := l.Skill[max(0, slices.IndexFunc(l.Tried, func(n int) bool { return n >= rules.SkillAnswers }))]
-		if rows := l.Heat.Rows; len(rows) != min(heatRows, len(l.Skill)) || !slices.ContainsFunc(rows, func(r *heatRow) bool { return r.Skill == weakest }) {
+		if rows := l.Heat.Rows; len(rows) != min(heatRows, len(l.Skill)) ||
+			!slices.ContainsFunc(rows, func(r *heatRow) bool { return r.Skill == weakest }) {
 			t.Fatalf("%+v: the %d rows are too few, or lack the weakest skill", test, len(rows))
 		}
 		columns, seen := (test.answers+test.stride-1)/test.stride, make([]tally, len(l.Heat.Rows))
@@ -74,9 +79,11 @@ func TestHeatMapIsTheMasteryAfterEachAnswer(t *testing.T) {
 			for i, row := range l.Heat.Rows {
 				id, cell := r.Log.Skills[row.Skill], step/test.stride-(columns-len(row.Mastery))
 				if cell >= 0 {
-					seen[i] = tally{seen[i].Answers + row.Right[cell] + row.Wrong[cell], seen[i].Right + row.Right[cell]}
+					seen[i] = tally{seen[i].Answers + row.Right[cell] + row.Wrong[cell],
+						seen[i].Right + row.Right[cell]}
 				}
-				if answers, right := state.Practised(id); seen[i] != (tally{answers, right}) || cell >= 0 && !near(row.Mastery[cell], state.Mastery(time.Time{}, id)[0]) {
+				if answers, right := state.Practised(id); seen[i] != (tally{answers, right}) ||
+					cell >= 0 && !near(row.Mastery[cell], state.Mastery(time.Time{}, id)[0]) {
 					t.Fatalf("%+v: after answer %d, row %+v is wrong", test, step, row)
 				}
 			}
@@ -100,11 +107,15 @@ func TestWhoNeedsHelp(t *testing.T) {
 		"may fail one skill":                {[]int{99, 45}, []int{9, 2}, 80, onTrack},
 		"hardly began":                      {[]int{10}, []int{4}, 80, tooLittle},
 	} {
-		l := &learner{standings: standings{Skill: []int32{0, 1, 2}[:len(test.mastery)], Mastery: test.mastery, Tried: test.tried}}
-		for i, mastery := range test.mastery {
-			l.Answers, l.Due = l.Answers+test.tried[i], append(l.Due, map[bool]int{true: dueNow, false: dueNever}[mastery <= test.target])
+		l := &learner{
+			standings: standings{Skill: []int32{0, 1, 2}[:len(test.mastery)], Mastery: test.mastery, Tried: test.tried},
 		}
-		if l.judge(skills, test.target); l.Need != test.want {
+		for i, mastery := range test.mastery {
+			l.Answers += test.tried[i]
+			l.Due = append(l.Due, map[bool]int{true: dueNow, false: dueNever}[mastery <= test.target])
+		}
+		l.judge(skills, test.target)
+		if l.Need != test.want {
 			t.Errorf("%s: %s, want %s", name, l.Need, test.want)
 		}
 	}
@@ -120,7 +131,8 @@ func TestThePageThatTrainingLeavesRanksTheWholeDemo(t *testing.T) {
 	}
 	// The class has 55% of its answers right.
 	for rank, l := range n.Learners {
-		if share := float64(l.Right) / float64(l.Answers); rank < inNeed && share > 0.65 || rank >= inNeed && share < 0.3 || l.Heat == nil {
+		if share := float64(l.Right) / float64(l.Answers); rank < inNeed && share > 0.65 ||
+			rank >= inNeed && share < 0.3 || l.Heat == nil {
 			t.Errorf("%s, with %v right, is %s or has no heat map", l.Key, percent(share), l.Need)
 		}
 	}
@@ -132,12 +144,14 @@ func TestALearnerWhoFailsOneSkillIsFound(t *testing.T) {
 	text := sim.Header
 	for learner := range 10 {
 		for step := range 48 {
-			text += fmt.Sprintf("u%d,q%d,s%d,%d,%t\n", learner, step%8, step%8/2, 1600000000+60*step, learner != 7 || step%8/2 != 2)
+			text += fmt.Sprintf("u%d,q%d,s%d,%d,%t\n", learner, step%8, step%8/2, 1600000000+60*step, learner != 7 ||
+				step%8/2 != 2)
 		}
 	}
 	r.Log = logOf(t, text)
 	n := numbersOf(t, r)
-	if l := n.Learners[0]; l.Key != "u7" || l.Need == onTrack || l.Concern[0] != stuckOnSkill || n.Skills[int(l.Skill[0])].Key != "s2" || n.Learners[1].Need != onTrack {
+	if l := n.Learners[0]; l.Key != "u7" || l.Need == onTrack || l.Concern[0] != stuckOnSkill ||
+		n.Skills[int(l.Skill[0])].Key != "s2" || n.Learners[1].Need != onTrack {
 		t.Errorf("the most in need is %+v, and then %+v", l, n.Learners[1])
 	}
 }
@@ -146,7 +160,8 @@ func TestTheModelSuppliesTheSkillsOfItsItems(t *testing.T) {
 	r := trainedReport(t, model.Default, logOf(t, sim.Class{Learners: 20, Answers: 30, Skills: 3, Items: 3}.CSV()))
 	r.Log = logOf(t, sim.Header+"a,q0,s0,1600000000,1\na,q2,,1600000060,0\na,q2,,1600000090,1\n")
 	n := numbersOf(t, r)
-	if s := n.Skills[1]; len(n.Skills) != 2 || s.Key != "s2" || s.tally != (tally{2, 1}) || s.Learners != 1 || len(n.Learners[0].Heat.Rows) != 2 {
+	if s := n.Skills[1]; len(n.Skills) != 2 || s.Key != "s2" || s.tally != (tally{2, 1}) || s.Learners != 1 ||
+		len(n.Learners[0].Heat.Rows) != 2 {
 		t.Errorf("the skills are %+v and %+v", n.Skills[0], s)
 	}
 }
@@ -157,7 +172,8 @@ func TestALargeLogMakesASmallPageThatSaysWhatItLeftOut(t *testing.T) {
 	_, page := written(t, r)
 	expectText(t, page, "random sample of 2,000 of the 20,000 learners", "For a fuller page", "skills, the page lists")
 	n := numbersIn(t, page)
-	if n.First != "learner 19999" || n.find(t, n.First).Heat == nil || n.find(t, "Lovelace, Ada").Heat == nil || len(page) > 500_000 {
+	if n.First != "learner 19999" || n.find(t, n.First).Heat == nil || n.find(t, "Lovelace, Ada").Heat == nil ||
+		len(page) > 500_000 {
 		t.Errorf("the page takes %d bytes, and opens on %q", len(page), n.First)
 	}
 }
@@ -168,13 +184,15 @@ func TestEachLimitHolds(t *testing.T) {
 		r.Limits = limits
 		learners, standings, cells := numbersOf(t, r).Learners, 0, 0
 		for _, l := range learners {
-			if standings += len(l.Skill); l.Heat != nil {
+			standings += len(l.Skill)
+			if l.Heat != nil {
 				for _, row := range l.Heat.Rows {
 					cells += len(row.Mastery)
 				}
 			}
 		}
-		if len(learners) > 5 || len(learners) < 3 || standings >= limits.Standings+smallClass.skills || cells > limits.Cells || cells < limits.Cells/4 {
+		if len(learners) > 5 || len(learners) < 3 || standings >= limits.Standings+smallClass.skills ||
+			cells > limits.Cells || cells < limits.Cells/4 {
 			t.Errorf("%+v gave %d learners, %d standings and %d cells", limits, len(learners), standings, cells)
 		}
 	}

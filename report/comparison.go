@@ -32,7 +32,8 @@ func WriteComparison(path string, c Comparison) error {
 	text, err := execute("comparison.html", struct {
 		Comparison
 		Training, Tests []*figure
-	}{c, trainingFigures(trained, "Validation learners"+split, protocol), testFigures(testsOf(c.Runs), "Test answers"+split, protocol)})
+	}{c, trainingFigures(trained, "Validation learners"+split, protocol),
+		testFigures(testsOf(c.Runs), "Test answers"+split, protocol)})
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,8 @@ func trainingFigures(runs []Run, subtitle ...string) []*figure {
 			}
 			for _, epoch := range run.Curve {
 				point := chart.Point{X: float64(epoch.Epoch), Y: float64(of(epoch))}
-				if line.Points = append(line.Points, point); epoch.Epoch == run.BestEpoch {
+				line.Points = append(line.Points, point)
+				if epoch.Epoch == run.BestEpoch {
 					line.Dots = append(line.Dots, point)
 				}
 			}
@@ -45,11 +46,14 @@ func trainingFigures(runs []Run, subtitle ...string) []*figure {
 		Lines: curves("validation learners", func(e model.Epoch) metrics.Figure { return e.ValidLoss })}
 	if len(runs) == 1 {
 		loss.Title = "Loss by epoch"
-		loss.Lines = append(loss.Lines, curves("training learners", func(e model.Epoch) metrics.Figure { return e.Loss })...)
+		loss.Lines = append(loss.Lines,
+			curves("training learners", func(e model.Epoch) metrics.Figure { return e.Loss })...)
 	}
 	return []*figure{
-		newFigure("validation-auc", auc, "An epoch is one pass over the training learners. A dot marks the epoch with the best validation result."),
-		newFigure("loss", loss, "Lower is better. Validation loss that climbs means that more training would only memorise."),
+		newFigure("validation-auc", auc,
+			"An epoch is one pass over the training learners. A dot marks the epoch with the best validation result."),
+		newFigure("loss", loss,
+			"Lower is better. Validation loss that climbs means that more training would only memorise."),
 	}
 }
 
@@ -87,16 +91,20 @@ func testFigures(tests []tested, subtitle ...string) []*figure {
 			bins.Points = append(bins.Points, chart.Point{X: bin.Predicted, Y: bin.Observed})
 		}
 		bins.Dots = bins.Points
-		roc.Lines, calibration.Lines = append(roc.Lines, curve), append(calibration.Lines, bins)
+		roc.Lines = append(roc.Lines, curve)
+		calibration.Lines = append(calibration.Lines, bins)
 	}
 	return []*figure{
-		newFigure("roc", roc, "The further above the diagonal, the better the model tells right answers from wrong. The diagonal is guessing."),
-		newFigure("calibration", calibration, "On the diagonal, answers given a 70% chance are right 70% of the time. Each dot is one tenth of the range; those with few answers stray."),
+		newFigure("roc", roc, "The further above the diagonal, the better the model tells right answers from "+
+			"wrong. The diagonal is guessing."),
+		newFigure("calibration", calibration, "On the diagonal, answers given a 70% chance are right 70% of the "+
+			"time. Each dot is one tenth of the range; those with few answers stray."),
 	}
 }
 
 func metricsTable(tests []tested) Table {
-	table := Table{Header: []string{"", "Answers", "AUC", "AUC within a skill", "AUC, first 10 answers", "AUC, unseen items", "Accuracy", "Log loss", "RMSE", "Calibration error"}}
+	table := Table{Header: []string{"", "Answers", "AUC", "AUC within a skill", "AUC, first 10 answers",
+		"AUC, unseen items", "Accuracy", "Log loss", "RMSE", "Calibration error"}}
 	for _, t := range tests {
 		row := []string{t.name, count(t.Answers)}
 		for _, f := range []metrics.Figure{t.AUC, t.SkillAUC, t.FirstAUC, t.Accuracy, t.LogLoss, t.RMSE, t.ECE} {

@@ -21,9 +21,11 @@ import (
 
 // awkwardNames start the fixture's learners, skills and items.
 var awkwardNames = []string{
-	`<img src=x onerror="console.error('ran')">`, `</script></svg><b id="injected">&amp;`, "caf\xe9 \xff", "bell\a\nline\uffff",
+	`<img src=x onerror="console.error('ran')">`, `</script></svg><b id="injected">&amp;`, "caf\xe9 \xff",
+	"bell\a\nline\uffff",
 	"分数の足し算と引き算", "Lovelace, Ada", strings.Repeat("A very long name ", 12) + "end",
-	"caf\xe8 \xff", "__proto__", "50% + #1 &learner=2", "\u202eZoë", strings.Repeat("W", 200), strings.Repeat("A very long name ", 5) + "but this one differs " + strings.Repeat("A very long name ", 5) + "end",
+	"caf\xe8 \xff", "__proto__", "50% + #1 &learner=2", "\u202eZoë", strings.Repeat("W", 200), strings.Repeat(
+		"A very long name ", 5) + "but this one differs " + strings.Repeat("A very long name ", 5) + "end",
 }
 
 type shape struct {
@@ -47,7 +49,8 @@ func (s shape) log(t testing.TB) *data.Log {
 	if !s.timed {
 		style.Time = sim.NoTime
 	}
-	return logOf(t, style.CSV(sim.Class{Seed: s.seed, Learners: s.learners, Answers: s.answers, Skills: s.skills, Items: 2 * s.skills}))
+	return logOf(t, style.CSV(sim.Class{Seed: s.seed, Learners: s.learners, Answers: s.answers, Skills: s.skills,
+		Items: 2 * s.skills}))
 }
 
 func must[T any](value T, err error) func(testing.TB) T {
@@ -62,7 +65,8 @@ func must[T any](value T, err error) func(testing.TB) T {
 
 func trainedReport(t testing.TB, modelName string, log *data.Log) Report {
 	t.Helper()
-	config := must(model.Configure(modelName, model.SizeOf(log), map[string]float64{"epochs": 2, "members": 1, "refit": 0}))(t)
+	config := must(model.Configure(modelName, model.SizeOf(log), map[string]float64{"epochs": 2, "members": 1,
+		"refit": 0}))(t)
 	split := must(log.FoldSplit(1, 1))(t)
 	split.Train, split.Valid = split.Train[:min(len(split.Train), 200)], split.Valid[:min(len(split.Valid), 50)]
 	result := must(train.Run(t.Context(), train.Job{Log: log, Split: split, Config: config, Backend: cpu.New(1)}))(t)
@@ -106,7 +110,8 @@ func (n numbers) find(t testing.TB, key string) *learner {
 
 func logOf(t testing.TB, text string) *data.Log {
 	t.Helper()
-	return must(data.ReadFrom("class.csv", strings.NewReader(text), data.Options{Spelling: data.Spelling{SkillSeparator: "none"}}))(t)
+	return must(data.ReadFrom("class.csv", strings.NewReader(text),
+		data.Options{Spelling: data.Spelling{SkillSeparator: "none"}}))(t)
 }
 
 func expectText(t *testing.T, page string, wanted ...string) {

@@ -54,7 +54,8 @@ func (c class) heatMap(l *learner, columns int) (*heatMap, *live.Learner) {
 				}
 				if i == len(heat.Rows) {
 					room := (end-from)/heat.Stride + 1
-					heat.Rows = append(heat.Rows, &heatRow{skill, make([]int, 0, room), make([]int, 0, room), make([]int, 0, room)})
+					heat.Rows = append(heat.Rows, &heatRow{skill, make([]int, 0, room), make([]int, 0, room),
+						make([]int, 0, room)})
 				}
 				if c.Log.Outcome[row] == data.Right {
 					right[i]++
@@ -66,7 +67,9 @@ func (c class) heatMap(l *learner, columns int) (*heatMap, *live.Learner) {
 		state.ObserveRows(c.Log, from, to)
 		for i, mastery := range state.Mastery(time.Time{}, ids[:len(heat.Rows)]...) {
 			row := heat.Rows[i]
-			row.Mastery, row.Right, row.Wrong = append(row.Mastery, inPercent(mastery)), append(row.Right, right[i]), append(row.Wrong, wrong[i])
+			row.Mastery = append(row.Mastery, inPercent(mastery))
+			row.Right = append(row.Right, right[i])
+			row.Wrong = append(row.Wrong, wrong[i])
 		}
 		if c.Log.Time != nil {
 			heat.Days = append(heat.Days, dayOf(c.Log.Time[end-1])-dayOf(c.Log.Time[to-1]))
@@ -87,7 +90,9 @@ func (c class) heatSkills(l *learner) []int32 {
 	})
 	order := weakestFirst(state.Mastery(time.Time{}, ids...))
 	// A skill that was tried once or twice has little history to show.
-	slices.SortStableFunc(order, func(a, b int) int { return min(answers[b], rules.SkillAnswers) - min(answers[a], rules.SkillAnswers) })
+	slices.SortStableFunc(order, func(a, b int) int {
+		return min(answers[b], rules.SkillAnswers) - min(answers[a], rules.SkillAnswers)
+	})
 	slices.SortStableFunc(order[weakestRows:], func(a, b int) int { return answers[b] - answers[a] })
 	slices.Sort(order[:heatRows])
 	return each(order[:heatRows], func(i int) int32 { return l.met[i] })

@@ -40,16 +40,20 @@ func (r Report) measure() (q quality, err error) {
 		}
 		mean = metrics.MeanOf(folds).Evaluation
 		q.Headline = tile{"Test AUC", mean.AUC.String(), protocol}
-		q.Sentences = append(q.Sentences, fmt.Sprintf("The %s had no part in training. AUC is how often the model rates a right answer "+
-			"as likelier than a wrong one: %s here, where guessing gives 50%% (%s).", held, percent(float64(mean.AUC)), protocol))
+		q.Sentences = append(q.Sentences,
+			fmt.Sprintf("The %s had no part in training. AUC is how often the model rates a right answer "+
+				"as likelier than a wrong one: %s here, where guessing gives 50%% (%s).", held,
+				percent(float64(mean.AUC)), protocol))
 	}
 	if other := r.Log.Summary.Checksum != r.Model.Data.Checksum; other || r.IncludeFitted || len(tests) == 0 {
 		own, sentence, err := r.scoreLog()
 		if err != nil {
 			return q, err
 		}
-		if q.Sentences = append(q.Sentences, sentence); own.Evaluation != nil {
-			tests, whose = append(tests, own), "The training log's "+held+"; "+own.name
+		q.Sentences = append(q.Sentences, sentence)
+		if own.Evaluation != nil {
+			tests = append(tests, own)
+			whose = "The training log's " + held + "; " + own.name
 		}
 		if other {
 			q.Headline.Name += ", on the training log"
@@ -58,7 +62,8 @@ func (r Report) measure() (q quality, err error) {
 	q.Tests = testFigures(tests, whose, protocol)
 	if len(r.Folds) > 1 {
 		q.Headline.Name = fmt.Sprintf("Test AUC, mean of %d folds", len(r.Folds))
-		q.Sentences = append(q.Sentences, "Each fold trains its own model. Mastery on this page comes from the model of "+r.Folds[0].Name+".")
+		q.Sentences = append(q.Sentences,
+			"Each fold trains its own model. Mastery on this page comes from the model of "+r.Folds[0].Name+".")
 		tests = append(tests, tested{"mean", &mean})
 	}
 	q.Table = metricsTable(tests)
@@ -75,16 +80,19 @@ func (r Report) scoreLog() (own tested, sentence string, err error) {
 	own, fitted := tested{"this log", &assessed.Evaluation}, countOf(selected.Fitted, "answer")
 	switch {
 	case selected.Unsure:
-		sentence = "The model's file does not record which answers it was fitted on. If some of them are here, that figure flatters the model."
+		sentence = "The model's file does not record which answers it was fitted on. If some of them are here, " +
+			"that figure flatters the model."
 	case selected.Fitted == 0:
 		sentence = "The model was fitted on none of them."
 	case r.IncludeFitted:
-		own.name, sentence = "this log, with fitted answers", "That includes "+fitted+" that the model was fitted on, so the figure flatters it."
+		own.name = "this log, with fitted answers"
+		sentence = "That includes " + fitted + " that the model was fitted on, so the figure flatters it."
 	default:
 		sentence = "It leaves out " + fitted + " that the model was fitted on."
 	}
 	if selected.Caveat != "" && !selected.Unsure {
 		sentence += " Note: " + selected.Caveat + "."
 	}
-	return own, fmt.Sprintf("“This log” scores %s here (%s). %s", countOf(assessed.Answers, "answer"), r.Log.Summary.ProtocolLabel(), sentence), err
+	return own, fmt.Sprintf("“This log” scores %s here (%s). %s", countOf(assessed.Answers, "answer"),
+		r.Log.Summary.ProtocolLabel(), sentence), err
 }

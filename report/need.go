@@ -56,7 +56,8 @@ func (c class) judge(learners []*learner) {
 		l.judge(c.skills.all, inPercent(c.target()))
 	}
 	slices.SortStableFunc(learners, func(a, b *learner) int {
-		return cmp.Or(slices.Index(mostUrgentFirst, a.Need)-slices.Index(mostUrgentFirst, b.Need), a.Mean-b.Mean, b.Answers-a.Answers)
+		return cmp.Or(slices.Index(mostUrgentFirst, a.Need)-slices.Index(mostUrgentFirst, b.Need), a.Mean-b.Mean,
+			b.Answers-a.Answers)
 	})
 }
 
@@ -65,13 +66,16 @@ func (l *learner) judge(skills []*skill, target int) {
 	l.Concern = make([]concern, len(l.Skill))
 	for i, position := range l.Skill {
 		s, mastery := skills[position], l.Mastery[i]
-		own, others = own+mastery, others+s.Mastery
+		own += mastery
+		others += s.Mastery
 		if l.Due[i] != dueNow {
 			continue
 		}
-		if s.Due++; mastery < rules.Weak && l.Tried[i] >= rules.SkillAnswers {
+		s.Due++
+		if mastery < rules.Weak && l.Tried[i] >= rules.SkillAnswers {
 			s.Weak++
-			if l.Concern[i] = weakSkill; s.Mastery-mastery >= rules.Stuck {
+			l.Concern[i] = weakSkill
+			if s.Mastery-mastery >= rules.Stuck {
 				l.Concern[i] = stuckOnSkill
 			}
 		}

@@ -41,15 +41,18 @@ type numbers struct {
 }
 
 func (r Report) newNumbers(skills []*skill, class *overview) numbers {
-	n := numbers{Learners: []*learner{}, Skills: listed(skills), Clock: "answers", Forgets: r.Model.Timed(), Target: math.Round(1e4*r.target()) / 100,
-		Rules: rules, DaysAway: daysAway, Bands: bandNames[:], Palette: chart.NewPalette(len(bandNames))}
+	n := numbers{Learners: []*learner{}, Skills: listed(skills), Clock: "answers", Forgets: r.Model.Timed(),
+		Target: math.Round(1e4*r.target()) / 100,
+		Rules:  rules, DaysAway: daysAway, Bands: bandNames[:], Palette: chart.NewPalette(len(bandNames))}
 	if r.Log.Time != nil {
-		if n.Clock, n.Today = "dates", dayOf(slices.Max(r.Log.Time)); r.Log.Summary.RelativeTimes {
+		n.Clock, n.Today = "dates", dayOf(slices.Max(r.Log.Time))
+		if r.Log.Summary.RelativeTimes {
 			n.Clock = "days"
 		}
 	}
 	if class != nil {
-		if n.Learners = class.Learners; class.first != nil {
+		n.Learners = class.Learners
+		if class.first != nil {
 			n.First = class.first.Key
 		}
 	}
@@ -64,7 +67,9 @@ func listed(skills []*skill) map[int]*skill {
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return skills[b].Answers - skills[a].Answers })
 	first := min(len(order), listedSkills)
-	order = append(order[:first], slices.DeleteFunc(order[first:], func(i int) bool { return skills[i].Learners == 0 })...)
+	order = append(order[:first], slices.DeleteFunc(order[first:], func(i int) bool {
+		return skills[i].Learners == 0
+	})...)
 	byPosition := make(map[int]*skill, len(order))
 	for i, label := range chart.Labels(each(order, func(i int) string { return skills[i].Name }), labelColumns) {
 		skills[order[i]].Label, byPosition[order[i]] = label, skills[order[i]]

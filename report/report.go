@@ -97,7 +97,8 @@ func (r Report) findLearners() (positions []int, err error) {
 	for _, id := range r.Learners {
 		position := r.Log.Find(id)
 		if position < 0 {
-			return nil, fmt.Errorf("there is no learner %q in %s; its ids look like %q", id, r.Source, r.Log.Learners[0])
+			return nil, fmt.Errorf("there is no learner %q in %s; its ids look like %q", id, r.Source,
+				r.Log.Learners[0])
 		}
 		if !slices.Contains(positions, position) {
 			positions = append(positions, position)
@@ -111,7 +112,8 @@ func (r Report) notices() (notices []string) {
 		notices = append(notices, "Note: "+model.InterruptedNote()+".")
 	}
 	if unknown := r.Model.Skills.Unknown(r.Log.Skills); len(unknown) > 0 {
-		notices = append(notices, fmt.Sprintf("The model never met %s of this log's %s in training. It takes those to be of average difficulty.",
+		notices = append(notices, fmt.Sprintf(
+			"The model never met %s of this log's %s in training. It takes those to be of average difficulty.",
 			count(len(unknown)), countOf(len(r.Log.Skills), "skill")))
 	}
 	return notices
@@ -123,7 +125,8 @@ func (r Report) details() []string {
 	for _, s := range definition.Has() {
 		settings = append(settings, s.Name+" "+strconv.FormatFloat(s.Of(r.Model.Config), 'f', -1, 64))
 	}
-	return append(strings.Split(r.Log.Summary.Long(), "\n"), "model     "+r.Model.Config.Model, "settings  "+strings.Join(settings, ", "))
+	return append(strings.Split(r.Log.Summary.Long(), "\n"), "model     "+r.Model.Config.Model,
+		"settings  "+strings.Join(settings, ", "))
 }
 
 // IsBrief says that asking for a report would give a fuller one.

@@ -22,7 +22,8 @@ func TestTheTrainingLogShowsHeldOutFiguresOnly(t *testing.T) {
 	r.Backend = nil // scoring the training log would panic
 	test := r.Model.Training.Test
 	_, page := written(t, r)
-	expectText(t, page, fmt.Sprintf("test learners, AUC %v<", test.AUC), `>test learners<td data-label="Answers">144<`, ">"+r.Log.Summary.ProtocolLabel()+"</text>")
+	expectText(t, page, fmt.Sprintf("test learners, AUC %v<", test.AUC), `>test learners<td data-label="Answers">144<`,
+		">"+r.Log.Summary.ProtocolLabel()+"</text>")
 	if _, again := written(t, r); !utf8.ValidString(page) || again != page {
 		t.Error("the page is not UTF-8, or differs from one writing to the next")
 	}
@@ -33,13 +34,15 @@ func TestAnotherLogIsScoredBesideTheTestLearners(t *testing.T) {
 	r.Log = shape{learners: 2, skills: 17, answers: 190, timed: true, seed: 1}.log(t)
 	scores := must(r.Model.Score(r.Backend, r.Log, []int32{0, 1}))(t)
 	_, page := written(t, r)
-	expectText(t, page, fmt.Sprintf("this log, AUC %v<", metrics.AUC(scores, r.Log.Outcome)), "test learners, AUC", "fitted on none of them", "never met 3 of")
+	expectText(t, page, fmt.Sprintf("this log, AUC %v<", metrics.AUC(scores, r.Log.Outcome)), "test learners, AUC",
+		"fitted on none of them", "never met 3 of")
 }
 
 func TestAModelWithoutStateSaysSo(t *testing.T) {
 	_, page := written(t, trainedReport(t, "akt", smallClass.log(t)))
 	expectText(t, page, "keeps no running state", "ROC curve", "Hardest skills<")
-	if n := numbersIn(t, page); len(n.Learners) > 0 || len(n.Skills) != smallClass.skills || strings.Contains(page, "Mastery by skill") {
+	if n := numbersIn(t, page); len(n.Learners) > 0 || len(n.Skills) != smallClass.skills ||
+		strings.Contains(page, "Mastery by skill") {
 		t.Error("the page offers mastery")
 	}
 }
@@ -78,24 +81,30 @@ func TestOnlyItsOwnerMayReadThePage(t *testing.T) {
 }
 
 func TestRankingsPassOverWhatFewAnswered(t *testing.T) {
-	easy, rare, hard, unmet := contender{0, 50, 0.9}, contender{1, 2, 0}, contender{2, 40, 0.25}, contender{3, 0, math.NaN()}
+	easy := contender{0, 50, 0.9}
+	rare := contender{1, 2, 0}
+	hard := contender{2, 40, 0.25}
+	unmet := contender{3, 0, math.NaN()}
 	shown, which := lowest([]contender{easy, rare, hard, unmet}, enoughAnswers, "item", "answer")
 	if !slices.Equal(shown, []contender{hard, easy}) || which != "2 of the 2 items with at least 30 answers" {
 		t.Errorf("ranked %v as %q", shown, which)
 	}
-	if shown, which := lowest([]contender{rare}, enoughAnswers, "item", "answer"); len(shown) != 1 || which != "Every item" {
+	if shown, which := lowest([]contender{rare}, enoughAnswers, "item", "answer"); len(shown) != 1 ||
+		which != "Every item" {
 		t.Errorf("a tiny log ranked %v as %q", shown, which)
 	}
 }
 
 func TestSkillsGoByTheirNamesAndCountTheLog(t *testing.T) {
 	r := trainedReport(t, "dkt", shape{learners: 10, skills: 3, answers: 5}.log(t))
-	r.Log = logOf(t, "user_id,skill_id,skill_name,correct\na,1,Sums,1\na,2,Roots,0\nb,2,Roots,1\nb,2,Roots,0\nb,,,0\nb,3,Roots,1\nb,4,,0\n")
+	r.Log = logOf(t, "user_id,skill_id,skill_name,correct\na,1,Sums,1\na,2,Roots,0\nb,2,Roots,1\nb,2,Roots,0\n"+
+		"b,,,0\nb,3,Roots,1\nb,4,,0\n")
 	var got []string
 	for i, skills := 0, numbersOf(t, r).Skills; i < len(skills); i++ {
 		got = append(got, fmt.Sprint(skills[i].Key, " ", skills[i].Name, skills[i].tally))
 	}
-	if want := []string{"1 Sums{1 1}", "2 Roots (2){3 1}", "3 Roots (3){1 1}", "4 Skill 4{1 0}"}; !slices.Equal(got, want) {
+	if want := []string{"1 Sums{1 1}", "2 Roots (2){3 1}", "3 Roots (3){1 1}", "4 Skill 4{1 0}"}; !slices.Equal(
+		got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -50,7 +50,8 @@ func (r Report) newSyllabus() *syllabus {
 	s, positions := &syllabus{log: r.Log, byItem: make([][]int32, len(r.Log.Items))}, map[string]int32{}
 	find := func(id string) int32 {
 		if _, known := positions[id]; !known {
-			positions[id], s.all = int32(len(s.all)), append(s.all, &skill{id: id})
+			positions[id] = int32(len(s.all))
+			s.all = append(s.all, &skill{id: id})
 		}
 		return positions[id]
 	}

@@ -40,8 +40,10 @@ func openBrowser(t testing.TB) tab {
 	downloads := t.TempDir()
 	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
 	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.DisableGPU,
-		chromedp.WindowSize(1200, 900), chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(program), chromedp.DisableGPU,
+		chromedp.WindowSize(1200, 900), chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update",
+			true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"))...)
 	t.Cleanup(cancel)
 
@@ -112,7 +114,8 @@ func (b tab) expectView(heading string) {
 // texts reads every element that a selector finds.
 func (b tab) texts(selector string) []string {
 	b.Helper()
-	return evaluate[[]string](b, fmt.Sprintf(`[...document.querySelectorAll(%q)].map((element) => element.textContent)`, selector))
+	return evaluate[[]string](b, fmt.Sprintf(`[...document.querySelectorAll(%q)].map((element) => element.textContent)`,
+		selector))
 }
 
 func (b tab) expectTexts(selector string, want ...string) {
@@ -132,7 +135,8 @@ func (b tab) tabTo(selector string) {
 	b.Helper()
 	for range 200 {
 		b.press(kb.Tab)
-		if !evaluate[bool](b, `document.activeElement === document.body || parseFloat(getComputedStyle(document.activeElement).outlineWidth) >= 2 &&
+		if !evaluate[bool](b,
+			`document.activeElement === document.body || parseFloat(getComputedStyle(document.activeElement).outlineWidth) >= 2 &&
 			getComputedStyle(document.activeElement).outlineStyle !== "none" && document.activeElement.checkVisibility()`) {
 			b.Fatal("the focus does not show on ", evaluate[string](b, "document.activeElement.outerHTML"))
 		}
@@ -150,7 +154,8 @@ func (b tab) expectNothingCutOff(view string) {
 		const box = element.getBoundingClientRect(), frame = (element.parentElement.closest("svg, .card") ?? document.body).getBoundingClientRect();
 		return box.width > 0 && (box.right > frame.right + 1 || box.left < frame.left - 1);
 	}).map((element) => element.outerHTML.slice(0, 150))`)
-	if len(cut) > 0 || evaluate[bool](b, "document.documentElement.scrollWidth > document.documentElement.clientWidth") {
+	if len(cut) > 0 ||
+		evaluate[bool](b, "document.documentElement.scrollWidth > document.documentElement.clientWidth") {
 		b.Errorf("%s is cut off: %q", view, cut[:min(len(cut), 3)])
 	}
 }
@@ -191,7 +196,8 @@ func (b tab) save(figure, format string) []byte {
 	return must(os.ReadFile(files[0]))(b)
 }
 
-// expectExports checks that a figure saves as well-formed SVG with this text, and as a PNG of 300 dpi with a drawing on it.
+// expectExports checks that a figure saves as well-formed SVG with this text, and as a PNG of 300 dpi with a drawing on
+// it.
 func (b tab) expectExports(figure, text string, width int) {
 	b.Helper()
 	var svg struct {
@@ -199,12 +205,14 @@ func (b tab) expectExports(figure, text string, width int) {
 		Texts   []string `xml:"text"`
 		Grouped []string `xml:"g>text"`
 	}
-	if err := xml.Unmarshal(b.save(figure, "svg"), &svg); err != nil || !slices.Contains(append(svg.Texts, svg.Grouped...), text) {
+	if err := xml.Unmarshal(b.save(figure, "svg"), &svg); err != nil ||
+		!slices.Contains(append(svg.Texts, svg.Grouped...), text) {
 		b.Errorf("%s: the SVG lacks %q: %q, %v", figure, text, svg.Texts, err)
 	}
 	file := b.save(figure, "png")
 	_, tag, _ := bytes.Cut(file, []byte("pHYs"))
-	if len(tag) < 9 || math.Round(0.0254*float64(binary.BigEndian.Uint32(tag))) != 300 || !bytes.Equal(tag[:4], tag[4:8]) || tag[8] != 1 {
+	if len(tag) < 9 || math.Round(0.0254*float64(binary.BigEndian.Uint32(tag))) != 300 ||
+		!bytes.Equal(tag[:4], tag[4:8]) || tag[8] != 1 {
 		b.Errorf("%s: the PNG is not tagged as 300 dpi", figure)
 	}
 	picture, coloured := must(png.Decode(bytes.NewReader(file)))(b), 0

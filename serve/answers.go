@@ -63,7 +63,8 @@ func (v *serving) add(entries ...store.Entry) ([]receipt, error) {
 	stored, err := v.store.Add(entries, v.now)
 	receipts := make([]receipt, len(stored))
 	for i, s := range stored {
-		receipts[i] = receipt{about{entries[i].Learner, s.Answers, v.unknownIn(entries[i].Question)}, s.Duplicate, s.Deleted}
+		receipts[i] = receipt{about{entries[i].Learner, s.Answers, v.unknownIn(entries[i].Question)},
+			s.Duplicate, s.Deleted}
 		if !s.Duplicate {
 			v.metrics.stored.Inc()
 			v.notice(entries[i].Learner, s)

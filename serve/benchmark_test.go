@@ -55,7 +55,9 @@ func load(b *testing.B, clients int, request func(i int)) {
 func BenchmarkService(b *testing.B) {
 	storetest.OnBoth(b, func(b *testing.B, address func() string) {
 		for _, times := range []int{1, 10} {
-			b.Run(fmt.Sprintf("x%d", times), func(b *testing.B) { benchmarkRoutes(b, stocked(b, address(), times), times) })
+			b.Run(fmt.Sprintf("x%d", times), func(b *testing.B) {
+				benchmarkRoutes(b, stocked(b, address(), times), times)
+			})
 		}
 	})
 }
@@ -67,7 +69,8 @@ func benchmarkRoutes(b *testing.B, s *running, times int) {
 		s.ok("POST "+learner(i)+"/predict", `{"questions":[{"skill_ids":["s1"],"item_id":"q6"}]}`)
 	}
 	write := func(i int) {
-		s.ok("POST "+learner(i)+"/answers", fmt.Sprintf(`{"answer_id":%d,"skill_ids":["s1"],"item_id":"q6","correct":true}`, ids.Add(1)))
+		s.ok("POST "+learner(i)+"/answers",
+			fmt.Sprintf(`{"answer_id":%d,"skill_ids":["s1"],"item_id":"q6","correct":true}`, ids.Add(1)))
 	}
 	b.Run("predict", func(b *testing.B) { load(b, 8, predict) })
 	b.Run("write-then-predict", func(b *testing.B) { load(b, 32, func(i int) { write(i); predict(i) }) })
@@ -83,7 +86,9 @@ func BenchmarkLongHistory(b *testing.B) {
 	storetest.OnBoth(b, func(b *testing.B, address func() string) {
 		s, class := start(b, defaultModel(b, 1), address(), ""), traintest.Stranger
 		class.Answers = 100_000
-		log := traintest.Read(b, sim.Style{Time: func(seconds int64) string { return fmt.Sprint(1_599_000_000 + seconds/100) }}.CSV(class), data.Answers)
+		log := traintest.Read(b, sim.Style{Time: func(seconds int64) string {
+			return fmt.Sprint(1_599_000_000 + seconds/100)
+		}}.CSV(class), data.Answers)
 		must(s.store.Import(b.Context(), log))
 		s.ok("GET /v1/learners/u99/review", "")
 		ids := 0
@@ -103,7 +108,8 @@ func BenchmarkLongHistory(b *testing.B) {
 			b.Run("one-timestamp-"+round, func(b *testing.B) {
 				for b.Loop() {
 					ids++
-					s.ok("POST /v1/learners/tied/answers", fmt.Sprintf(`{"item_id":%d,"timestamp":1600000000,"correct":true}`, ids))
+					s.ok("POST /v1/learners/tied/answers",
+						fmt.Sprintf(`{"item_id":%d,"timestamp":1600000000,"correct":true}`, ids))
 				}
 			})
 		}

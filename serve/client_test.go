@@ -82,7 +82,9 @@ func fresh(t testing.TB) *running { return start(t, defaultModel(t, 1), t.TempDi
 
 // onBoth runs a test on a new server of each kind of store.
 func onBoth(t *testing.T, test func(t *testing.T, s *running)) {
-	storetest.OnBoth(t, func(t *testing.T, address func() string) { test(t, start(t, defaultModel(t, 1), address(), "")) })
+	storetest.OnBoth(t, func(t *testing.T, address func() string) {
+		test(t, start(t, defaultModel(t, 1), address(), ""))
+	})
 }
 
 func (s *running) model() *live.Model { return s.current.Load().model }
@@ -101,8 +103,10 @@ func (s *running) metric(name string) float64 {
 func start(t testing.TB, trained *model.Model, address, token string) *running {
 	answers, listener := must(store.Open(t.Context(), address)), must(net.Listen("tcp", "127.0.0.1:0"))
 	logged := &lines{}
-	s := &running{Server: must(New(must(live.New(trained)), answers, token, slog.New(slog.NewTextHandler(logged, nil)))), t: t, logged: logged,
-		address: listener.Addr().String(), client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}}, header: http.Header{}}
+	s := &running{Server: must(New(must(live.New(trained)), answers, token,
+		slog.New(slog.NewTextHandler(logged, nil)))), t: t, logged: logged,
+		address: listener.Addr().String(), client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}},
+		header: http.Header{}}
 	ctx, cancel := context.WithCancel(t.Context())
 	done := make(chan error)
 	go func() { done <- s.Serve(ctx, listener) }()
@@ -165,7 +169,8 @@ func fields(q live.Question) string {
 
 func (s *running) observe(learner string, id int, a live.Answer) anyReply {
 	s.t.Helper()
-	return s.ok("POST /v1/learners/"+learner+"/answers", fmt.Sprintf(`{"answer_id":%d,%s,"correct":%t}`, id, fields(a.Question), a.Correct))
+	return s.ok("POST /v1/learners/"+learner+"/answers", fmt.Sprintf(`{"answer_id":%d,%s,"correct":%t}`, id,
+		fields(a.Question), a.Correct))
 }
 
 func (s *running) predict(learner string, q live.Question) []float32 {

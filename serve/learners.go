@@ -60,7 +60,8 @@ func (v *serving) withLearner(id string, read func(l *live.Learner, stored int))
 func (v *serving) withLearnerAt(id string, at time.Time, read func(l *live.Learner, stored int)) error {
 	past := false
 	err := v.withLearner(id, func(l *live.Learner, stored int) {
-		if past = !at.IsZero() && l.Last().After(at); !past {
+		past = !at.IsZero() && l.Last().After(at)
+		if !past {
 			read(l, stored)
 		}
 	})
@@ -127,17 +128,21 @@ func (v *serving) rewind(id string, c *cached) (changes store.Changes, err error
 func (v *serving) advance(c *cached, changes store.Changes) error {
 	v.metrics.replayed.Add(float64(len(changes.Records)))
 	total, version := changes.Version.Answers, c.version
-	c.snapshots = slices.DeleteFunc(c.snapshots, func(s snapshot) bool { return !worthKeeping(s.version.Answers, total) })
+	c.snapshots = slices.DeleteFunc(c.snapshots, func(s snapshot) bool {
+		return !worthKeeping(s.version.Answers, total)
+	})
 	var answers []live.Answer
 	for _, record := range changes.Records {
-		answers, version = append(answers, record.Answer), version.After(record)
+		answers = append(answers, record.Answer)
+		version = version.After(record)
 		if version.Answers%snapshotEvery != 0 && version.Answers < total {
 			continue
 		}
 		if err := c.learner.Observe(answers...); err != nil {
 			return err
 		}
-		if answers, c.version = answers[:0], version; worthKeeping(version.Answers, total) {
+		answers, c.version = answers[:0], version
+		if worthKeeping(version.Answers, total) {
 			saved, err := c.learner.Save()
 			if err != nil {
 				return err

@@ -28,7 +28,8 @@ func (v *serving) readView(at, target string, skills []string) (read view, err e
 	if len(skills) > maxListed || slices.Contains(read.skills, "") {
 		return read, badRequest("name at most %d skills, none of them empty", maxListed)
 	}
-	if read.target = live.DefaultTarget; target != "" {
+	read.target = live.DefaultTarget
+	if target != "" {
 		if read.target, err = strconv.ParseFloat(target, 64); err != nil || live.CheckTarget(read.target) != nil {
 			return read, badRequest("target must be a chance between 0 and 1, such as %v", live.DefaultTarget)
 		}
@@ -38,7 +39,8 @@ func (v *serving) readView(at, target string, skills []string) (read view, err e
 }
 
 func (w view) choose(l *live.Learner, at time.Time) []live.Standing {
-	switch l = l.WithTarget(w.target); {
+	l = l.WithTarget(w.target)
+	switch {
 	case w.review > 0:
 		return l.Review(at, w.review)
 	case len(w.skills) > 0:
@@ -92,7 +94,8 @@ func (v *serving) review(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if w.review, err = strconv.Atoi(cmp.Or(query.Get("limit"), "5")); err != nil || w.review < 1 || w.review > maxListed {
+	if w.review, err = strconv.Atoi(cmp.Or(query.Get("limit"), "5")); err != nil || w.review < 1 ||
+		w.review > maxListed {
 		return nil, badRequest("limit must be a whole number from 1 to %d", maxListed)
 	}
 	return v.standingsOf(learnerOf(r), w)
@@ -128,7 +131,8 @@ func (v *serving) classMastery(r *http.Request) (any, error) {
 		}
 	}
 	if total > maxStandings {
-		return nil, refuse(http.StatusRequestEntityTooLarge, "the reply would list more than the limit of %d skills in all; ask for fewer learners or skills", maxStandings)
+		return nil, refuse(http.StatusRequestEntityTooLarge, "the reply would list more than the limit of %d "+
+			"skills in all; ask for fewer learners or skills", maxStandings)
 	}
 	return map[string]any{"learners": class}, nil
 }

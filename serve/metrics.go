@@ -26,7 +26,8 @@ type metrics struct {
 
 func newMetrics(s *Server) *metrics {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), modelInfo{s})
+	registry.MustRegister(collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), modelInfo{s})
 	add := promauto.With(prometheus.WrapRegistererWithPrefix("cldkt_", registry))
 	counters := func(name, help string, labels ...string) *prometheus.CounterVec {
 		return add.NewCounterVec(prometheus.CounterOpts{Name: name + "_total", Help: help}, labels)
@@ -34,7 +35,8 @@ func newMetrics(s *Server) *metrics {
 	counter := func(name, help string) prometheus.Counter { return counters(name, help).WithLabelValues() }
 	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "cached_learners", Help: "Learners whose state is in memory."},
 		func() float64 { return float64(s.current.Load().cache.Len()) })
-	reads := counters("cache_reads", "Reads of a learner: from their state in memory, from a state before a change, or with none.", "result")
+	reads := counters("cache_reads",
+		"Reads of a learner: from their state in memory, from a state before a change, or with none.", "result")
 	reloads := counters("reloads", "Reloads of the model.", "result")
 	reloads.WithLabelValues("done")
 	reloads.WithLabelValues("failed")
@@ -42,7 +44,8 @@ func newMetrics(s *Server) *metrics {
 		handler:  promhttp.HandlerFor(registry, promhttp.HandlerOpts{}),
 		requests: counters("requests", "Requests answered.", "route", "status"),
 		reloads:  reloads,
-		latency: add.NewHistogramVec(prometheus.HistogramOpts{Name: "request_duration_seconds", Help: "Time to answer a request.",
+		latency: add.NewHistogramVec(prometheus.HistogramOpts{Name: "request_duration_seconds",
+			Help:    "Time to answer a request.",
 			Buckets: prometheus.ExponentialBuckets(0.0001, 2.5, 14)}, []string{"route"}),
 		storeErrors:   counter("store_errors", "Requests that the store failed."),
 		stored:        counter("answers_stored", "New answers stored by requests."),
@@ -54,7 +57,8 @@ func newMetrics(s *Server) *metrics {
 		unknownItems:  counter("unknown_items", "Those of the items that the model was not trained on."),
 		skills:        counter("skills", "Skills named in questions and answers."),
 		unknownSkills: counter("unknown_skills", "Those of the skills that the model was not trained on."),
-		logLoss:       add.NewSummary(prometheus.SummaryOpts{Name: "log_loss", Help: "Log loss on new answers whose learner's state was in memory."}),
+		logLoss: add.NewSummary(prometheus.SummaryOpts{Name: "log_loss",
+			Help: "Log loss on new answers whose learner's state was in memory."}),
 	}
 }
 
@@ -73,11 +77,13 @@ func (m *metrics) score(p float32, correct bool) {
 
 type modelInfo struct{ *Server }
 
-var modelDescription = prometheus.NewDesc("cldkt_model_info", "The model that serves.", []string{"model", "fingerprint"}, nil)
+var modelDescription = prometheus.NewDesc("cldkt_model_info", "The model that serves.",
+	[]string{"model", "fingerprint"}, nil)
 
 func (modelInfo) Describe(to chan<- *prometheus.Desc) { to <- modelDescription }
 
 func (m modelInfo) Collect(to chan<- prometheus.Metric) {
 	v := m.current.Load()
-	to <- prometheus.MustNewConstMetric(modelDescription, prometheus.GaugeValue, 1, v.model.Trained().Config.Model, v.fingerprint)
+	to <- prometheus.MustNewConstMetric(modelDescription, prometheus.GaugeValue, 1, v.model.Trained().Config.Model,
+		v.fingerprint)
 }

@@ -43,10 +43,12 @@ func TestTheOpenAPIFileListsTheRoutes(t *testing.T) {
 }
 
 // awkward holds JSON values at and past the edges of every schema.
-var awkward = strings.Fields(`true false null 0 1 1.0 0e0 -0 2 0.5 -1 7 1000 1001 45000 45000.5 20240131 599999999 1600000000 1600000000.25
+var awkward = strings.Fields(
+	`true false null 0 1 1.0 0e0 -0 2 0.5 -1 7 1000 1001 45000 45000.5 20240131 599999999 1600000000 1600000000.25
 	5e9 1600000000000 4e12 1e15 1e300 "" "\u0020" "\u00a0" "\u0000" "." ".." "a/b" "%" "NA" "s0" "q1" "s0~~s1" "é" "\ud800" "0" "45000" "1600000000"
 	"soon" "2021-01-01T00:00:00Z" "2021-01-01t00:00:00z" "2021-02-30T00:00:00Z" "2016-12-31T23:59:60Z" "1900-01-01T00:00:00.123456789-11:30"
-	"1970-01-01T00:00:00Z" "0001-01-01T00:00:00Z" "2999-12-31T23:59:59+14:00" [] {} ["s0"] "` + strings.Repeat("😀", 4096) + `" "` + strings.Repeat("é", 9000) + `"`)
+	"1970-01-01T00:00:00Z" "0001-01-01T00:00:00Z" "2999-12-31T23:59:59+14:00" [] {} ["s0"] "` + strings.Repeat("😀",
+		4096) + `" "` + strings.Repeat("é", 9000) + `"`)
 
 // maker writes JSON in the shape of a schema, which mostly fits it.
 type maker struct{ *rand.Rand }
@@ -99,7 +101,9 @@ func (m maker) make(schema *openapi3.Schema) string {
 }
 
 // request returns one for an operation, and whether the file allows it.
-func (m maker) request(path string, item *openapi3.PathItem, operation *openapi3.Operation) (target, body string, allowed bool) {
+func (m maker) request(
+	path string, item *openapi3.PathItem, operation *openapi3.Operation,
+) (target, body string, allowed bool) {
 	query := url.Values{}
 	allowed = true
 	for _, ref := range slices.Concat(item.Parameters, operation.Parameters) {
@@ -131,7 +135,8 @@ func (m maker) request(path string, item *openapi3.PathItem, operation *openapi3
 
 // excused is true of the refusals that the file describes in words.
 func excused(status int, reply string) bool {
-	return status == http.StatusConflict || status == http.StatusRequestEntityTooLarge || strings.Contains(reply, store.ErrAhead.Error()) ||
+	return status == http.StatusConflict || status == http.StatusRequestEntityTooLarge ||
+		strings.Contains(reply, store.ErrAhead.Error()) ||
 		strings.Contains(reply, "at most 256 skills")
 }
 
@@ -142,7 +147,9 @@ func TestWhatTheOpenAPIFileAllowsIsAcceptedAndRepliesFitIt(t *testing.T) {
 		spec, m := specOf(t, s), maker{rand.New(rand.NewPCG(1, 0))}
 		for _, route := range routes {
 			method, path, _ := strings.Cut(route.pattern, " ")
-			item, accepted, tries := spec.Paths.Value(path), 0, map[string]int{"GET": 100, "POST": 300, "DELETE": 20}[method]
+			item := spec.Paths.Value(path)
+			accepted := 0
+			tries := map[string]int{"GET": 100, "POST": 300, "DELETE": 20}[method]
 			operation := item.GetOperation(method)
 			if len(item.Parameters) == 0 && method == "GET" {
 				tries = 1

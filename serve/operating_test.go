@@ -38,7 +38,8 @@ func TestAReloadLosesNoRequestAndABadFileChangesNothing(t *testing.T) {
 	for range 4 {
 		clients.Go(func() {
 			for range lesserIfShort(300, 50) {
-				if p := s.predict("a", asked); len(p) != 1 || min(math.Abs(float64(p[0]-want[0])), math.Abs(float64(p[0]-want[1]))) > 1e-5 {
+				if p := s.predict("a", asked); len(p) != 1 ||
+					min(math.Abs(float64(p[0]-want[0])), math.Abs(float64(p[0]-want[1]))) > 1e-5 {
 					t.Errorf("got %v, want one of %v", p, want)
 				}
 			}
@@ -59,7 +60,8 @@ func TestAReloadLosesNoRequestAndABadFileChangesNothing(t *testing.T) {
 	s.Reload(folder)
 	clients.Wait()
 	traintest.Agree(t, "after a bad file", s.predict("a", asked), want[1:])
-	if got := s.ok("GET /v1/model", "").Fingerprint; got != fingerprint || s.metric(`reloads_total{result="failed"}`) != 1 ||
+	if got := s.ok("GET /v1/model", "").Fingerprint; got != fingerprint ||
+		s.metric(`reloads_total{result="failed"}`) != 1 ||
 		!strings.Contains(s.logged.String(), `level=ERROR msg="cannot reload`) {
 		t.Errorf("fingerprint %s, want %s; log:\n%s", got, fingerprint, s.logged)
 	}
@@ -83,8 +85,10 @@ func TestMetricsCountWhatHappened(t *testing.T) {
 		s.ok("GET /v1/learners/a/review", "")
 		s.refused(http.StatusBadRequest, "", predictForA, "")
 		for name, want := range map[string]float64{
-			"log_loss_count": 3, "log_loss_sum": loss, "items_total": 10, "unknown_items_total": 2, "answers_stored_total": 6, "store_errors_total": 0,
-			`cache_reads_total{result="miss"}`: 1, `cache_reads_total{result="hit"}`: 3, `cache_reads_total{result="rewind"}`: 1, "cached_learners": 1,
+			"log_loss_count": 3, "log_loss_sum": loss, "items_total": 10, "unknown_items_total": 2,
+			"answers_stored_total": 6, "store_errors_total": 0,
+			`cache_reads_total{result="miss"}`: 1, `cache_reads_total{result="hit"}`: 3,
+			`cache_reads_total{result="rewind"}`: 1, "cached_learners": 1,
 			`requests_total{route="POST /v1/learners/{user_id}/predict",status="200"}`:    3,
 			`requests_total{route="POST /v1/learners/{user_id}/predict",status="400"}`:    1,
 			`request_duration_seconds_count{route="POST /v1/learners/{user_id}/answers"}`: 7,
@@ -115,7 +119,8 @@ func TestAServerOutlivesItsDatabaseAndNamesNoLearner(t *testing.T) {
 	}
 	s.ok("DELETE "+pupil, "")
 	_, metrics := s.send("GET /metrics", "")
-	if all := s.logged.String() + string(metrics); strings.Contains(all, "pupil") || strings.Contains(all, storetest.Password) || strings.Count(all, "level=ERROR") != 4 {
+	if all := s.logged.String() + string(metrics); strings.Contains(all, "pupil") ||
+		strings.Contains(all, storetest.Password) || strings.Count(all, "level=ERROR") != 4 {
 		t.Errorf("log:\n%s", s.logged)
 	}
 }
@@ -175,7 +180,8 @@ func TestAnyChangesGiveTheLearnerThatAFreshReplayGives(t *testing.T) {
 func TestSnapshotsAreFewAndOneIsAlwaysNear(t *testing.T) {
 	var kept []int
 	for total := 1; total <= lesserIfShort(store.MaxHistory, 5000); total++ {
-		if kept = slices.DeleteFunc(kept, func(at int) bool { return !worthKeeping(at, total) }); worthKeeping(total, total) {
+		kept = slices.DeleteFunc(kept, func(at int) bool { return !worthKeeping(at, total) })
+		if worthKeeping(total, total) {
 			kept = append(kept, total)
 		}
 		previous := 0

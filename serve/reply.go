@@ -59,7 +59,8 @@ func (s *Server) reply(w http.ResponseWriter, r *http.Request, route string, res
 			s.metrics.storeErrors.Inc()
 			s.log.Error("a request failed", "route", route, "error", refused.cause)
 		}
-		if status = refused.status; status == http.StatusUnauthorized {
+		status = refused.status
+		if status == http.StatusUnauthorized {
 			header.Set("WWW-Authenticate", "Bearer")
 		}
 		body, _ = json.Marshal(map[string]string{"error": refused.message}) // strings always marshal

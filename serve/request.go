@@ -93,7 +93,8 @@ func readBody(r *http.Request, into any) error {
 	decoder.DisallowUnknownFields()
 	err = decoder.Decode(into)
 	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mistyped.Field != "" {
-		return badRequest("%s cannot be a JSON %s; see /openapi.yaml", mistyped.Field[strings.LastIndex(mistyped.Field, ".")+1:], mistyped.Value)
+		return badRequest("%s cannot be a JSON %s; see /openapi.yaml",
+			mistyped.Field[strings.LastIndex(mistyped.Field, ".")+1:], mistyped.Value)
 	} else if ok || errors.Is(err, io.EOF) || err == nil && len(bytes.TrimSpace(body[decoder.InputOffset():])) > 0 {
 		return badRequest("the body must be one JSON object")
 	} else if err != nil {
@@ -123,8 +124,10 @@ func (v *serving) readTime(text string) (none time.Time, _ error) {
 	}
 	milliseconds, err := v.model.Trained().Data.ParseTime(text)
 	// Of some numbers a log's reader asks the unit. A request cannot say, so it means Unix time.
-	if n, notNumber := strconv.ParseFloat(text, 64); err != nil && notNumber == nil && 0 <= n && n <= 1000*lastUnixSecond {
-		if milliseconds, err = int64(n), nil; n <= lastUnixSecond {
+	if n, notNumber := strconv.ParseFloat(text, 64); err != nil && notNumber == nil && 0 <= n &&
+		n <= 1000*lastUnixSecond {
+		milliseconds, err = int64(n), nil
+		if n <= lastUnixSecond {
 			milliseconds = int64(1000 * n)
 		}
 	}

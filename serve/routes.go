@@ -55,7 +55,8 @@ func (v *serving) unknownIn(questions ...live.Question) unknown {
 	var skills, items []string
 	for _, q := range questions {
 		q = trained.Spell(q)
-		if skills = append(skills, q.Skills...); q.Item != "" {
+		skills = append(skills, q.Skills...)
+		if q.Item != "" {
 			items = append(items, q.Item)
 		}
 	}

@@ -52,15 +52,18 @@ func Address(address, token string) (*net.TCPAddr, error) {
 		return nil, fmt.Errorf("write the address as HOST:PORT, like 127.0.0.1:8080: %w", err)
 	}
 	if !resolved.IP.IsLoopback() && token == "" {
-		return nil, fmt.Errorf("%q can be reached from other machines, so it needs a token: set CLDKT_GPU_TOKEN, or listen on 127.0.0.1", address)
+		return nil, fmt.Errorf("%q can be reached from other machines, so it needs a token: set CLDKT_GPU_TOKEN, "+
+			"or listen on 127.0.0.1", address)
 	}
 	return resolved, nil
 }
 
 // Serve runs until the context ends, and then until the requests under way have their replies.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
-	server := &http.Server{Handler: s.Handler(), ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelError), MaxHeaderBytes: maxHeaderBytes,
-		ReadHeaderTimeout: headerTimeout, ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout}
+	server := &http.Server{Handler: s.Handler(), ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelError),
+		MaxHeaderBytes:    maxHeaderBytes,
+		ReadHeaderTimeout: headerTimeout, ReadTimeout: readTimeout, WriteTimeout: writeTimeout,
+		IdleTimeout: idleTimeout}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	select {
@@ -140,7 +143,8 @@ func (s *Server) admit(r *http.Request) error {
 	// A web page can reach loopback through the user's browser, by its own origin or its own host name.
 	host := (&url.URL{Host: r.Host}).Hostname()
 	if s.origins.Check(r) != nil || !strings.EqualFold(host, "localhost") && !net.ParseIP(host).IsLoopback() {
-		return refuse(http.StatusForbidden, "a server with no token takes requests only for localhost, and none from other sites' pages")
+		return refuse(http.StatusForbidden,
+			"a server with no token takes requests only for localhost, and none from other sites' pages")
 	}
 	return nil
 }

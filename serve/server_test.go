@@ -34,20 +34,23 @@ func TestTheServerAgreesWithPredictAndARetrainedModelTakesOver(t *testing.T) {
 		var got []float32
 		for row := range log.Len() {
 			answer := log.Answer(row)
-			if got = append(got, s.predict("a", answer.Question)...); row < last {
+			got = append(got, s.predict("a", answer.Question)...)
+			if row < last {
 				s.observe("a", row, answer)
 			}
 		}
 		traintest.Agree(t, "served", got, must(live.Score(first, cpu.New(1), log)))
 		s.stop()
 		s = start(t, second, path, "")
-		traintest.Agree(t, "retrained", s.predict("a", log.Answer(last).Question), must(live.Score(second, cpu.New(1), log))[last:])
+		traintest.Agree(t, "retrained", s.predict("a", log.Answer(last).Question),
+			must(live.Score(second, cpu.New(1), log))[last:])
 	})
 }
 
 func TestAnswersInAnyOrderWithRetriesGiveTheSameLearner(t *testing.T) {
 	onBoth(t, func(t *testing.T, s *running) {
-		log := traintest.Read(t, sim.Class{Learners: 1, Answers: lesserIfShort(100, 30), Skills: 8, Items: 40, Untidy: true}.CSV(), data.Answers)
+		log := traintest.Read(t, sim.Class{Learners: 1, Answers: lesserIfShort(100, 30), Skills: 8, Items: 40,
+			Untidy: true}.CSV(), data.Answers)
 		for row := range log.Time {
 			log.Time[row] += int64(row) * 1000 // ties go by arrival
 		}
@@ -74,7 +77,8 @@ func TestAnswersInAnyOrderWithRetriesGiveTheSameLearner(t *testing.T) {
 		}
 		at := time.Unix(1700000000, 0)
 		traintest.Agree(t, "mastery", mastery, want.Mastery(at, want.Skills()...))
-		if review := s.ok("GET /v1/learners/a/review?limit=2&at=1700000000", "").Skills; len(review) != 2 || review[0].Skill != want.Review(at, 1)[0].Skill {
+		if review := s.ok("GET /v1/learners/a/review?limit=2&at=1700000000", "").Skills; len(review) != 2 ||
+			review[0].Skill != want.Review(at, 1)[0].Skill {
 			t.Errorf("review %v", review)
 		}
 	})
@@ -98,8 +102,11 @@ func TestWhatCountsAsARetry(t *testing.T) {
 				t.Errorf("%s: %d answers, want %d", step.body, got, step.answers)
 			}
 		}
-		s.refused(http.StatusConflict, "different answer", answersOfA, `{"answer_id":"x","skill_ids":["s0"],"correct":false}`)
-		if got := s.ok("POST /v1/learners/b/answers", `{"answer_id":"x","skill_ids":["s0","zz"],"correct":false}`); got.Duplicate || !slices.Equal(got.Unknown, []string{"zz"}) {
+		s.refused(http.StatusConflict, "different answer", answersOfA,
+			`{"answer_id":"x","skill_ids":["s0"],"correct":false}`)
+		if got := s.ok("POST /v1/learners/b/answers",
+			`{"answer_id":"x","skill_ids":["s0","zz"],"correct":false}`); got.Duplicate ||
+			!slices.Equal(got.Unknown, []string{"zz"}) {
 			t.Errorf("another learner's answer: %+v", got)
 		}
 	})
@@ -162,7 +169,8 @@ func TestBadRequestsAreRefusedAndStoreNothing(t *testing.T) {
 	s.refused(http.StatusRequestEntityTooLarge, "limit", answersOfA, strings.Repeat(" ", maxBodyBytes+1))
 	s.refused(http.StatusBadRequest, "1 to 1000", predictForA, `{"questions":[]}`)
 	s.refused(http.StatusBadRequest, "1 to 1000", predictForA, `{"questions":[`+strings.Repeat("{},", maxListed)+`{}]}`)
-	for query, want := range map[string]string{"review?limit=0": "limit must", "review?at=soon": "not a time", "review?target=80": "target must", "mastery?skill=1": "no parameter", "mastery?skill_id=": "empty"} {
+	for query, want := range map[string]string{"review?limit=0": "limit must", "review?at=soon": "not a time",
+		"review?target=80": "target must", "mastery?skill=1": "no parameter", "mastery?skill_id=": "empty"} {
 		s.refused(http.StatusBadRequest, want, "GET /v1/learners/a/"+query, "")
 	}
 	if got := s.ok("GET /v1/learners/a/answers", "").Answers; got != 0 {
@@ -188,7 +196,8 @@ func TestATokenGuardsEveryRouteThatIsNotPublic(t *testing.T) {
 
 func TestWithoutATokenOnlyThisMachineIsServed(t *testing.T) {
 	// Address opens no socket.
-	for address, needsToken := range map[string]bool{"127.0.0.1:0": false, "[::1]:0": false, ":0": true, "0.0.0.0:0": true, "[::]:0": true} {
+	for address, needsToken := range map[string]bool{"127.0.0.1:0": false, "[::1]:0": false, ":0": true,
+		"0.0.0.0:0": true, "[::]:0": true} {
 		if _, err := Address(address, ""); (err != nil) != needsToken {
 			t.Errorf("%s: %v", address, err)
 		}
@@ -207,7 +216,8 @@ func TestShutdownFinishesARequestUnderWay(t *testing.T) {
 	s, body := fresh(t), `{"answer_id":1,"correct":1}`
 	connection := must(net.Dial("tcp", s.address))
 	defer connection.Close()
-	fmt.Fprintf(connection, "%s HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n", answersOfA, len(body))
+	fmt.Fprintf(connection, "%s HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n",
+		answersOfA, len(body))
 	replies := bufio.NewReader(connection)
 	must(http.ReadResponse(replies, nil)) // the handler now waits for the body
 	go s.stop()

@@ -34,8 +34,9 @@ func (s *Server) use(m *live.Model) error {
 
 func courseOf(trained *model.Model) store.Course {
 	log := trained.Data
-	c := store.Course{Dated: log.HasTime && !log.RelativeTimes, TimeUnit: log.Spelling.TimeUnit, ItemsAsSkills: log.ItemsAsSkills,
-		Skills: map[string][]string{}, SkillNames: log.SkillNames}
+	c := store.Course{Dated: log.HasTime && !log.RelativeTimes, TimeUnit: log.Spelling.TimeUnit,
+		ItemsAsSkills: log.ItemsAsSkills,
+		Skills:        map[string][]string{}, SkillNames: log.SkillNames}
 	for _, item := range trained.Items.Names {
 		if skills := trained.UsualSkills(item); len(skills) > 0 && !c.ItemsAsSkills {
 			c.Skills[item] = skills
@@ -52,9 +53,11 @@ func (s *Server) Reload(path string) {
 	}
 	if err != nil {
 		s.metrics.reloads.WithLabelValues("failed").Inc()
-		s.log.Error("cannot reload; the last model still serves", "error", err, "fingerprint", s.current.Load().fingerprint)
+		s.log.Error("cannot reload; the last model still serves", "error", err, "fingerprint", s.current.Load().
+			fingerprint)
 		return
 	}
 	s.metrics.reloads.WithLabelValues("done").Inc()
-	s.log.Info("reloaded", "model", m.Trained().Config.Model, "fingerprint", s.current.Load().fingerprint, "interrupted", m.Trained().Training.Interrupted)
+	s.log.Info("reloaded", "model", m.Trained().Config.Model, "fingerprint", s.current.Load().fingerprint,
+		"interrupted", m.Trained().Training.Interrupted)
 }

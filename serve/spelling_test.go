@@ -57,18 +57,21 @@ func (k spelledLog) rows(rng *rand.Rand, log *data.Log) (rows []live.Answer) {
 			lists = append(lists, lists[rng.IntN(len(lists))])
 		}
 		for _, skills := range lists {
-			spelled := live.Answer{Question: live.Question{Item: respell(rng, a.Item), Time: a.Time}, Correct: a.Correct}
+			spelled := live.Answer{Question: live.Question{Item: respell(rng, a.Item), Time: a.Time},
+				Correct: a.Correct}
 			for _, skill := range skills {
 				spelled.Skills = append(spelled.Skills, respell(rng, skill))
 			}
 			if log.Summary.ItemsAsSkills {
-				spelled.Skills, spelled.Item = [][]string{nil, spelled.Skills}[rng.IntN(2)], []string{spelled.Item, ""}[rng.IntN(2)]
+				spelled.Skills = [][]string{nil, spelled.Skills}[rng.IntN(2)]
+				spelled.Item = []string{spelled.Item, ""}[rng.IntN(2)]
 				if spelled.Skills == nil {
 					spelled.Item = a.Item
 				}
 			}
 			// Rows of one moment need not come in order.
-			if rows = append(rows, spelled); len(rows) > 1 && rows[len(rows)-2].Time.Equal(a.Time) && rng.IntN(4) == 0 {
+			rows = append(rows, spelled)
+			if len(rows) > 1 && rows[len(rows)-2].Time.Equal(a.Time) && rng.IntN(4) == 0 {
 				slices.Reverse(rows[len(rows)-2:])
 			}
 		}
@@ -142,10 +145,13 @@ func (k spelledLog) expectAgreement(t *testing.T, name string) {
 				learner = must(s.model().Restore(must(learner.Save())))
 			}
 			next := rows[i+1].Question
-			log := must(data.ReadFrom("log", strings.NewReader(k.asFile(rows[:i+1], next)), data.Options{Trained: &trained.Data, KeepUnanswered: true}))
+			log := must(data.ReadFrom("log", strings.NewReader(k.asFile(rows[:i+1], next)),
+				data.Options{Trained: &trained.Data, KeepUnanswered: true}))
 			want, atOnce := must(live.Score(trained, cpu.New(1), log))[log.Len()-1:], s.model().NewLearner()
-			if err := atOnce.Observe(rows[:i+1]...); err != nil || atOnce.Answers() != log.Len()-1 || !slices.Equal(atOnce.Skills(), learner.Skills()) {
-				t.Fatalf("seed %d, row %d: %d answers on %q, want %d on %q (%v)", seed, i, atOnce.Answers(), atOnce.Skills(), log.Len()-1, learner.Skills(), err)
+			if err := atOnce.Observe(rows[:i+1]...); err != nil || atOnce.Answers() != log.Len()-1 ||
+				!slices.Equal(atOnce.Skills(), learner.Skills()) {
+				t.Fatalf("seed %d, row %d: %d answers on %q, want %d on %q (%v)", seed, i, atOnce.Answers(),
+					atOnce.Skills(), log.Len()-1, learner.Skills(), err)
 			}
 			traintest.Agree(t, "one by one", learner.Predict(next), want)
 			traintest.Agree(t, "at once", atOnce.Predict(next), want)

@@ -19,7 +19,8 @@ func (*serving) describeRoutes(*http.Request) (any, error) {
 
 func (v *serving) describeModel(*http.Request) (any, error) {
 	trained := v.model.Trained()
-	return map[string]any{"model": trained.Config.Model, "fingerprint": v.fingerprint, "protocol": trained.Data.Protocol, "timed": v.model.Timed(),
+	return map[string]any{"model": trained.Config.Model, "fingerprint": v.fingerprint,
+		"protocol": trained.Data.Protocol, "timed": v.model.Timed(),
 		"interrupted": trained.Training.Interrupted, "skill_ids": append([]string{}, v.model.Skills()...)}, nil
 }
 
@@ -47,7 +48,8 @@ func (v *serving) ready(*http.Request) (any, error) {
 		r.until = time.Now().Add(readinessLasts)
 	}
 	if r.err != nil {
-		return nil, &refusal{http.StatusServiceUnavailable, "the store cannot be written; the server's log says why", r.err}
+		return nil, &refusal{http.StatusServiceUnavailable, "the store cannot be written; the server's log says why",
+			r.err}
 	}
 	return fine, nil
 }

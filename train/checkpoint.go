@@ -32,7 +32,8 @@ func (n *Network) vectors(prefix string) map[string]*[]float32 {
 	if n == nil {
 		return nil
 	}
-	return map[string]*[]float32{prefix + "weights": &n.Buffers[0], prefix + "first_moments": &n.Buffers[1], prefix + "second_moments": &n.Buffers[2], prefix + "average": &n.Average}
+	return map[string]*[]float32{prefix + "weights": &n.Buffers[0], prefix + "first_moments": &n.Buffers[1],
+		prefix + "second_moments": &n.Buffers[2], prefix + "average": &n.Average}
 }
 
 func (c *Checkpoint) write(path string) error {
@@ -79,7 +80,9 @@ func fillVectors(file *tensorfile.File, vectors map[string]*[]float32) (err erro
 func (c *Checkpoint) decodeFormat1(file *tensorfile.File) error {
 	var underWay *Network
 	var finished int
-	err := file.Fill(tensorfile.Contents{Records: map[string]any{"plan": &c.Identity, "training": &c.Record, "network": &underWay, "members": &finished}})
+	err := file.Fill(tensorfile.Contents{
+		Records: map[string]any{"plan": &c.Identity, "training": &c.Record, "network": &underWay, "members": &finished},
+	})
 	if err != nil {
 		return err
 	}

@@ -41,7 +41,8 @@ func (r *run) newCurveLesson() (lesson, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.curve, err = set.NewCurve(); r.curve == nil {
+	r.curve, err = set.NewCurve()
+	if r.curve == nil {
 		return nil, err
 	}
 	l := &curveLesson{graph: r.curve.Graph, rng: rand.New(rand.NewPCG(uint64(r.Config.Seed), 0))}

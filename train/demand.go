@@ -17,7 +17,8 @@ func (j Job) Demand() (device.Demand, error) {
 	}
 	// A slot is for a history of several windows. Rows are there twice, as the next part is encoded meanwhile.
 	rows, window := min(j.Log.Count(learners), encode.PartAnswers), j.Config.Window
-	training := ops.Capacity{Windows: min(j.Config.Batch, len(learners)+rows/window), WindowLen: window, Slots: min(len(learners), rows/window), Training: true}
+	training := ops.Capacity{Windows: min(j.Config.Batch, len(learners)+rows/window), WindowLen: window,
+		Slots: min(len(learners), rows/window), Training: true}
 	// The host holds a network's four buffers, those of the last epoch, and two copies for its checkpoint.
 	const rowBytes, copies = 21, 16
 	return device.Demand{Graph: m.Graph(), Sessions: []ops.Capacity{training, m.ScoringCapacity(len(j.Split.Valid))},

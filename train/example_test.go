@@ -66,7 +66,8 @@ func trainAndSave(ctx context.Context, rows []row, path string) error {
 func Example() {
 	var rows []row
 	for a := range (sim.Class{Learners: 100, Answers: 50, Skills: 5, Items: 30}).All() {
-		rows = append(rows, row{fmt.Sprint(a.Learner), fmt.Sprint(a.Item), fmt.Sprint(a.Skills[0]), time.Unix(a.Time, 0), a.Right})
+		rows = append(rows, row{fmt.Sprint(a.Learner), fmt.Sprint(a.Item), fmt.Sprint(a.Skills[0]),
+			time.Unix(a.Time, 0), a.Right})
 	}
 	folder, err := os.MkdirTemp("", "example")
 	if err != nil {

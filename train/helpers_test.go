@@ -23,8 +23,10 @@ type cohort struct {
 }
 
 func (c cohort) log(t testing.TB) *data.Log {
-	class := sim.Class{Learners: c.learners, Answers: c.answers, Ragged: true, Skills: 6, Items: 40, CoinFlips: c.coinFlips, Untidy: c.twoSkills}
-	log, err := data.ReadFrom("simulated", strings.NewReader(sim.Style{RowPerSkill: true}.CSV(class)), data.Options{Protocol: c.protocol})
+	class := sim.Class{Learners: c.learners, Answers: c.answers, Ragged: true, Skills: 6, Items: 40,
+		CoinFlips: c.coinFlips, Untidy: c.twoSkills}
+	log, err := data.ReadFrom("simulated", strings.NewReader(sim.Style{RowPerSkill: true}.CSV(class)),
+		data.Options{Protocol: c.protocol})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -49,7 +49,8 @@ func (id Identity) Follows(old Identity) error {
 	}
 	compare(option.Spell("Protocol"), old.Protocol, id.Protocol)
 	if len(differences) == 0 && old.Checksum != id.Checksum {
-		differences = append(differences, fmt.Sprintf("the data differs (%d answers then, %d now)", old.Answers, id.Answers))
+		differences = append(differences, fmt.Sprintf("the data differs (%d answers then, %d now)", old.Answers,
+			id.Answers))
 	}
 	compare("the split", old.Split, id.Split)
 	compare(option.Spell("Model"), old.Config.Model, id.Config.Model)

@@ -16,7 +16,10 @@ import (
 // rewritten returns a copy of a log whose columns may be changed.
 func rewritten(log *data.Log) *data.Log {
 	changed := *log
-	changed.Outcome, changed.Item, changed.SkillSet, changed.Time = slices.Clone(log.Outcome), slices.Clone(log.Item), slices.Clone(log.SkillSet), slices.Clone(log.Time)
+	changed.Outcome = slices.Clone(log.Outcome)
+	changed.Item = slices.Clone(log.Item)
+	changed.SkillSet = slices.Clone(log.SkillSet)
+	changed.Time = slices.Clone(log.Time)
 	return &changed
 }
 
@@ -42,7 +45,8 @@ func TestAPredictionSeesNeitherItsOwnAnswerNorALaterOne(t *testing.T) {
 				for later := first + step + 1; later < end; later++ {
 					scramble(changed, later, rng)
 				}
-				expectClose(t, "up to the changed answer", mustScore(t, m, changed, []int32{learner})[:step+1], before[:step+1], 0)
+				expectClose(t, "up to the changed answer", mustScore(t, m, changed, []int32{learner})[:step+1],
+					before[:step+1], 0)
 			}
 		}
 		if !pastMatters {
@@ -95,7 +99,8 @@ func TestNothingIsLearnedFromTestLearners(t *testing.T) {
 		}
 		got := mustRun(t, job)
 		gotPrint, err := got.Trained.Fingerprint()
-		if wantPrint, _ := want.Trained.Fingerprint(); err != nil || !slices.Equal(gotPrint, wantPrint) || !reflect.DeepEqual(got.Curve, want.Curve) {
+		if wantPrint, _ := want.Trained.Fingerprint(); err != nil || !slices.Equal(gotPrint, wantPrint) ||
+			!reflect.DeepEqual(got.Curve, want.Curve) {
 			t.Error("the test learners changed the model")
 		}
 		if slices.Equal(got.TestScores, want.TestScores) {
@@ -111,7 +116,8 @@ func TestTheThreadCountChangesNoBitButTheSeedDoes(t *testing.T) {
 		want := mustRun(t, job)
 		for _, threads := range []int{1, 5} {
 			job.Backend = cpu.New(threads)
-			if got := mustRun(t, job); !reflect.DeepEqual(got.Trained.Members, want.Trained.Members) || !slices.Equal(got.TestScores, want.TestScores) {
+			if got := mustRun(t, job); !reflect.DeepEqual(got.Trained.Members, want.Trained.Members) ||
+				!slices.Equal(got.TestScores, want.TestScores) {
 				t.Errorf("%d threads gave other bits", threads)
 			}
 		}

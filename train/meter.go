@@ -71,9 +71,11 @@ func (r *run) report(epochEnded bool) {
 	if r.Progress == nil || r.abandoned {
 		return
 	}
-	p := Progress{Done: float64(r.Record.Epochs) + r.underWay[chooser], Planned: float64(r.stopsAt()), Last: r.last, EpochEnded: epochEnded, Member: r.lastOf}
+	p := Progress{Done: float64(r.Record.Epochs) + r.underWay[chooser], Planned: float64(r.stopsAt()), Last: r.last,
+		EpochEnded: epochEnded, Member: r.lastOf}
 	for member := 1; member < len(r.Networks); member++ {
-		p.Done, p.Planned = p.Done+float64(cmp.Or(r.Networks[member], &Network{}).Epochs)+r.underWay[member], p.Planned+float64(r.epochsOf(member))
+		p.Done = p.Done + float64(cmp.Or(r.Networks[member], &Network{}).Epochs) + r.underWay[member]
+		p.Planned += float64(r.epochsOf(member))
 	}
 	r.Progress(p)
 }

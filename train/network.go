@@ -53,7 +53,8 @@ func (n *Network) withoutBuffers() *Network {
 }
 
 func (n *Network) buffers() map[ops.Buffer]*[]float32 {
-	return map[ops.Buffer]*[]float32{ops.Weights: &n.Buffers[0], ops.FirstMoments: &n.Buffers[1], ops.SecondMoments: &n.Buffers[2], ops.Average: &n.Average}
+	return map[ops.Buffer]*[]float32{ops.Weights: &n.Buffers[0], ops.FirstMoments: &n.Buffers[1],
+		ops.SecondMoments: &n.Buffers[2], ops.Average: &n.Average}
 }
 
 // writeTo takes a new session, whose buffers are zero. Until its first step, a network needs no more than weights.
@@ -68,7 +69,8 @@ func (n *Network) writeTo(session ops.Session) (err error) {
 
 func (n *Network) readFrom(session ops.Session) (err error) {
 	for buffer, values := range n.buffers() {
-		if *values = bulk.Make[float32](len(*values)); err == nil {
+		*values = bulk.Make[float32](len(*values))
+		if err == nil {
 			err = session.Read(buffer, *values)
 		}
 	}

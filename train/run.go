@@ -82,7 +82,8 @@ func newRun(job Job) *run {
 		r.lanes <- backend
 	}
 	r.changed = sync.NewCond(&r.mu)
-	r.Record = model.Record{Model: job.Config.Model, Protocol: job.Log.Protocol, Members: job.Config.Members, Refit: job.Config.Refit != model.NoRefit,
+	r.Record = model.Record{Model: job.Config.Model, Protocol: job.Log.Protocol, Members: job.Config.Members,
+		Refit: job.Config.Refit != model.NoRefit,
 		Split: job.Split.By.String(), Layout: job.Identity().Layout, Valid: metrics.Measure(nil, nil)}
 	r.Networks = make([]*Network, 1+job.Config.Members)
 	if job.Resume != nil {
@@ -179,6 +180,9 @@ func (r *run) abandon(keepBest bool) *Result {
 // complete gives a model its networks, and the account of where they came from. Validation learners count
 // as fitted even with no refit, as they chose the epochs.
 func (j Job) complete(m model.Model, members [][]float32, record model.Record) *model.Model {
-	m.Members, m.Training, m.Split, m.Fitted = members, record, j.Split.By, j.Log.See(slices.Concat(j.Split.Train, j.Split.Valid))
+	m.Members = members
+	m.Training = record
+	m.Split = j.Split.By
+	m.Fitted = j.Log.See(slices.Concat(j.Split.Train, j.Split.Valid))
 	return &m
 }

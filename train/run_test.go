@@ -39,7 +39,8 @@ func TestADivergedRunSaysSo(t *testing.T) {
 func TestMembersDifferAndProgressAddsUp(t *testing.T) {
 	log := cohort{learners: 30, answers: 17}.log(t)
 	for refit := range 3 {
-		job, last := smallJob(t, model.Default, log, map[string]float64{"members": 3, "refit": float64(refit)}), Progress{}
+		job := smallJob(t, model.Default, log, map[string]float64{"members": 3, "refit": float64(refit)})
+		last := Progress{}
 		job.Progress = func(now Progress) {
 			if now.Done < last.Done {
 				t.Errorf("progress fell from %v to %v", last.Done, now.Done)
@@ -107,7 +108,8 @@ func TestTheAverageCountsEpochsNotParts(t *testing.T) {
 			}
 			return nil
 		}
-		if mustRun(t, job); !(math.Abs(filled[0]-(1-math.Exp(-0.5))) < 0.025) {
+		mustRun(t, job)
+		if !(math.Abs(filled[0]-(1-math.Exp(-0.5))) < 0.025) {
 			t.Errorf("in parts of %d answers, %v is filled", encode.PartAnswers, filled[0])
 		}
 	}
@@ -116,7 +118,8 @@ func TestTheAverageCountsEpochsNotParts(t *testing.T) {
 func TestAnEpochMustGainEnoughToCount(t *testing.T) {
 	log := cohort{learners: 150, answers: 27}.log(t)
 	for gain, first := range map[float64]bool{0: false, 0.5: true} {
-		if r := mustRun(t, smallJob(t, "dkvmn", log, map[string]float64{"epochs": 4, "patience": 2, "gain": gain})); (r.BestEpoch == 1 && r.Epochs == 3) != first {
+		if r := mustRun(t, smallJob(t, "dkvmn", log, map[string]float64{"epochs": 4, "patience": 2,
+			"gain": gain})); (r.BestEpoch == 1 && r.Epochs == 3) != first {
 			t.Errorf("with a gain of %v, the best of %d epochs is %d", gain, r.Epochs, r.BestEpoch)
 		}
 	}
@@ -126,7 +129,8 @@ func TestAnEpochMustGainEnoughToCount(t *testing.T) {
 func TestAJobsWorkIsAboutWhatItThenTrains(t *testing.T) {
 	log := cohort{learners: 150, answers: 27}.log(t)
 	for _, changes := range []map[string]float64{
-		{"epochs": 3}, {"epochs": 20, "patience": 20, "members": 1, "refit": 0}, {"epochs": 1, "members": 4, "refit": 1},
+		{"epochs": 3}, {"epochs": 20, "patience": 20, "members": 1, "refit": 0}, {"epochs": 1, "members": 4,
+			"refit": 1},
 	} {
 		job := smallJob(t, model.Default, log, changes)
 		epochs := 0

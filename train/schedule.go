@@ -24,7 +24,8 @@ func newSchedule(m *model.Model, part *encode.Rows) *schedule {
 		windows := m.Windows(part, learner, int32(s.slots))
 		s.windows += len(windows)
 		if windows[0].Save {
-			s.walks, s.slots = append(s.walks, windows), s.slots+1
+			s.walks = append(s.walks, windows)
+			s.slots++
 		} else {
 			s.walks = slices.AppendSeq(s.walks, slices.Chunk(windows, 1))
 		}
@@ -47,7 +48,8 @@ func (s *schedule) epoch(rng *rand.Rand) (batches []ops.Batch) {
 	var seated []int
 	for len(turns) > 0 || len(seated) > 0 {
 		for ; len(turns) > 0 && len(seated) < s.batch; turns = turns[1:] {
-			if owed[turns[0]]++; owed[turns[0]] == 1 {
+			owed[turns[0]]++
+			if owed[turns[0]] == 1 {
 				seated = append(seated, turns[0])
 			}
 		}

@@ -19,7 +19,8 @@ import (
 func TestNetworksSideBySideGiveTheBitsOfOneAfterAnother(t *testing.T) {
 	log := cohort{learners: 40, answers: 27}.log(t)
 	for refit := range 3 {
-		job := smallJob(t, model.Default, log, map[string]float64{"members": 3, "refit": float64(refit), "epochs": 9, "patience": 2})
+		job := smallJob(t, model.Default, log, map[string]float64{"members": 3, "refit": float64(refit), "epochs": 9,
+			"patience": 2})
 		want := mustRun(t, job)
 		for _, beside := range []int{1, 4} {
 			var states []*State
@@ -36,7 +37,8 @@ func TestNetworksSideBySideGiveTheBitsOfOneAfterAnother(t *testing.T) {
 				got = append(got, mustRun(t, resumed))
 			}
 			for i, r := range got {
-				if !reflect.DeepEqual(r.Trained.Members, want.Trained.Members) || !slices.Equal(r.Trained.Curve.Weights, want.Trained.Curve.Weights) ||
+				if !reflect.DeepEqual(r.Trained.Members, want.Trained.Members) ||
+					!slices.Equal(r.Trained.Curve.Weights, want.Trained.Curve.Weights) ||
 					!slices.Equal(r.TestScores, want.TestScores) {
 					t.Fatalf("refit %d with %d beside gave other bits from checkpoint %d", refit, beside, i)
 				}
@@ -100,7 +102,8 @@ func TestARunThatIsToldToStopDoesNotWaitForALongStep(t *testing.T) {
 func TestTheCPUKnowsWhatASessionWillTake(t *testing.T) {
 	log := cohort{learners: 30, answers: 17}.log(t)
 	for _, name := range []string{model.Default, "cldkt", "dkvmn", "dkt"} {
-		m, err := model.New(smallJob(t, name, log, map[string]float64{"dim": 64, "slots": 20}).Config, log, log.Everyone())
+		m, err := model.New(smallJob(t, name, log, map[string]float64{"dim": 64, "slots": 20}).Config, log,
+			log.Everyone())
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -108,11 +111,13 @@ func TestTheCPUKnowsWhatASessionWillTake(t *testing.T) {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		session, err := backend.Open(m.Graph(), &ops.Inputs{}, capacity)
-		if runtime.ReadMemStats(&after); err != nil {
+		runtime.ReadMemStats(&after)
+		if err != nil {
 			t.Fatal(err)
 		}
 		session.Close()
-		if said, took := backend.(*cpu.Backend).Needs(m.Graph(), nil, capacity), after.TotalAlloc-before.TotalAlloc; math.Abs(float64(said)/float64(took)-1) > 0.2 {
+		if said, took := backend.(*cpu.Backend).Needs(m.Graph(), nil, capacity), after.TotalAlloc-
+			before.TotalAlloc; math.Abs(float64(said)/float64(took)-1) > 0.2 {
 			t.Errorf("%s: said %d bytes and took %d", name, said, took)
 		}
 	}

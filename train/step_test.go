@@ -18,7 +18,8 @@ func stepper(t testing.TB, backend ops.Backend, config model.Config, log *data.L
 		t.Fatal(err)
 	}
 	lesson := &windowLesson{trainingSet: c}
-	p, trainer := lesson.partOf(c.parts[0].Rows(), rand.New(rand.NewPCG(1, 1))), &trainer{lesson: lesson, backend: backend}
+	p := lesson.partOf(c.parts[0].Rows(), rand.New(rand.NewPCG(1, 1)))
+	trainer := &trainer{lesson: lesson, backend: backend}
 	if err := trainer.open(p, newNetwork(c.Graph(), 1)); err != nil {
 		t.Fatal(err)
 	}

@@ -23,7 +23,8 @@ func TestNothingIsLearnedFromAfterTheCut(t *testing.T) {
 	})
 	other.Items = append(slices.Clone(log.Items), "met only after the cut")
 	for i, learner := range split.Test {
-		if scramble(other, other.Start[learner+1]-1, rng); i == 0 {
+		scramble(other, other.Start[learner+1]-1, rng)
+		if i == 0 {
 			other.Item[other.Start[learner+1]-1] = int32(len(log.Items))
 		}
 	}
@@ -38,10 +39,12 @@ func TestNothingIsLearnedFromAfterTheCut(t *testing.T) {
 		job.Log, job.Split = other, otherSplit
 		got := mustRun(t, job)
 		gotPrint, err := got.Trained.Fingerprint()
-		if wantPrint, _ := want.Trained.Fingerprint(); err != nil || !slices.Equal(gotPrint, wantPrint) || !reflect.DeepEqual(got.Curve, want.Curve) {
+		if wantPrint, _ := want.Trained.Fingerprint(); err != nil || !slices.Equal(gotPrint, wantPrint) ||
+			!reflect.DeepEqual(got.Curve, want.Curve) {
 			t.Error("what follows the cut changed the model")
 		}
-		if want.Test.Answers != log.Len()-split.Past.Len() || got.Test.Answers != len(split.Test) || !(got.Test.UnseenShare > 0) {
+		if want.Test.Answers != log.Len()-split.Past.Len() || got.Test.Answers != len(split.Test) ||
+			!(got.Test.UnseenShare > 0) {
 			t.Errorf("tested %+v, and in the other future %+v", want.Test.Metrics, got.Test.Metrics)
 		}
 	})

@@ -83,7 +83,8 @@ func (l *windowLesson) partOf(rows *encode.Rows, rng *rand.Rand) part {
 		Windows: min(c.Batch, len(l.schedule.walks)), WindowLen: c.Window, Slots: l.schedule.slots, Training: true,
 	}
 	// One scale for all batches gives every answer the same weight.
-	update := ops.Update{Rate: float32(c.Rate), Decay: float32(c.Decay), LossScale: float32(len(batches)) / float32(answers)}
+	update := ops.Update{Rate: float32(c.Rate), Decay: float32(c.Decay),
+		LossScale: float32(len(batches)) / float32(answers)}
 	every := (len(batches) + blendsPerPart - 1) / blendsPerPart
 	epochsApart := float64(every) / float64(len(batches)) * float64(answers) / float64(l.answers)
 	for i, batch := range batches {

@@ -33,7 +33,8 @@ func TestAWindowedModelKeepsHalfAWindowOfHistory(t *testing.T) {
 			for _, end := range start[1:] {
 				want = append(want, alone[end-1])
 			}
-			if expectClose(t, string(protocol), mustScore(t, m, log, job.Split.Test), want, 1e-5); shortest != least {
+			expectClose(t, string(protocol), mustScore(t, m, log, job.Split.Test), want, 1e-5)
+			if shortest != least {
 				t.Errorf("under protocol %s a late answer has a history of %d, not %d", protocol, shortest, least)
 			}
 		})

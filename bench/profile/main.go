@@ -129,7 +129,8 @@ func run() error {
 	if err := printKernels(profile.Kernels); err != nil {
 		return err
 	}
-	fmt.Printf("step %.3f ms (replay alone %.3f, as one chain %.3f), %d launches; %d side by side %.2fx; gradient error %.1e\n",
+	fmt.Printf("step %.3f ms (replay alone %.3f, as one chain %.3f), %d launches; %d side by side %.2fx; "+
+		"gradient error %.1e\n",
 		alone.Seconds()*1e3, profile.Step.Seconds()*1e3, profile.Chain.Seconds()*1e3, len(profile.Kernels),
 		len(sessions), together.Seconds()/alone.Seconds(), miss)
 	return nil
@@ -139,7 +140,8 @@ func printKernels(kernels []gpu.KernelProfile) error {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "kernel\tfor\tgrid\tthreads\tregisters\tresident blocks\tmicroseconds")
 	for _, k := range kernels {
-		fmt.Fprintf(table, "%s\t%s\t%v\t%d\t%d\t%d\t%.1f\n", k.Kernel, k.Purpose, k.Grid, k.Threads, k.Registers, k.Resident, k.Time.Seconds()*1e6)
+		fmt.Fprintf(table, "%s\t%s\t%v\t%d\t%d\t%d\t%.1f\n", k.Kernel, k.Purpose, k.Grid, k.Threads, k.Registers,
+			k.Resident, k.Time.Seconds()*1e6)
 	}
 	return table.Flush()
 }

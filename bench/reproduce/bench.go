@@ -36,7 +36,8 @@ type cell struct {
 }
 
 func newBench(progress io.Writer) *bench {
-	return &bench{Keeper: study.Keeper{Runner: &study.Runner{Progress: progress}}, logs: map[reading]*data.Log{}, entries: map[cell]*study.Entry{}}
+	return &bench{Keeper: study.Keeper{Runner: &study.Runner{Progress: progress}}, logs: map[reading]*data.Log{},
+		entries: map[cell]*study.Entry{}}
 }
 
 func (b *bench) path(s set) string { return filepath.Join(b.dataFolder, s.file+".csv.gz") }
@@ -124,7 +125,8 @@ func (b *bench) train(ctx context.Context, only filter) error {
 					sets = append(sets, s)
 				}
 				if !planned[entry] {
-					planned[entry], runs[s] = true, append(runs[s], entry.Runs...)
+					planned[entry] = true
+					runs[s] = append(runs[s], entry.Runs...)
 				}
 			}
 		}

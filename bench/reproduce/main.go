@@ -61,6 +61,7 @@ func run(ctx context.Context, args []string, progress io.Writer) error {
 		return err
 	}
 	runs := b.runs()
-	fmt.Fprintf(progress, "wrote %s from %d runs; %d are not run\n", *page, len(runs)-len(study.Missing(runs)), len(study.Missing(runs)))
+	fmt.Fprintf(progress, "wrote %s from %d runs; %d are not run\n", *page, len(runs)-len(study.Missing(runs)),
+		len(study.Missing(runs)))
 	return nil
 }

@@ -25,7 +25,8 @@ func benchmarks(t *testing.T, file string) {
 func reproduce(t *testing.T, flags string) (page string, trained int) {
 	t.Helper()
 	var progress strings.Builder
-	if err := run(t.Context(), strings.Fields("-data . -out results.md -epochs 1 -device cpu "+flags), &progress); err != nil {
+	if err := run(t.Context(), strings.Fields("-data . -out results.md -epochs 1 -device cpu "+flags),
+		&progress); err != nil {
 		t.Fatal(err)
 	}
 	text, err := os.ReadFile("results.md")
@@ -38,10 +39,12 @@ func reproduce(t *testing.T, flags string) (page string, trained int) {
 func TestPiecesAddUpToThePage(t *testing.T) {
 	benchmarks(t, "forget_se")
 	interval := regexp.MustCompile(`\| FORGET-SE, answers \| [-+]0\.\d{4} \[\S+, \S+\] \|`)
-	if page, trained := reproduce(t, "-render"); trained != 0 || !strings.Contains(page, "| FORGET-SE, answers | not run |") {
+	if page, trained := reproduce(t, "-render"); trained != 0 ||
+		!strings.Contains(page, "| FORGET-SE, answers | not run |") {
 		t.Fatalf("trained %d:\n%s", trained, page)
 	}
-	if page, trained := reproduce(t, "-sets forget_se -tables ablation -models dkvmn"); trained != 1 || interval.MatchString(page) {
+	if page, trained := reproduce(t, "-sets forget_se -tables ablation -models dkvmn"); trained != 1 ||
+		interval.MatchString(page) {
 		t.Fatalf("trained %d:\n%s", trained, page)
 	}
 	page, trained := reproduce(t, "-sets forget_se/answers -tables ablation -models dkvmn,cldkt-l")
@@ -51,7 +54,8 @@ func TestPiecesAddUpToThePage(t *testing.T) {
 	if rendered, _ := reproduce(t, "-render"); rendered != page {
 		t.Errorf("the stored runs give another page:\n%s", rendered)
 	}
-	if page, trained := reproduce(t, "-sets forget_se -tables ablation -models dkvmn -folds all"); trained != 4 || !regexp.MustCompile(`\| dkvmn \|.* 0\.\d{4} ± 0\.\d{4} \|\n`).MatchString(page) {
+	if page, trained := reproduce(t, "-sets forget_se -tables ablation -models dkvmn -folds all"); trained != 4 ||
+		!regexp.MustCompile(`\| dkvmn \|.* 0\.\d{4} ± 0\.\d{4} \|\n`).MatchString(page) {
 		t.Errorf("trained %d:\n%s", trained, page)
 	}
 }
@@ -75,10 +79,13 @@ func TestEveryCellCanBePlanned(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	benchmarks(t, "forget_se")
 	for flags, want := range map[string]string{
-		"": "DATA must be", "-data absent -render": "DATA must be", "-data . -folds 2": "1 or all", "-data . -sets assist": "choose from",
-		"-data . -tables default -models dkt": "no table has", "-data . -sets assist2009 -models dkvmn": "assist2009.csv.gz",
+		"": "DATA must be", "-data absent -render": "DATA must be", "-data . -folds 2": "1 or all",
+		"-data . -sets assist":                   "choose from",
+		"-data . -tables default -models dkt":    "no table has",
+		"-data . -sets assist2009 -models dkvmn": "assist2009.csv.gz",
 	} {
-		if err := run(t.Context(), strings.Fields(flags), io.Discard); err == nil || !strings.Contains(err.Error(), want) {
+		if err := run(t.Context(), strings.Fields(flags), io.Discard); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", flags, err, want)
 		}
 	}

@@ -22,10 +22,12 @@ const notRun, claimNote = "not run", "The paper's claim is in parentheses."
 
 func (b *bench) writePage(path string) error {
 	page, err := template.New("results").Funcs(template.FuncMap{
-		"defaultTable":   func() string { return b.overview(defaultGrid) },
-		"allTable":       func() string { return b.ranked(everyGrid) },
-		"marginsTable":   func() string { return b.margins(everyGrid) },
-		"singleTable":    func() string { return b.finish(singleGrid, b.cells(singleGrid), "Others' figures are in parentheses.") },
+		"defaultTable": func() string { return b.overview(defaultGrid) },
+		"allTable":     func() string { return b.ranked(everyGrid) },
+		"marginsTable": func() string { return b.margins(everyGrid) },
+		"singleTable": func() string {
+			return b.finish(singleGrid, b.cells(singleGrid), "Others' figures are in parentheses.")
+		},
 		"seedsTable":     func() string { return b.seeds(seedsGrid) },
 		"timeTable":      func() string { return b.ranked(timeGrid) },
 		"ablationTable":  func() string { return b.finish(ablationGrid, b.cells(ablationGrid), claimNote) },
@@ -73,7 +75,8 @@ func (b *bench) finish(g grid, t texttable.Table, notes ...string) string {
 
 // overview has a row for each set.
 func (b *bench) overview(g grid) string {
-	t := texttable.Table{Header: []string{"Data, protocol", "Test AUC", "Published", "Within a skill", "First 10 answers", "Unseen items (share)", "Calibration error", "Seconds"}}
+	t := texttable.Table{Header: []string{"Data, protocol", "Test AUC", "Published", "Within a skill",
+		"First 10 answers", "Unseen items (share)", "Calibration error", "Seconds"}}
 	for _, s := range g.sets {
 		entry := b.stored(g, s, g.models[0])
 		if entry == nil {
@@ -84,7 +87,8 @@ func (b *bench) overview(g grid) string {
 		if sum.Test.UnseenShare >= 0.001 {
 			unseen = fmt.Sprintf("%v (%.1f%%)", sum.Test.UnseenAUC, 100*sum.Test.UnseenShare)
 		}
-		t.Add(s.title(), sum.Test.String(), published[s], sum.Test.SkillAUC.String(), sum.Test.FirstAUC.String(), unseen, sum.Test.ECE.String(), fmt.Sprintf("%.0f", sum.Seconds))
+		t.Add(s.title(), sum.Test.String(), published[s], sum.Test.SkillAUC.String(), sum.Test.FirstAUC.String(),
+			unseen, sum.Test.ECE.String(), fmt.Sprintf("%.0f", sum.Seconds))
 	}
 	return b.finish(g, t)
 }
@@ -134,7 +138,8 @@ func (b *bench) effects() string {
 		row := []string{s.title()}
 		for _, component := range components {
 			text := notRun
-			if with, without := b.stored(g, s, component.with), b.stored(g, s, component.without); with != nil && without != nil {
+			if with, without := b.stored(g, s, component.with), b.stored(g, s, component.without); with != nil &&
+				without != nil {
 				both := assess.Bootstrap(with.Contestant(), without.Contestant())
 				text = both[0].Less(both[1], len(components)).String()
 			}
@@ -145,6 +150,7 @@ func (b *bench) effects() string {
 		}
 		t.Add(row...)
 	}
-	return b.finish(g, t, fmt.Sprintf("Brackets hold paired 95%% intervals that allow for the %d comparisons of a row.", len(components)),
+	return b.finish(g, t, fmt.Sprintf("Brackets hold paired 95%% intervals that allow for the %d comparisons of a row.",
+		len(components)),
 		"The difference in the paper's Table 3 is in parentheses.")
 }

@@ -17,7 +17,8 @@ type set struct {
 func (s set) String() string { return s.file + "/" + string(s.protocol) }
 
 var titles = map[string]string{"assist2009": "ASSIST2009", "assist2015": "ASSIST2015", "statics2011": "Statics2011",
-	"assist2017": "ASSIST2017", "dbe_kt22": "DBE-KT22", "assist2017_part": "ASSIST2017 subset", "forget_se": "FORGET-SE"}
+	"assist2017": "ASSIST2017", "dbe_kt22": "DBE-KT22", "assist2017_part": "ASSIST2017 subset",
+	"forget_se": "FORGET-SE"}
 
 func (s set) title() string { return titles[s.file] + ", " + string(s.protocol) }
 
@@ -31,7 +32,8 @@ var (
 	forgetSE   = set{"forget_se", data.Answers}
 	timedSets  = []set{{"dbe_kt22", data.Answers}, {"assist2017_part", data.Answers}, forgetSE}
 	answerSets = slices.Concat([]set{assist2009, assist2015, statics, assist2017}, timedSets)
-	everySet   = slices.Concat([]set{assist2009, assist2009Paper, assist2015, assist2015Paper, statics, staticsPaper, assist2017}, timedSets)
+	everySet   = slices.Concat([]set{assist2009, assist2009Paper, assist2015, assist2015Paper, statics, staticsPaper,
+		assist2017}, timedSets)
 )
 
 const (
@@ -40,7 +42,8 @@ const (
 	asPublished = "cldkt:rate=0.001:batch=32:epochs=200:patience=10:decay=0:dropout=0:average=0"
 )
 
-var everyModel = []string{"bkt", "bkt:forget=1", "logistic", "dkt", "dkt-forget", "dkvmn", "deep-irt", "sakt", "akt", "simplekt", "gikt", "cldkt-l", "cldkt-f", "cldkt", plus}
+var everyModel = []string{"bkt", "bkt:forget=1", "logistic", "dkt", "dkt-forget", "dkvmn", "deep-irt", "sakt", "akt",
+	"simplekt", "gikt", "cldkt-l", "cldkt-f", "cldkt", plus}
 
 // readsItems holds the models that tell one item from another. The rest are given Statics2011's steps
 // as their skills, as in published tables.
@@ -66,13 +69,15 @@ type terms struct {
 }
 
 var (
-	defaultGrid  = grid{"default", everySet, []string{plus}, terms{allFolds: true}, nil}
-	everyGrid    = grid{"all", answerSets, everyModel, terms{}, nil}
-	singleGrid   = grid{"single", []set{assist2009}, everyModel, terms{single: true}, elsewhere}
-	seedsGrid    = grid{"seeds", []set{forgetSE}, everyModel, terms{allFolds: true, seeds: 8}, nil}
-	timeGrid     = grid{"time", timedSets, everyModel, terms{byTime: true}, nil}
-	paperGrid    = grid{"baselines", paperSets, []string{"dkt", "dkt-forget", "dkvmn", "akt", "gikt", "cldkt", asPublished, plus}, terms{}, claims}
-	ablationGrid = grid{"ablation", slices.Concat(paperSets, []set{assist2009}, timedSets), []string{"dkvmn", "cldkt-l", "cldkt-f", "cldkt"}, terms{}, claims}
+	defaultGrid = grid{"default", everySet, []string{plus}, terms{allFolds: true}, nil}
+	everyGrid   = grid{"all", answerSets, everyModel, terms{}, nil}
+	singleGrid  = grid{"single", []set{assist2009}, everyModel, terms{single: true}, elsewhere}
+	seedsGrid   = grid{"seeds", []set{forgetSE}, everyModel, terms{allFolds: true, seeds: 8}, nil}
+	timeGrid    = grid{"time", timedSets, everyModel, terms{byTime: true}, nil}
+	paperGrid   = grid{"baselines", paperSets, []string{"dkt", "dkt-forget", "dkvmn", "akt", "gikt", "cldkt",
+		asPublished, plus}, terms{}, claims}
+	ablationGrid = grid{"ablation", slices.Concat(paperSets, []set{assist2009}, timedSets),
+		[]string{"dkvmn", "cldkt-l", "cldkt-f", "cldkt"}, terms{}, claims}
 
 	grids = []grid{defaultGrid, everyGrid, singleGrid, seedsGrid, timeGrid, paperGrid, ablationGrid}
 )
@@ -87,7 +92,9 @@ func items(list string) []string {
 }
 
 func allows(list string, names ...string) bool {
-	return len(items(list)) == 0 || slices.ContainsFunc(items(list), func(item string) bool { return slices.Contains(names, item) })
+	return len(items(list)) == 0 || slices.ContainsFunc(items(list), func(item string) bool {
+		return slices.Contains(names, item)
+	})
 }
 
 func (f filter) allows(g grid, s set, spec string) bool {
@@ -111,8 +118,10 @@ func (f filter) check() error {
 		known []string
 	}{{f.tables, tables}, {f.sets, sets}, {f.models, models}} {
 		for _, item := range items(kind.list) {
-			if slices.Sort(kind.known); !slices.Contains(kind.known, item) {
-				return fmt.Errorf("there is no %q; choose from %s", item, strings.Join(slices.Compact(kind.known), ", "))
+			slices.Sort(kind.known)
+			if !slices.Contains(kind.known, item) {
+				return fmt.Errorf("there is no %q; choose from %s", item,
+					strings.Join(slices.Compact(kind.known), ", "))
 			}
 		}
 	}

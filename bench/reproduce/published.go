@@ -30,5 +30,6 @@ func claimed(on2009, on2015, onStatics float64) map[set]float64 {
 
 // elsewhere is what pyKT's tables give, and for logistic Gervet et al.'s. Their splits are not ours.
 var elsewhere = map[string]map[set]float64{
-	"logistic": {assist2009: 0.772}, "deep-irt": {assist2009: 0.747}, "sakt": {assist2009: 0.725}, "simplekt": {assist2009: 0.774},
+	"logistic": {assist2009: 0.772}, "deep-irt": {assist2009: 0.747}, "sakt": {assist2009: 0.725},
+	"simplekt": {assist2009: 0.774},
 }

@@ -40,12 +40,15 @@ func (b *bench) ranked(g grid) string {
 			}
 		}
 	}
-	return b.finish(g, t, fmt.Sprintf("† is not told from the best by a 95%% interval that allows for all %d models.", len(g.models)))
+	return b.finish(g, t, fmt.Sprintf("† is not told from the best by a 95%% interval that allows for all %d models.",
+		len(g.models)))
 }
 
 // margins sets the default model beside the simplest that reads items, and beside its best rival.
 func (b *bench) margins(g grid) string {
-	t := texttable.Table{Header: []string{"Data, protocol", plus + " less logistic", "Best other model", plus + " less that"}}
+	t := texttable.Table{
+		Header: []string{"Data, protocol", plus + " less logistic", "Best other model", plus + " less that"},
+	}
 	for _, s := range g.sets {
 		c := b.comparison(g, s)
 		if c == nil {
@@ -66,7 +69,10 @@ func (b *bench) margins(g grid) string {
 
 // seeds shows how far the seed moves each model, and its worst run.
 func (b *bench) seeds(g grid) string {
-	t, c := texttable.Table{Header: []string{"Model", "Mean", "Against the best", "Each seed", "Worst run, less its fold's mean"}}, b.comparison(g, g.sets[0])
+	t := texttable.Table{
+		Header: []string{"Model", "Mean", "Against the best", "Each seed", "Worst run, less its fold's mean"},
+	}
+	c := b.comparison(g, g.sets[0])
 	if c == nil {
 		return notRun
 	}

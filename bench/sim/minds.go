@@ -77,7 +77,8 @@ type lasting struct {
 func newLasting(rng *rand.Rand, skills int) *lasting {
 	m := &lasting{rng, make([]float64, skills), make([]float64, skills)}
 	for skill := range skills {
-		if m.belief[skill] = spread(skill, math.Sqrt2, 0.1, 0.5); rng.Float64() < m.belief[skill] {
+		m.belief[skill] = spread(skill, math.Sqrt2, 0.1, 0.5)
+		if rng.Float64() < m.belief[skill] {
 			m.known[skill] = 1
 		}
 	}
@@ -96,7 +97,8 @@ func (m *lasting) forecast(skill int, _ int64) float64 { return m.given(skill, m
 func (m *lasting) learn(a attempt, right bool) {
 	rate, belief := spread(a.skill, math.Phi, 0.05, 0.25), &m.belief[a.skill]
 	*belief *= likelihood(m.given(a.skill, 1), right) / likelihood(m.given(a.skill, *belief), right)
-	if *belief += rate * (1 - *belief); m.rng.Float64() < rate {
+	*belief += rate * (1 - *belief)
+	if m.rng.Float64() < rate {
 		m.known[a.skill] = 1
 	}
 }
@@ -127,9 +129,11 @@ func (m forgetting) chance(a attempt) float64 {
 func (m forgetting) learn(a attempt, right bool) {
 	s, first, lost := &m[a.skill], spread(a.skill, math.Sqrt2, 0.5, 3), 1-m.kept(a.skill, a.time)
 	if right {
-		s.strength, s.days = s.strength+0.5*(1-s.strength), max(first, s.days*(1.1+4*lost))
+		s.strength += 0.5 * (1 - s.strength)
+		s.days = max(first, s.days*(1.1+4*lost))
 	} else {
-		s.strength, s.days = s.strength+0.25*(0.8-s.strength), max(first, 0.7*s.days)
+		s.strength += 0.25 * (0.8 - s.strength)
+		s.days = max(first, 0.7*s.days)
 	}
 	s.last = a.time
 }
@@ -159,7 +163,8 @@ func newCorrelated(rng *rand.Rand, skills int) *correlated {
 }
 
 func (*correlated) given(skill, practice int, ability, gift, difficulty float64) float64 {
-	return sigmoid(spread(skill, math.Sqrt2, -1, 1) + 0.4*math.Log1p(float64(practice)) + ability + giftShare*gift - difficulty/2)
+	return sigmoid(spread(skill, math.Sqrt2, -1, 1) + 0.4*math.Log1p(float64(practice)) + ability + giftShare*gift -
+		difficulty/2)
 }
 
 func (m *correlated) chance(a attempt) float64 {
@@ -182,7 +187,8 @@ func (m *correlated) overGifts(skill int, ability float64) (answers, andRight fl
 		for practice, o := range m.history[skill] {
 			weight *= likelihood(m.given(skill, practice, ability, gift, o.difficulty), o.right)
 		}
-		answers, andRight = answers+weight, andRight+weight*m.given(skill, len(m.history[skill]), ability, gift, 0)
+		answers += weight
+		andRight += weight * m.given(skill, len(m.history[skill]), ability, gift, 0)
 	}
 	return answers, andRight
 }

@@ -62,7 +62,8 @@ func (c Class) history(learner int, yield func(Answer) bool) mind {
 	a := Answer{Learner: learner, Item: rng.IntN(c.Items), Time: firstTime}
 	for range length {
 		// Learners work through neighbouring items, and come back later to others. Gaps reach five days.
-		if a.Item = (a.Item + 1) % c.Items; !c.Untidy || rng.IntN(20) > 0 {
+		a.Item = (a.Item + 1) % c.Items
+		if !c.Untidy || rng.IntN(20) > 0 {
 			a.Time += int64(math.Exp(13 * rng.Float64()))
 			if rng.IntN(2) == 0 {
 				a.Item = rng.IntN(c.Items)
@@ -75,7 +76,8 @@ func (c Class) history(learner int, yield func(Answer) bool) mind {
 			chance = 0.5
 		}
 		a.Skills, a.Right = c.skillsOf(a.Skills[:0], a.Item, skill), rng.Float64() < chance
-		if m.learn(asked, a.Right); !yield(a) {
+		m.learn(asked, a.Right)
+		if !yield(a) {
 			return nil
 		}
 	}

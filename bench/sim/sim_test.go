@@ -13,10 +13,12 @@ func TestEachTruthIsCalibrated(t *testing.T) {
 		before.Answers--
 		var misses, counts [2]float64
 		for a := range class.All() {
-			if steps[a.Learner]++; steps[a.Learner] == class.Answers {
+			steps[a.Learner]++
+			if steps[a.Learner] == class.Answers {
 				truth := before.Truth(a.Learner)(a.Skills[0], a.Time)
 				level := int(2 * truth)
-				if misses[level], counts[level] = misses[level]-truth, counts[level]+1; a.Right {
+				misses[level], counts[level] = misses[level]-truth, counts[level]+1
+				if a.Right {
 					misses[level]++
 				}
 			}

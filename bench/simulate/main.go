@@ -22,7 +22,8 @@ func main() {
 	}
 	err := sim.Style{Name: sim.Numbers}.Write(os.Stdout, func(yield func(sim.Answer) bool) {
 		for answer := range class.All() {
-			if *left--; !yield(answer) || *left == 0 {
+			*left--
+			if !yield(answer) || *left == 0 {
 				return
 			}
 		}

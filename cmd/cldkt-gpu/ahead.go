@@ -10,7 +10,10 @@ import (
 )
 
 func aheadFlag() cli.Flag {
-	return &cli.StringFlag{Name: "ahead", Usage: "also predict the last `N` scored answers of each learner, or a share such as 50%, with their outcomes hidden"}
+	return &cli.StringFlag{
+		Name: "ahead", Usage: "also predict the last `N` scored answers of each learner, or a share such as 50%, " +
+			"with their outcomes hidden",
+	}
 }
 
 // readHorizon returns nil unless --ahead is given.
@@ -27,5 +30,6 @@ func printAhead(w io.Writer, a *assess.Ahead) {
 		return
 	}
 	fmt.Fprintf(w, "with the outcomes hidden of %v, %d in all:\n", a.Horizon, a.OneStep.Answers)
-	fmt.Fprintf(w, "  AUC %v non-accumulative and %v accumulative, against %v with nothing hidden\n", a.NonAccumulative.AUC, a.Accumulative.AUC, a.OneStep.AUC)
+	fmt.Fprintf(w, "  AUC %v non-accumulative and %v accumulative, against %v with nothing hidden\n",
+		a.NonAccumulative.AUC, a.Accumulative.AUC, a.OneStep.AUC)
 }

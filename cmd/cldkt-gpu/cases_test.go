@@ -30,7 +30,8 @@ func TestLayoutsThatPeopleHave(t *testing.T) {
 		t.Run(args, func(t *testing.T) {
 			s := inspected(t, strings.Fields(args)...)
 			times := map[bool]string{true: "yes", false: "no"}[s.HasTime]
-			if got := fmt.Sprintf("%d\t%d\t%.0f\t%d\t%s", s.Learners, s.Answers, s.ShareCorrect*float64(s.Answers), s.Skills, times); got != want {
+			if got := fmt.Sprintf("%d\t%d\t%.0f\t%d\t%s", s.Learners, s.Answers, s.ShareCorrect*float64(s.Answers),
+				s.Skills, times); got != want {
 				t.Errorf("learners, answers, right, skills, times: %s, want %s", got, want)
 			}
 		})
@@ -43,14 +44,16 @@ func TestInspectListsWhatItDidNotUse(t *testing.T) {
 		"slepemapy.csv":         `unused    "id", "type", "response_time", "place_map", "options"`,
 		"pg_arrays.csv":         "unused    no column",
 		"windows1252_names.csv": "--encoding",
-		"junyi2015.csv --where exercise!=ex_1,ex_2 --right TRUE --no-response x,y --blank-is-wrong": "8 rows that --where does not keep",
+		"junyi2015.csv --where exercise!=ex_1,ex_2 --right TRUE --no-response x,y " +
+			"--blank-is-wrong": "8 rows that --where does not keep",
 		"irt_matrix.csv --wide Q1,Q4..Q6": "skills    4",
 	} {
 		if out := stdoutOf(t, strings.Fields("inspect "+args)...); !strings.Contains(out, want) {
 			t.Errorf("%s: no %s in\n%s", args, want, out)
 		}
 	}
-	if s := inspected(t, "windows1252_names.csv", "--encoding", "windows-1252"); s.SkillName("11") != "Géométrie 11" || s.Notes != nil {
+	if s := inspected(t, "windows1252_names.csv", "--encoding", "windows-1252"); s.SkillName("11") != "Géométrie 11" ||
+		s.Notes != nil {
 		t.Error(s.SkillNames, s.Notes)
 	}
 }

@@ -26,20 +26,31 @@ func compareCommand() *cli.Command {
 		Name:      "compare",
 		Usage:     "train models on the same folds and equal terms, and say which is best",
 		ArgsUsage: "[DATA...]",
-		Description: "Every model gets the default model's ensemble and refit. A settings flag applies to all that have the setting, and a model's own settings follow its name.\n\n" + examples(
+		Description: "Every model gets the default model's ensemble and refit. A settings flag applies to all that " +
+			"have the setting, and a model's own settings follow its name.\n\n" + examples(
 			"cldkt-gpu compare", "compare every model on the built-in demo",
 			"cldkt-gpu compare log.csv --models logistic,akt,cldkt-plus", "compare three, on five folds",
 			"cldkt-gpu compare log.csv --models dkt,akt --tune 10 --seeds 5", "tune both alike, and allow for the seed",
 			"cldkt-gpu compare log.csv --models dkt --outside mine.csv", "add your own model's predictions",
 			"cldkt-gpu compare log.csv --models cldkt,cldkt:dim=64:slots=20 --fold 1", "compare two sizes of one"),
 		Flags: slices.Concat([]cli.Flag{
-			&cli.StringFlag{Name: "models", Value: strings.Join(model.Names(), ","), Usage: "the `MODELS`, with commas between them, or none"},
-			&cli.IntFlag{Name: "seeds", Value: 1, Usage: "train each model under `N` seeds, which the intervals then cover"},
-			&cli.IntFlag{Name: "tune", Usage: "give each model `N` trials on each fold's validation learners", DefaultText: "none"},
-			&cli.GenericFlag{Name: "outside", Value: &repeated{}, Usage: "add a row for the predictions in `[NAME=]FILE`, made on the output of 'folds'; may repeat", TakesFile: true},
-			&cli.BoolFlag{Name: "skip-first", Usage: "leave each learner's first answer out of every figure, as pyKT does"},
+			&cli.StringFlag{Name: "models", Value: strings.Join(model.Names(), ","),
+				Usage: "the `MODELS`, with commas between them, or none"},
+			&cli.IntFlag{
+				Name: "seeds", Value: 1, Usage: "train each model under `N` seeds, which the intervals then cover",
+			},
+			&cli.IntFlag{Name: "tune", Usage: "give each model `N` trials on each fold's validation learners",
+				DefaultText: "none"},
+			&cli.GenericFlag{
+				Name: "outside", Value: &repeated{}, Usage: "add a row for the predictions in `[NAME=]FILE`, made " +
+					"on the output of 'folds'; may repeat", TakesFile: true,
+			},
+			&cli.BoolFlag{
+				Name: "skip-first", Usage: "leave each learner's first answer out of every figure, as pyKT does",
+			},
 			aheadFlag(),
-			&cli.StringFlag{Name: "report", Usage: "write the page of overlaid curves to this `FILE`", DefaultText: comparisonPage + " in --out", TakesFile: true},
+			&cli.StringFlag{Name: "report", Usage: "write the page of overlaid curves to this `FILE`",
+				DefaultText: comparisonPage + " in --out", TakesFile: true},
 		}, studyFlags(), deviceFlags(), everyFoldFlags(), dataFlags(), settingFlags()),
 		Action: runCompare,
 	}
@@ -99,10 +110,14 @@ func (k *contest) addOutside(arguments []string) error {
 	paths := map[string][]string{}
 	for _, argument := range arguments {
 		name, path := outsideFile(argument)
-		if !outsideName.MatchString(name) || slices.ContainsFunc(k.entries, func(e *study.Entry) bool { return e.Label == name }) {
-			return fmt.Errorf("--outside %s needs a name that starts with a letter or a digit, and that no model has: give NAME=%s", argument, path)
+		if !outsideName.MatchString(name) || slices.ContainsFunc(k.entries, func(e *study.Entry) bool {
+			return e.Label == name
+		}) {
+			return fmt.Errorf("--outside %s needs a name that starts with a letter or a digit, and that no model "+
+				"has: give NAME=%s", argument, path)
 		}
-		if paths[name] = append(paths[name], path); len(paths[name]) == 1 {
+		paths[name] = append(paths[name], path)
+		if len(paths[name]) == 1 {
 			names = append(names, name)
 		}
 	}
@@ -130,7 +145,9 @@ func runCompare(c *cli.Context) error {
 			return err
 		}
 		if k.horizon != nil {
-			if _, err := untilInterrupted(c.Context, func() (any, error) { return nil, s.MeasureAhead(c.Context, k.entries, *k.horizon) }); err != nil {
+			if _, err := untilInterrupted(c.Context, func() (any, error) {
+				return nil, s.MeasureAhead(c.Context, k.entries, *k.horizon)
+			}); err != nil {
 				return err
 			}
 		}

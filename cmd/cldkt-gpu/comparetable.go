@@ -53,9 +53,13 @@ func (k contest) table(ranked []study.Row) (t texttable.Table) {
 		}
 		return m.AgainstBest.String()
 	})
-	column("lowest seed", slices.ContainsFunc(ranked, hasSeeds), func(m study.Row) string { return slices.Min(m.Seeds).String() })
+	column("lowest seed", slices.ContainsFunc(ranked, hasSeeds), func(m study.Row) string {
+		return slices.Min(m.Seeds).String()
+	})
 	column("first 10", true, func(m study.Row) string { return blankIfNone(m.Test.FirstAUC) })
-	column("unseen items", ranked[0].Test.UnseenShare > 0, func(m study.Row) string { return blankIfNone(m.Test.UnseenAUC) })
+	column("unseen items", ranked[0].Test.UnseenShare > 0, func(m study.Row) string {
+		return blankIfNone(m.Test.UnseenAUC)
+	})
 	for i, name := range []string{"non-accumulative", "accumulative"} {
 		column(name, k.horizon != nil, func(m study.Row) string { return blankIfNone(aheadAUCs(m.Ahead)[i]) })
 	}
@@ -93,27 +97,38 @@ func (k contest) notes(ranked []study.Row) (notes []string) {
 	var runs []*study.Run
 	var trainings []string
 	for _, entry := range k.entries {
-		if runs = append(runs, entry.Runs...); entry.Training() != study.Outside {
+		runs = append(runs, entry.Runs...)
+		if entry.Training() != study.Outside {
 			trainings = append(trainings, entry.Training())
 		}
 	}
 	note(true, "Test answers of %s (%s).", over, k.Log.Summary.ProtocolLabel())
-	note(len(ranked) > 1, "Intervals are paired and allow for %d models. They cover the choice of test learners, %s.", len(ranked), cover)
+	note(len(ranked) > 1, "Intervals are paired and allow for %d models. They cover the choice of test learners, %s.",
+		len(ranked), cover)
 	note(k.Seeds > 1, "Figures are means over %d seeds.", k.Seeds)
-	note(k.Trials > 0 && trainings != nil, "Each model trained here had %d trials on each fold's validation learners%s.", k.Trials, fewer)
-	note(ranked[0].Test.UnseenShare > 0, "Items that training never saw are %.3g%% of the test answers.", 100*ranked[0].Test.UnseenShare)
-	note(k.horizon != nil, "The non-accumulative and accumulative AUC are on %v, with those outcomes hidden.", k.horizon)
+	note(k.Trials > 0 && trainings != nil,
+		"Each model trained here had %d trials on each fold's validation learners%s.", k.Trials, fewer)
+	note(ranked[0].Test.UnseenShare > 0, "Items that training never saw are %.3g%% of the test answers.",
+		100*ranked[0].Test.UnseenShare)
+	note(k.horizon != nil, "The non-accumulative and accumulative AUC are on %v, with those outcomes hidden.",
+		k.horizon)
 	note(trainings != nil, "Seconds are for all of a model's tested runs, on %s.", study.Hardware(runs))
-	note(len(slices.Compact(slices.Clone(trainings))) > 1, "The models differ in their ensemble or refit, which lift any model.")
-	note(len(trainings) < len(ranked) && slices.ContainsFunc(trainings, func(t string) bool { return t != study.OneNetwork }),
-		"If an outside model is one network that did not train on the validation learners, --members 1 --refit 0 gives the others its terms.")
+	note(len(slices.Compact(slices.Clone(trainings))) > 1,
+		"The models differ in their ensemble or refit, which lift any model.")
+	note(len(trainings) < len(ranked) && slices.ContainsFunc(trainings, func(t string) bool {
+		return t != study.OneNetwork
+	}),
+		"If an outside model is one network that did not train on the validation learners, --members 1 --refit 0 "+
+			"gives the others its terms.")
 	return notes
 }
 
 // sheet has one plain value in each cell.
 func (k contest) sheet(ranked []study.Row, verdict string) texttable.Table {
-	t := texttable.Table{Header: []string{"model", "protocol", "folds", "auc", "auc_std", "against_best", "against_best_low", "against_best_high",
-		"accuracy", "log_loss", "ece", "epochs", "seconds", "training", "seeds", "auc_seed_std", "auc_first_10", "auc_unseen_items", "unseen_items_share",
+	t := texttable.Table{Header: []string{"model", "protocol", "folds", "auc", "auc_std", "against_best",
+		"against_best_low", "against_best_high",
+		"accuracy", "log_loss", "ece", "epochs", "seconds", "training", "seeds", "auc_seed_std", "auc_first_10",
+		"auc_unseen_items", "unseen_items_share",
 		"auc_non_accumulative", "auc_accumulative", "auc_one_step", "verdict"}}
 	cells := func(figures ...metrics.Figure) (texts []string) {
 		for _, figure := range figures {
@@ -128,9 +143,12 @@ func (k contest) sheet(ranked []study.Row, verdict string) texttable.Table {
 		}
 		_, bySeed := metrics.Spread(m.Seeds)
 		t.Add(slices.Concat([]string{m.Model, string(k.Log.Protocol), fmt.Sprint(len(k.Splits))},
-			cells(m.Test.AUC, m.Test.Deviation, gap.AUC, gap.Low, gap.High, m.Test.Accuracy, m.Test.LogLoss, m.Test.ECE),
-			[]string{fmt.Sprintf("%.1f", m.Epochs), fmt.Sprintf("%.2f", m.Seconds), m.Training, fmt.Sprint(len(m.Seeds))},
-			cells(bySeed, m.Test.FirstAUC, m.Test.UnseenAUC, m.Test.UnseenShare), cells(aheadAUCs(m.Ahead)...), []string{verdict})...)
+			cells(m.Test.AUC, m.Test.Deviation, gap.AUC, gap.Low, gap.High, m.Test.Accuracy, m.Test.LogLoss,
+				m.Test.ECE),
+			[]string{fmt.Sprintf("%.1f", m.Epochs), fmt.Sprintf("%.2f", m.Seconds), m.Training,
+				fmt.Sprint(len(m.Seeds))},
+			cells(bySeed, m.Test.FirstAUC, m.Test.UnseenAUC, m.Test.UnseenShare), cells(aheadAUCs(m.Ahead)...),
+			[]string{verdict})...)
 	}
 	return t
 }

@@ -17,16 +17,19 @@ func itemsCommand() *cli.Command {
 }
 
 func skillsCommand() *cli.Command {
-	return contentCommand("skills", "give each skill's difficulty and half-life, and the answers that they rest on", skillsTable)
+	return contentCommand("skills", "give each skill's difficulty and half-life, and the answers that they rest on",
+		skillsTable)
 }
 
-func contentCommand(name, usage string, tabulate func(*cli.Context, *model.Model, *assess.Content) (table.Table, error)) *cli.Command {
+func contentCommand(name, usage string, tabulate func(*cli.Context, *model.Model,
+	*assess.Content) (table.Table, error)) *cli.Command {
 	return &cli.Command{
 		Name:      name,
 		Usage:     usage,
 		ArgsUsage: "DIR [DATA...]",
-		Description: "Difficulty is the log-odds of a wrong answer by a learner of whom nothing is known.\n\n" + examples(
-			"cldkt-gpu "+name+" run log.csv --out "+name+".csv", "with the log that the model was trained on"),
+		Description: "Difficulty is the log-odds of a wrong answer by a learner of whom nothing is known.\n\n" +
+			examples(
+				"cldkt-gpu "+name+" run log.csv --out "+name+".csv", "with the log that the model was trained on"),
 		Flags: slices.Concat([]cli.Flag{originsFlag()}, tableFlags(), deviceFlags(), dataFlags()),
 		Action: tableAction(func(c *cli.Context) (none table.Table, _ error) {
 			m, log, backend, err := readForScoring(c, false)
@@ -43,7 +46,8 @@ func contentCommand(name, usage string, tabulate func(*cli.Context, *model.Model
 }
 
 func withSupport(cs table.Columns) table.Columns {
-	return cs.With("difficulty", table.Float).With("answers", table.Int).With("right", table.Int).With("learners", table.Int)
+	return cs.With("difficulty", table.Float).With("answers", table.Int).With("right", table.Int).
+		With("learners", table.Int)
 }
 
 func addSupport(rows table.Rows, s assess.Support) {
@@ -97,7 +101,8 @@ func skillsTable(c *cli.Context, m *model.Model, content *assess.Content) (table
 			if content.Skills[skill].Answers == 0 {
 				continue
 			}
-			if rows.Text(id); named {
+			rows.Text(id)
+			if named {
 				rows.Text(log.Summary.SkillName(id))
 			}
 			addSupport(rows, content.Skills[skill])

@@ -19,24 +19,33 @@ func dataFlags() []cli.Flag {
 		return &cli.GenericFlag{Name: name, Value: &repeated{}, Usage: usage, Category: category}
 	}
 	return []cli.Flag{
-		text("protocol", "`NAME` of what one step is: answers (each real answer; the default) or paper (each row, as in published tables)"),
+		text("protocol", "`NAME` of what one step is: answers (each real answer; the default) or paper (each row, "+
+			"as in published tables)"),
 		text("format", "read the files as `NAME`, whatever they look like: "+strings.Join(data.Formats(), ", ")),
-		list("columns", "name your columns, as `ROLE=NAME,...`, or ROLE=none; the roles are "+strings.Join(data.Roles(), ", ")),
+		list("columns", "name your columns, as `ROLE=NAME,...`, or ROLE=none; the roles are "+
+			strings.Join(data.Roles(), ", ")),
 		text("sheet", "`NAME` of the workbook's sheet"),
 		text("skill-separator", "`TEXT` between several skills in one cell, or none"),
 		text("time-unit", "`UNIT` of numeric times: "+strings.Join(data.TimeUnits(), ", ")),
 		text("date-order", "`ORDER` of dates like 01/02/2024: dmy or mdy"),
-		&cli.Float64Flag{Name: "pass-score", Usage: "the lowest `SCORE` that counts as right", DefaultText: "1", Category: category},
+		&cli.Float64Flag{Name: "pass-score", Usage: "the lowest `SCORE` that counts as right", DefaultText: "1",
+			Category: category},
 		list("right", "the outcomes that are right, as `VALUE,...`; all others are wrong"),
 		list("no-response", "the outcomes that mean no response, as `VALUE,...`"),
-		&cli.BoolFlag{Name: "blank-is-wrong", Usage: "count an empty outcome as wrong, not as no response", Category: category},
+		&cli.BoolFlag{Name: "blank-is-wrong", Usage: "count an empty outcome as wrong, not as no response",
+			Category: category},
 		list("where", "keep only the rows where `COLUMN=VALUE,...` or COLUMN!=VALUE,...; repeat for more"),
 		list("wide", "the `COLUMNS` that are questions, in a table with a row for each learner: Q1..Q9, Q* or A,B,C"),
-		list("join", "the `KEY` that a side table shares with the log: NAME, or LOG_COLUMN=ITS_COLUMN; repeat for more"),
+		list("join",
+			"the `KEY` that a side table shares with the log: NAME, or LOG_COLUMN=ITS_COLUMN; repeat for more"),
 		text("duplicates", "`WHAT` to do with repeated rows that no time tells apart: keep or drop"),
 		text("encoding", "`NAME` of the encoding of text that is not UTF-8, such as windows-1252"),
-		&cli.BoolFlag{Name: "exact-ids", Usage: "take ids as they are written, so that 12.0 is not 12", Category: category},
-		&cli.BoolFlag{Name: "allow-unknown", Usage: "let a trained model score a log whose items and skills are nearly all new to it", Category: category},
+		&cli.BoolFlag{Name: "exact-ids", Usage: "take ids as they are written, so that 12.0 is not 12",
+			Category: category},
+		&cli.BoolFlag{
+			Name: "allow-unknown", Usage: "let a trained model score a log whose items and skills are nearly all " +
+				"new to it", Category: category,
+		},
 	}
 }
 
@@ -60,7 +69,8 @@ func dataOptions(c *cli.Context) (data.Options, error) {
 			DateOrder:      c.String("date-order"),
 		},
 		Rules: data.Rules{
-			Encoding: c.String("encoding"), Wide: words(c, "wide"), Join: repeatedValues(c, "join"), Where: repeatedValues(c, "where"),
+			Encoding: c.String("encoding"), Wide: words(c, "wide"), Join: repeatedValues(c, "join"),
+			Where: repeatedValues(c, "where"),
 			Right: words(c, "right"), NoResponse: words(c, "no-response"), BlankIsWrong: c.Bool("blank-is-wrong"),
 			Duplicates: c.String("duplicates"), ExactIDs: c.Bool("exact-ids"),
 		},

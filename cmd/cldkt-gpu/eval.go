@@ -24,9 +24,12 @@ func evalCommand() *cli.Command {
 			"cldkt-gpu eval run log.csv --ahead 50%", "and those for predicting many steps ahead",
 			"cldkt-gpu eval run", "the same for a model of the built-in demo"),
 		Flags: slices.Concat([]cli.Flag{
-			&cli.IntFlag{Name: "fold", Usage: "measure only the test learners of fold `K`", DefaultText: "every learner"},
+			&cli.IntFlag{Name: "fold", Usage: "measure only the test learners of fold `K`",
+				DefaultText: "every learner"},
 			&cli.StringFlag{Name: "predictions", Usage: "also write every probability to this `FILE`", TakesFile: true},
-			&cli.BoolFlag{Name: "mastery", Usage: "also measure mastery, as a forecast of the next answer on each skill"},
+			&cli.BoolFlag{
+				Name: "mastery", Usage: "also measure mastery, as a forecast of the next answer on each skill",
+			},
 			aheadFlag(), includeFittedFlag(), originsFlag(), jsonFlag(),
 		}, deviceFlags(), dataFlags()),
 		Action: runEval,
@@ -58,7 +61,8 @@ func runEval(c *cli.Context) error {
 		return err
 	}
 	if path != "" {
-		if err := predictionTable(log, slices.Collect(selected.Among(assessed.Scores))).Save(c.Context, path, format); err != nil {
+		if err := predictionTable(log, slices.Collect(selected.Among(assessed.Scores))).Save(c.Context, path,
+			format); err != nil {
 			return err
 		}
 	}
@@ -84,7 +88,8 @@ func runEval(c *cli.Context) error {
 	for _, line := range describeFitted(c, selected) {
 		say(c, aNote, "%s", line)
 	}
-	result := evalResult{m.Config.Model, log.Protocol, &selected.Fitted, c.Bool("include-fitted"), m.Training.Interrupted, behaviour, ahead, assessed}
+	result := evalResult{m.Config.Model, log.Protocol, &selected.Fitted, c.Bool("include-fitted"),
+		m.Training.Interrupted, behaviour, ahead, assessed}
 	if selected.Unsure {
 		result.Fitted = nil
 	}

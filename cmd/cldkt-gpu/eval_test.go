@@ -37,14 +37,17 @@ func TestFiguresLeaveOutWhatTheModelWasFittedOn(t *testing.T) {
 		"another school": {otherSchool.CSV(), 600, 0},
 	} {
 		putFile(t, "later.csv", c.log)
-		got, all := printedBy(t, "eval", "run", "later.csv", "--predictions", "p.csv"), printedBy(t, "eval", "run", "later.csv", "--include-fitted")
-		if got.Answers != c.scored || got.Fitted != c.fitted || all.Answers != c.scored+c.fitted || strings.Count(fileText(t, "p.csv"), "\n") != c.scored+1 {
+		got := printedBy(t, "eval", "run", "later.csv", "--predictions", "p.csv")
+		all := printedBy(t, "eval", "run", "later.csv", "--include-fitted")
+		if got.Answers != c.scored || got.Fitted != c.fitted || all.Answers != c.scored+c.fitted ||
+			strings.Count(fileText(t, "p.csv"), "\n") != c.scored+1 {
 			t.Errorf("%s: got %+v, and with fitted answers %+v", name, got, all)
 		}
 		if name == "its own log" && got.AUC != test.AUC {
 			t.Errorf("AUC %v, where train tested %v", got.AUC, test.AUC)
 		}
-		if said := strings.Contains(outputsOf(t, "eval run later.csv"), "left out 480 answers"); said != (c.fitted > 0) {
+		if said := strings.Contains(outputsOf(t, "eval run later.csv"),
+			"left out 480 answers"); said != (c.fitted > 0) {
 			t.Errorf("%s: saying what is left out: %t", name, said)
 		}
 	}
@@ -76,9 +79,11 @@ func TestEvalRepeatsTheTestOfAStudysModel(t *testing.T) {
 	besideTinyLog(t)
 	for _, flags := range []string{"", " --split paper --seed 3"} {
 		var compared struct{ Models []printedRun }
-		succeed(t, json.Unmarshal([]byte(studyOutput(t, "study", "compare log.csv --models cldkt-plus:seed=2 --fold 1 --epochs 1 --json"+flags)), &compared))
+		succeed(t, json.Unmarshal([]byte(studyOutput(t, "study",
+			"compare log.csv --models cldkt-plus:seed=2 --fold 1 --epochs 1 --json"+flags)), &compared))
 		stored := compared.Models[0].Folds[0]
-		if got := printedBy(t, "eval", stored.Out, "log.csv", "--fold", "1"); got.AUC != stored.Test.AUC || got.Fitted != 0 {
+		if got := printedBy(t, "eval", stored.Out, "log.csv", "--fold", "1"); got.AUC != stored.Test.AUC ||
+			got.Fitted != 0 {
 			t.Errorf("%q: compare tested %+v and eval gives %+v", flags, stored.Test, got)
 		}
 	}
@@ -88,7 +93,8 @@ func TestAModelOfFormat1LeavesOutWhatItCanAndSaysWhenItCannot(t *testing.T) {
 	t.Chdir("testdata/stored/0.1.0")
 	m, err := model.Load("cldkt-plus")
 	succeed(t, err)
-	if got := printedBy(t, "eval", "cldkt-plus", "log.csv"); got.Fitted != 480 || !(math.Abs(got.AUC-float64(m.Training.Test.AUC)) < 1e-3) {
+	if got := printedBy(t, "eval", "cldkt-plus", "log.csv"); got.Fitted != 480 ||
+		!(math.Abs(got.AUC-float64(m.Training.Test.AUC)) < 1e-3) {
 		t.Errorf("got %+v, where train tested %v", got, m.Training.Test.AUC)
 	}
 	if text := outputsOf(t, "eval cldkt-plus new.csv"); !strings.Contains(text, "may include them") {

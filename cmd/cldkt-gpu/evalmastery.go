@@ -26,8 +26,10 @@ func printBehaviour(w io.Writer, b *assess.Behaviour, protocol data.Protocol) {
 	if b == nil {
 		return
 	}
-	fmt.Fprintf(w, "\nmastery as a forecast of the next answer on its skill (protocol %s), with the smoothed share of right answers in brackets:\n", protocol)
-	t := texttable.Table{Header: []string{"gap", "answers", "AUC", "log loss", "calibration error", "AUC within a learner", "log loss within"}}
+	fmt.Fprintf(w, "\nmastery as a forecast of the next answer on its skill (protocol %s), with the smoothed share "+
+		"of right answers in brackets:\n", protocol)
+	t := texttable.Table{Header: []string{"gap", "answers", "AUC", "log loss", "calibration error",
+		"AUC within a learner", "log loss within"}}
 	for _, gap := range append([]assess.Gap{{Name: "all", Forecasts: b.Forecasts}}, b.Gaps...) {
 		row := []string{gap.Name, fmt.Sprint(gap.Answers)}
 		figures := func(q assess.Quality) []metrics.Figure {
@@ -39,7 +41,8 @@ func printBehaviour(w io.Writer, b *assess.Behaviour, protocol data.Protocol) {
 		t.Add(row...)
 	}
 	fmt.Fprint(w, texttable.Formats["text"](t))
-	fmt.Fprintf(w, "mastery rises after %.1f%% of %d right answers, and falls after %.1f%% of %d wrong ones\n", 100*b.Rises, b.Rights, 100*b.Falls, b.Wrongs)
+	fmt.Fprintf(w, "mastery rises after %.1f%% of %d right answers, and falls after %.1f%% of %d wrong ones\n",
+		100*b.Rises, b.Rights, 100*b.Falls, b.Wrongs)
 	for i, away := range b.Away {
 		if i == 0 {
 			fmt.Fprintln(w, "mean mastery by time away:")

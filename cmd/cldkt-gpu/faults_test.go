@@ -34,7 +34,8 @@ func TestAFullDiskStopsTheRunAndLosesNothing(t *testing.T) {
 	fill := func(blocks, want string) {
 		t.Helper()
 		program := asProcess(t, quickRun("--out run --resume")...)
-		cmd := exec.Command("sh", append([]string{"-c", "ulimit -f " + blocks + `; exec "$@"`, "sh"}, program.Args...)...)
+		cmd := exec.Command("sh", append([]string{"-c", "ulimit -f " + blocks + `; exec "$@"`, "sh"},
+			program.Args...)...)
 		cmd.Env = program.Env
 		if output, err := cmd.CombinedOutput(); err == nil || !strings.HasSuffix(string(output), want+"\n") {
 			t.Errorf("got %v and %s", err, output)
@@ -45,7 +46,8 @@ func TestAFullDiskStopsTheRunAndLosesNothing(t *testing.T) {
 
 	interruptAfter(t, 1, quickRun("--out run"))
 	before := runFiles(t, "run")
-	fill("16", "cannot write run/checkpoint.safetensors: file too large; --resume goes on from the last checkpoint in run")
+	fill("16",
+		"cannot write run/checkpoint.safetensors: file too large; --resume goes on from the last checkpoint in run")
 	if !slices.Equal(runFiles(t, "run"), before) {
 		t.Error("the failed run changed the folder")
 	}
@@ -59,7 +61,8 @@ func expectInterrupted(t *testing.T, cmd *exec.Cmd, signal os.Signal, stderr io.
 	t.Helper()
 	signalErr := cmd.Process.Signal(signal)
 	rest, _ := io.ReadAll(stderr)
-	if err := cmd.Wait(); signalErr != nil || cmd.ProcessState.ExitCode() != interruptedStatus || !bytes.Contains(rest, []byte(want)) {
+	if err := cmd.Wait(); signalErr != nil || cmd.ProcessState.ExitCode() != interruptedStatus ||
+		!bytes.Contains(rest, []byte(want)) {
 		t.Errorf("%v: got %v and %q", cmd.Args[1:], err, rest)
 	}
 }

@@ -17,7 +17,8 @@ import (
 
 func TestTheTableOfFoldsIsTheCleanedLogWithItsFolds(t *testing.T) {
 	t.Chdir(t.TempDir())
-	putFile(t, "log.csv", sim.Style{RowPerSkill: true}.CSV(sim.Class{Learners: 20, Answers: 30, Skills: 5, Items: 20, Untidy: true}))
+	putFile(t, "log.csv", sim.Style{RowPerSkill: true}.CSV(sim.Class{Learners: 20, Answers: 30, Skills: 5, Items: 20,
+		Untidy: true}))
 	stdoutOf(t, "folds", "log.csv", "--seed", "7", "--out", "folds.parquet")
 	original, err := data.Read([]string{"log.csv"}, data.Options{})
 	succeed(t, err)
@@ -25,12 +26,14 @@ func TestTheTableOfFoldsIsTheCleanedLogWithItsFolds(t *testing.T) {
 	succeed(t, err)
 	unsplit, err := data.Read([]string{"folds.parquet"}, data.Options{Columns: map[string]string{"fold": "none"}})
 	succeed(t, err)
-	if unsplit.Summary.Checksum != original.Summary.Checksum || again.Summary.Rows != original.Len() || original.Summary.Rows == original.Len() {
+	if unsplit.Summary.Checksum != original.Summary.Checksum || again.Summary.Rows != original.Len() ||
+		original.Summary.Rows == original.Len() {
 		t.Errorf("read back:\n%s", again.Summary.Long())
 	}
 	for fold := 1; fold <= data.Folds; fold++ {
 		want, _ := original.FoldSplit(fold, 7)
-		if got, err := again.FoldSplit(fold, 1); err != nil || !reflect.DeepEqual([][]int32{got.Valid, got.Test}, [][]int32{want.Valid, want.Test}) {
+		if got, err := again.FoldSplit(fold, 1); err != nil || !reflect.DeepEqual([][]int32{got.Valid, got.Test},
+			[][]int32{want.Valid, want.Test}) {
 			t.Errorf("fold %d is %+v, and was %+v", fold, got, want)
 		}
 	}
@@ -42,7 +45,8 @@ func pyKTSteps(t *testing.T, path string, concepts int) (steps []string) {
 	for _, row := range rows[1:] {
 		lists := map[string][]string{"positions": make([]string, 200)}
 		for i, name := range rows[0][2:] {
-			if lists[name] = strings.Split(row[2+i], ","); len(lists[name]) != 200 {
+			lists[name] = strings.Split(row[2+i], ",")
+			if len(lists[name]) != 200 {
 				t.Fatalf("%s: %s has %d steps", path, name, len(lists[name]))
 			}
 		}
@@ -51,7 +55,8 @@ func pyKTSteps(t *testing.T, path string, concepts int) (steps []string) {
 				t.Fatalf("%s: concept %s of %d", path, lists["concepts"][step], concepts)
 			}
 			if step > 0 && mask != "-1" {
-				steps = append(steps, strings.Join([]string{row[0], row[1], lists["positions"][step], lists["responses"][step]}, " "))
+				steps = append(steps,
+					strings.Join([]string{row[0], row[1], lists["positions"][step], lists["responses"][step]}, " "))
 			}
 		}
 	}
@@ -74,11 +79,13 @@ func TestPyKTsFilesHoldTheSameFolds(t *testing.T) {
 			if role, correct := a[len(a)-1], a[len(a)-2]; role == "test" && position > 1 {
 				tested = append(tested, strings.Join([]string{"-1", a[0], a[1], correct}, " "))
 			} else if role != "test" && position%200 != 1 {
-				fitted[strings.Join([]string{map[string]string{"valid": "0", "train": "1"}[role], a[0], "", correct}, " ")]++
+				fitted[strings.Join([]string{map[string]string{"valid": "0", "train": "1"}[role], a[0], "", correct},
+					" ")]++
 			}
 		}
 		concepts, got := int(config["num_c"].(float64)), map[string]int{}
-		if got := pyKTSteps(t, path("test_window_file"), concepts); !slices.Equal(got, tested) || !strings.Contains(strings.Join(got, ","), " 201 ") {
+		if got := pyKTSteps(t, path("test_window_file"), concepts); !slices.Equal(got, tested) ||
+			!strings.Contains(strings.Join(got, ","), " 201 ") {
 			t.Errorf("%s: the test windows cover %d answers of %d", split, len(got), len(tested))
 		}
 		for _, step := range pyKTSteps(t, path("train_valid_file"), concepts) {

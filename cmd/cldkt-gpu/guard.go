@@ -101,7 +101,8 @@ func checkPlace(output string, inputs []string) error {
 		return fmt.Errorf("%s has the name of a model's own file; write to another file", output)
 	}
 	for _, input := range inputs {
-		if within, err := filepath.Rel(resolved(input), target); err == nil && within != "." && filepath.IsLocal(within) {
+		if within, err := filepath.Rel(resolved(input), target); err == nil && within != "." &&
+			filepath.IsLocal(within) {
 			return fmt.Errorf("%s is in %s, whose files this command reads; write to another folder", output, input)
 		}
 	}

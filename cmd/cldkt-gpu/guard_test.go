@@ -100,7 +100,8 @@ func TestFilesAboutLearnersAreTheirOwnersAlone(t *testing.T) {
 	succeed(t, os.Mkdir("out", 0o700))
 	putFile(t, "out/replaced.csv", "anyone may read this")
 	for _, line := range []string{
-		"predict run log.csv --out out/replaced.csv --origins out/origins.json", "mastery run log.csv --out out/m.parquet",
+		"predict run log.csv --out out/replaced.csv --origins out/origins.json",
+		"mastery run log.csv --out out/m.parquet",
 		"review run log.csv --out out/r.jsonl.gz", "eval run log.csv --predictions out/e.csv",
 		"folds log.csv --out out/f.csv --pykt out/pykt", "report run log.csv --out out/r.html",
 	} {

@@ -23,13 +23,15 @@ func TestInspectTakesTheDataFlags(t *testing.T) {
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	out := stdoutOf(t, "inspect", path, "--json", "--columns", "user=who,skill=what, exactly", "--columns", "time=when,correct=marks",
+	out := stdoutOf(t, "inspect", path, "--json", "--columns", "user=who,skill=what, exactly", "--columns",
+		"time=when,correct=marks",
 		"--skill-separator", "/", "--date-order", "dmy", "--pass-score", "3")
 	var s data.Summary
 	if err := json.Unmarshal([]byte(out), &s); err != nil {
 		t.Fatal(err)
 	}
-	if s.Learners != 1 || s.Skills != 2 || s.Answers != 2 || !s.HasTime || s.ShareCorrect != 0.5 || s.LeftOut["no_outcome"] != 1 {
+	if s.Learners != 1 || s.Skills != 2 || s.Answers != 2 || !s.HasTime || s.ShareCorrect != 0.5 ||
+		s.LeftOut["no_outcome"] != 1 {
 		t.Error(out)
 	}
 }

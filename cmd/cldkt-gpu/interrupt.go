@@ -11,7 +11,8 @@ import (
 const interruptedStatus = 130
 
 // stopsByItself lists the commands that have something to save, and so watch their context.
-var stopsByItself = []string{"train", "compare", "sweep", "serve", "store", "predict", "mastery", "review", "items", "skills", "folds"}
+var stopsByItself = []string{"train", "compare", "sweep", "serve", "store", "predict", "mastery", "review", "items",
+	"skills", "folds"}
 
 // abandonOnInterrupt makes any other command end at once on Ctrl-C.
 func abandonOnInterrupt(command *cli.Command) {

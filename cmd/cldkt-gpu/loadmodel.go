@@ -30,8 +30,10 @@ func readModelAndData(c *cli.Context, keepUnanswered bool) (*model.Model, *data.
 		return nil, nil, err
 	}
 	if c.NArg() == 1 {
-		if demo, err := data.Demo(data.Options{Trained: &m.Data}); err != nil || demo.Summary.Checksum != m.Data.Checksum {
-			return nil, nil, fmt.Errorf("name a log, as the model was not trained on the built-in demo: %s %s DATA", c.Command.HelpName, c.Args().First())
+		if demo, err := data.Demo(data.Options{Trained: &m.Data}); err != nil ||
+			demo.Summary.Checksum != m.Data.Checksum {
+			return nil, nil, fmt.Errorf("name a log, as the model was not trained on the built-in demo: %s %s DATA",
+				c.Command.HelpName, c.Args().First())
 		}
 	}
 	log, err := readDataFor(c, m, c.Args().Tail(), keepUnanswered)
@@ -91,5 +93,7 @@ func checkKnown(c *cli.Context, m *model.Model, log *data.Log) error {
 }
 
 func includeFittedFlag() cli.Flag {
-	return &cli.BoolFlag{Name: "include-fitted", Usage: "also score the answers that the model was fitted on, which flatters it"}
+	return &cli.BoolFlag{
+		Name: "include-fitted", Usage: "also score the answers that the model was fitted on, which flatters it",
+	}
 }

@@ -11,13 +11,18 @@ import (
 func TestALogThatTheModelBarelyKnows(t *testing.T) {
 	t.Chdir(t.TempDir())
 	class := sim.Class{Learners: 20, Answers: 20, Skills: 4, Items: 10}
-	trained, later := sim.Style{Name: sim.Numbers}.CSV(class), sim.Class{Seed: 1, Learners: 20, Answers: 20, Skills: 4, Items: 10}
+	trained := sim.Style{Name: sim.Numbers}.CSV(class)
+	later := sim.Class{Seed: 1, Learners: 20, Answers: 20, Skills: 4, Items: 10}
 	spelled := func(prefixes map[string]string, ending string) string {
-		return sim.Style{Name: func(kind string, n int) string { return prefixes[kind] + sim.Numbers(kind, n) + ending }}.CSV(later)
+		return sim.Style{Name: func(kind string, n int) string {
+			return prefixes[kind] + sim.Numbers(kind, n) + ending
+		}}.CSV(later)
 	}
 	for name, text := range map[string]string{
-		"log.csv": trained, "plain.csv": spelled(nil, ""), "floats.csv": spelled(nil, ".0"), "items.csv": spelled(map[string]string{"q": "new"}, ""),
-		"other.csv": spelled(map[string]string{"q": "new", "s": "new"}, ""), "bare.csv": strings.Replace(spelled(nil, ""), "skill_id", "note", 1),
+		"log.csv": trained, "plain.csv": spelled(nil, ""), "floats.csv": spelled(nil, ".0"),
+		"items.csv": spelled(map[string]string{"q": "new"}, ""),
+		"other.csv": spelled(map[string]string{"q": "new", "s": "new"}, ""),
+		"bare.csv":  strings.Replace(spelled(nil, ""), "skill_id", "note", 1),
 	} {
 		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
@@ -31,10 +36,12 @@ func TestALogThatTheModelBarelyKnows(t *testing.T) {
 		expectRefusal(t, "--allow-unknown", strings.Fields(command+" other.csv")...)
 	}
 	for args, want := range map[string]string{
-		"other.csv --allow-unknown": "4 of the log's 4 skills (100%)", "items.csv": "10 of the log's 10 items (100%)", "bare.csv": "",
+		"other.csv --allow-unknown": "4 of the log's 4 skills (100%)", "items.csv": "10 of the log's 10 items (100%)",
+		"bare.csv": "",
 	} {
 		out, err := asProcess(t, strings.Fields("eval run "+args)...).CombinedOutput()
-		if err != nil || !strings.Contains(string(out), want) || strings.Contains(string(out), "does not know") != (want != "") {
+		if err != nil || !strings.Contains(string(out), want) ||
+			strings.Contains(string(out), "does not know") != (want != "") {
 			t.Errorf("%s: %v\n%s", args, err, out)
 		}
 	}

@@ -137,7 +137,8 @@ func TestBashCompletes(t *testing.T) {
 		"train --out c":         "",
 		"help ev":               "eval",
 	} {
-		tab := "COMP_WORDS=(cldkt-gpu " + typed + `); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _cldkt_gpu; printf %s "${COMPREPLY[*]}"`
+		tab := "COMP_WORDS=(cldkt-gpu " + typed +
+			`); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _cldkt_gpu; printf %s "${COMPREPLY[*]}"`
 		if got, err := exec.Command("bash", "-c", script+tab).CombinedOutput(); err != nil || string(got) != want {
 			t.Errorf("%q completes to %q (%v), want %q", typed, got, err, want)
 		}

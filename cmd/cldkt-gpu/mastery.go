@@ -13,14 +13,16 @@ import (
 )
 
 func targetFlag() cli.Flag {
-	return &cli.Float64Flag{Name: "target", Value: live.DefaultTarget, Usage: "a skill is due for practice once its mastery falls to this `CHANCE`",
+	return &cli.Float64Flag{Name: "target", Value: live.DefaultTarget,
+		Usage:  "a skill is due for practice once its mastery falls to this `CHANCE`",
 		Action: func(_ *cli.Context, target float64) error { return live.CheckTarget(target) }}
 }
 
 // standingFlags are what mastery and review share.
 func standingFlags() []cli.Flag {
 	return slices.Concat([]cli.Flag{
-		&cli.StringFlag{Name: "at", Usage: "at this `TIME`, or now, from the answers up to then", DefaultText: "each learner's last answer"},
+		&cli.StringFlag{Name: "at", Usage: "at this `TIME`, or now, from the answers up to then",
+			DefaultText: "each learner's last answer"},
 		&cli.StringFlag{Name: "learner", Usage: "only the learner with this `ID`"},
 		targetFlag(), originsFlag(), threadsFlag(),
 	}, tableFlags(), dataFlags())
@@ -31,7 +33,8 @@ func masteryCommand() *cli.Command {
 		Name:      "mastery",
 		Usage:     "give each learner's mastery of each skill, and when it is due for practice",
 		ArgsUsage: "DIR [DATA...]",
-		Description: "Mastery is the probability of a right answer to a typical item of the skill that the learner has not met.\n\n" + examples(
+		Description: "Mastery is the probability of a right answer to a typical item of the skill that the learner " +
+			"has not met.\n\n" + examples(
 			"cldkt-gpu mastery run log.csv", "after each learner's last answer",
 			"cldkt-gpu mastery run log.csv --at now", "after the time away since then",
 			"cldkt-gpu mastery run log.csv --steps --learner 42", "one learner's heat map"),
@@ -46,16 +49,18 @@ func masteryCommand() *cli.Command {
 
 func reviewCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "review",
-		Usage:       "list each learner's least mastered skills, and when they are due",
-		ArgsUsage:   "DIR [DATA...]",
-		Description: examples("cldkt-gpu review run log.csv --at now --limit 3", "three skills for each learner to practise today"),
-		Flags: append([]cli.Flag{&cli.IntFlag{Name: "limit", Value: 5, Usage: "at most `N` skills for each learner", Action: func(_ *cli.Context, limit int) error {
-			if limit < 1 {
-				return fmt.Errorf("--limit must be 1 or more, not %d", limit)
-			}
-			return nil
-		}}}, standingFlags()...),
+		Name:      "review",
+		Usage:     "list each learner's least mastered skills, and when they are due",
+		ArgsUsage: "DIR [DATA...]",
+		Description: examples("cldkt-gpu review run log.csv --at now --limit 3",
+			"three skills for each learner to practise today"),
+		Flags: append([]cli.Flag{&cli.IntFlag{Name: "limit", Value: 5, Usage: "at most `N` skills for each learner",
+			Action: func(_ *cli.Context, limit int) error {
+				if limit < 1 {
+					return fmt.Errorf("--limit must be 1 or more, not %d", limit)
+				}
+				return nil
+			}}}, standingFlags()...),
 		Action: tableAction(prepareMastery),
 	}
 }
@@ -81,7 +86,8 @@ func prepareMastery(c *cli.Context) (none table.Table, _ error) {
 	if err != nil {
 		return none, err
 	}
-	t := masteryTable{log: log, times: data.TimesIn(log.Summary.Spelling.TimeUnit), target: c.Float64("target"), limit: c.Int("limit"),
+	t := masteryTable{log: log, times: data.TimesIn(log.Summary.Spelling.TimeUnit), target: c.Float64("target"),
+		limit: c.Int("limit"),
 		steps: c.Bool("steps"), allSkills: c.Bool("all-skills"), slots: c.Bool("slots")}
 	open := live.ForMastery
 	if t.slots {
@@ -105,10 +111,13 @@ func prepareMastery(c *cli.Context) (none table.Table, _ error) {
 	}
 	first, count := 0, len(log.Learners)
 	if id := c.String("learner"); c.IsSet("learner") {
-		if first, count = log.Find(id), 1; first < 0 {
+		first, count = log.Find(id), 1
+		if first < 0 {
 			return none, fmt.Errorf("the log has no learner %q", id)
 		}
 	}
 	describeLog(c, log)
-	return table.Table{Columns: t.columns(), Blocks: count, Fill: func(i int, rows table.Rows) { t.addLearner(rows, first+i) }}, nil
+	return table.Table{Columns: t.columns(), Blocks: count, Fill: func(i int, rows table.Rows) {
+		t.addLearner(rows, first+i)
+	}}, nil
 }

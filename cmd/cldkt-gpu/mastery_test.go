@@ -22,7 +22,8 @@ func standingsOf(t *testing.T, args ...string) (standings []live.Standing) {
 			DueAt float64 `json:"due_at"`
 		}
 		succeed(t, json.Unmarshal([]byte(line), &row))
-		if standings = append(standings, row.Standing); row.DueAt > 0 {
+		standings = append(standings, row.Standing)
+		if row.DueAt > 0 {
 			standings[len(standings)-1].DueAt = time.Unix(int64(row.DueAt), 0).UTC()
 		}
 	}
@@ -38,7 +39,8 @@ func TestMasteryKeepsItsPromisesOnTheCommandLine(t *testing.T) {
 		}
 		putFile(t, "history.csv", text)
 		standings := map[string]live.Standing{}
-		for _, s := range standingsOf(t, "mastery", "run", "history.csv", "--at", fmt.Sprint(at.Unix()), "--target", "0.6") {
+		for _, s := range standingsOf(t, "mastery", "run", "history.csv", "--at", fmt.Sprint(at.Unix()),
+			"--target", "0.6") {
 			standings[s.Skill] = s
 		}
 		return standings
@@ -51,7 +53,8 @@ func TestReviewIsTheAPIs(t *testing.T) {
 	for i := range want {
 		want[i].Last = time.Time{}
 	}
-	if got := standingsOf(t, "review", "run", "course.csv", "--learner", "u3", "--limit", "3", "--target", "0.5"); !slices.Equal(got, want) {
+	if got := standingsOf(t, "review", "run", "course.csv", "--learner", "u3", "--limit", "3", "--target",
+		"0.5"); !slices.Equal(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

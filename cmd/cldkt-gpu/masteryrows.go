@@ -18,12 +18,15 @@ func (t masteryTable) named() bool {
 }
 
 func (t masteryTable) columns() table.Columns {
-	header := table.Columns{}.With("user_id", table.Text).WithIf(t.steps, "step", table.Int).WithIf(t.steps && t.log.Time != nil, "timestamp", t.times.Type)
+	header := table.Columns{}.With("user_id", table.Text).WithIf(t.steps, "step", table.Int).
+		WithIf(t.steps && t.log.Time != nil, "timestamp", t.times.Type)
 	if t.slots {
 		return header.With("slot", table.Int).With("mastery", table.Probability)
 	}
-	return header.With("skill_id", table.Text).WithIf(t.named(), "skill_name", table.Text).With("mastery", table.Probability).With("answers", table.Int).
-		With("right", table.Int).With("evidence", table.Text).WithIf(!t.steps, "due", table.Text).WithIf(!t.steps && t.model.Timed(), "due_at", t.times.Type)
+	return header.With("skill_id", table.Text).WithIf(t.named(), "skill_name", table.Text).With("mastery",
+		table.Probability).With("answers", table.Int).
+		With("right", table.Int).With("evidence", table.Text).WithIf(!t.steps, "due", table.Text).
+		WithIf(!t.steps && t.model.Timed(), "due_at", t.times.Type)
 }
 
 func (t masteryTable) addLearner(rows table.Rows, learner int) {
@@ -38,7 +41,8 @@ func (t masteryTable) addLearner(rows table.Rows, learner int) {
 		skills = slices.Concat(t.model.Skills(), t.model.Trained().Skills.Unknown(skills))
 	}
 	begin := func() { rows.Text(t.log.Learners[learner]) }
-	switch l = l.WithTarget(t.target); {
+	l = l.WithTarget(t.target)
+	switch {
 	case t.steps:
 		t.addSteps(rows, learner, skills)
 	case t.slots:
@@ -57,7 +61,8 @@ func (t masteryTable) addSteps(rows table.Rows, learner int, skills []string) {
 		l.ObserveRows(t.log, row, row+1)
 		begin := func() {
 			rows.Text(t.log.Learners[learner])
-			if rows.Int(int64(l.Answers())); t.log.Time != nil {
+			rows.Int(int64(l.Answers()))
+			if t.log.Time != nil {
 				t.times.Add(rows, t.log.Time[row])
 			}
 		}
@@ -68,7 +73,8 @@ func (t masteryTable) addSteps(rows table.Rows, learner int, skills []string) {
 		for i, mastery := range l.Mastery(time.Time{}, skills...) {
 			begin()
 			answers, right := l.Practised(skills[i])
-			t.addSkill(rows, live.Standing{Skill: skills[i], Mastery: mastery, Answers: answers, Right: right, Evidence: live.EvidenceOf(answers)})
+			t.addSkill(rows, live.Standing{Skill: skills[i], Mastery: mastery, Answers: answers, Right: right,
+				Evidence: live.EvidenceOf(answers)})
 		}
 	}
 }
@@ -86,7 +92,8 @@ func (t masteryTable) addStandings(rows table.Rows, begin func(), standings []li
 	for _, s := range standings {
 		begin()
 		t.addSkill(rows, s)
-		if rows.Text(string(s.Due)); s.Due == live.DueLater {
+		rows.Text(string(s.Due))
+		if s.Due == live.DueLater {
 			t.times.Add(rows, s.DueAt.UnixMilli())
 		} else if t.model.Timed() {
 			rows.Empty()
@@ -95,7 +102,8 @@ func (t masteryTable) addStandings(rows table.Rows, begin func(), standings []li
 }
 
 func (t masteryTable) addSkill(rows table.Rows, s live.Standing) {
-	if rows.Text(s.Skill); t.named() {
+	rows.Text(s.Skill)
+	if t.named() {
 		rows.Text(t.skillName(s.Skill))
 	}
 	rows.Probability(s.Mastery)

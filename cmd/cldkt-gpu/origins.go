@@ -11,7 +11,10 @@ import (
 )
 
 func originsFlag() cli.Flag {
-	return &cli.StringFlag{Name: "origins", Usage: "also write the input's columns by role, and each learner's first row, to this JSON `FILE`", TakesFile: true}
+	return &cli.StringFlag{
+		Name: "origins", Usage: "also write the input's columns by role, and each learner's first row, to this " +
+			"JSON `FILE`", TakesFile: true,
+	}
 }
 
 // origins lets a caller find, in its own table, the values that the results spell as text.

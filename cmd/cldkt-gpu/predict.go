@@ -16,12 +16,14 @@ func predictCommand() *cli.Command {
 		Name:      "predict",
 		Usage:     "give the probability of a right answer for each row of a log",
 		ArgsUsage: "DIR [DATA...]",
-		Description: "Each row is predicted from the learner's earlier answers. A row with an empty outcome is a question not yet asked.\n\n" + examples(
+		Description: "Each row is predicted from the learner's earlier answers. A row with an empty outcome is a " +
+			"question not yet asked.\n\n" + examples(
 			"cldkt-gpu predict run log.csv --out p.csv", "one row for each answer, in the log's order",
 			"cldkt-gpu predict run log.csv --out p.parquet", "the same, as Parquet",
 			"cldkt-gpu predict run log.csv --rows", "one row for each row of the file, to put beside it"),
 		Flags: slices.Concat([]cli.Flag{
-			&cli.BoolFlag{Name: "rows", Usage: "write the number and probability of every input row, merged and left-out ones too"},
+			&cli.BoolFlag{Name: "rows",
+				Usage: "write the number and probability of every input row, merged and left-out ones too"},
 			originsFlag(),
 		}, tableFlags(), deviceFlags(), dataFlags()),
 		Action: tableAction(preparePredict),
@@ -57,7 +59,8 @@ func rowTable(log *data.Log, scores []float32) table.Table {
 	header := table.Columns{}.With("row", table.Int).With("p", table.Probability)
 	return table.Table{Columns: header, Blocks: len(blocks), Fill: func(block int, rows table.Rows) {
 		for i, answer := range blocks[block] {
-			if rows.Int(int64(block*rowsPerBlock + i + 1)); answer == data.None {
+			rows.Int(int64(block*rowsPerBlock + i + 1))
+			if answer == data.None {
 				rows.Empty()
 			} else {
 				rows.Probability(scores[answer])

@@ -27,7 +27,8 @@ func inTrainedFolder(t *testing.T) *live.Model {
 	trained := traintest.Default(t, 1)
 	m, err := live.New(trained)
 	for _, err := range []error{err, os.Mkdir("run", 0o755), trained.Save("run/" + model.FileName),
-		os.WriteFile("course.csv", []byte(traintest.Course.CSV()), 0o644), os.WriteFile("small.csv", []byte(sim.Header+small), 0o644)} {
+		os.WriteFile("course.csv", []byte(traintest.Course.CSV()), 0o644),
+		os.WriteFile("small.csv", []byte(sim.Header+small), 0o644)} {
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -65,19 +66,22 @@ func TestPredictKeepsTheInputsOrderAndIDs(t *testing.T) {
 	if err := b.Observe(live.Answer{Question: first, Correct: true}); err != nil {
 		t.Fatal(err)
 	}
-	traintest.Agree(t, "unanswered", p[3:], b.Predict(live.Question{Skills: []string{"s0"}, Item: "q2", Time: time.Unix(1600009000, 0)}))
+	traintest.Agree(t, "unanswered", p[3:],
+		b.Predict(live.Question{Skills: []string{"s0"}, Item: "q2", Time: time.Unix(1600009000, 0)}))
 
 	stdoutOf(t, "predict", "run", "small.csv", "--out", "p.jsonl")
 	text, _ := os.ReadFile("p.jsonl")
 	var row map[string]any
-	if err := json.NewDecoder(strings.NewReader(string(text))).Decode(&row); err != nil || row["user_id"] != "=cmd" || row["correct"] != 0.0 {
+	if err := json.NewDecoder(strings.NewReader(string(text))).Decode(&row); err != nil || row["user_id"] != "=cmd" ||
+		row["correct"] != 0.0 {
 		t.Errorf("got %s (%v)", text, err)
 	}
 }
 
 func TestEveryInputRowIsTraced(t *testing.T) {
 	inTrainedFolder(t)
-	const log = ",q1,s0,1600000000,1\nb,q3,s0,1600000900,1\n,,,,\n a ,q2,s0,1600000000,0\nb,q3,s1,1600000900,1\nb,q1,s0,1600000000,0\n"
+	const log = ",q1,s0,1600000000,1\nb,q3,s0,1600000900,1\n,,,,\n a ,q2,s0,1600000000,0\nb,q3,s1,1600000900,1\n" +
+		"b,q1,s0,1600000000,0\n"
 	if err := os.WriteFile("log.csv", []byte(sim.Header+log), 0o644); err != nil {
 		t.Fatal(err)
 	}
@@ -90,7 +94,8 @@ func TestEveryInputRowIsTraced(t *testing.T) {
 	}
 	var o origins
 	content, _ := os.ReadFile("origins.json")
-	if err := json.Unmarshal(content, &o); err != nil || o.Rows != 6 || o.Columns["user"] != "user_id" || fmt.Sprint(o.LearnerRows) != "map[a:4 b:2]" {
+	if err := json.Unmarshal(content, &o); err != nil || o.Rows != 6 || o.Columns["user"] != "user_id" ||
+		fmt.Sprint(o.LearnerRows) != "map[a:4 b:2]" {
 		t.Errorf("got %s (%v)", content, err)
 	}
 	expectRefusal(t, "is an input", "mastery", "run", "log.csv", "--origins", "log.csv")
@@ -98,7 +103,8 @@ func TestEveryInputRowIsTraced(t *testing.T) {
 
 func TestEvalWritesWhatPredictDoes(t *testing.T) {
 	inTrainedFolder(t)
-	result := stdoutOf(t, "eval", "run", "course.csv", "--predictions", "p.csv", "--include-fitted", "--mastery", "--json")
+	result := stdoutOf(t, "eval", "run", "course.csv", "--predictions", "p.csv", "--include-fitted",
+		"--mastery", "--json")
 	if text, _ := os.ReadFile("p.csv"); string(text) != stdoutOf(t, "predict", "run", "course.csv") {
 		t.Error("the predictions differ")
 	}
@@ -114,10 +120,12 @@ func TestMasteryRows(t *testing.T) {
 		"--at 1600000100 --learner =cmd": "user_id,skill_id,answers '=cmd,s1,1",
 		"--learner \u00a0b":              "user_id,skill_id,answers b,s0,1 b,s1,1",
 		"--at 2001-01-01":                "user_id,skill_id,answers",
-		"--steps --learner =cmd": "user_id,step,timestamp,skill_id,answers '=cmd,1,1600000000,s1,1 '=cmd,1,1600000000,s0,0 " +
+		"--steps --learner =cmd": "user_id,step,timestamp,skill_id,answers '=cmd,1,1600000000,s1,1 " +
+			"'=cmd,1,1600000000,s0,0 " +
 			"'=cmd,2,1600000500,s1,1 '=cmd,2,1600000500,s0,1",
 	} {
-		lines, _ := splitColumn(t, stdoutOf(t, strings.Split(strings.TrimSpace("mastery run small.csv "+flags), " ")...), "mastery")
+		lines, _ := splitColumn(t,
+			stdoutOf(t, strings.Split(strings.TrimSpace("mastery run small.csv "+flags), " ")...), "mastery")
 		for i := range lines {
 			lines[i] = regexp.MustCompile(`,(right|\d+),(evidence|none|little).*`).ReplaceAllString(lines[i], "")
 		}
@@ -131,7 +139,8 @@ func TestMasteryAgreesWithTheAPI(t *testing.T) {
 	m := inTrainedFolder(t)
 	l := m.Replay(traintest.Read(t, traintest.Course.CSV(), data.Answers), 3)
 	printed := func(flags ...string) []float32 {
-		_, column := splitColumn(t, stdoutOf(t, append([]string{"mastery", "run", "course.csv", "--learner", "u3"}, flags...)...), "mastery")
+		_, column := splitColumn(t,
+			stdoutOf(t, append([]string{"mastery", "run", "course.csv", "--learner", "u3"}, flags...)...), "mastery")
 		return column
 	}
 	later, steps := l.Last().Add(time.Hour), printed("--steps")
@@ -173,13 +182,18 @@ func TestMistakesInApplyingAModel(t *testing.T) {
 func TestATablesFileIsWhatItsNameSays(t *testing.T) {
 	inTrainedFolder(t)
 	want := printedChecksum(t, "course.csv")
-	for name, start := range map[string]string{"p.parquet": "PAR1", "P.PARQUET": "PAR1", "p.tsv": "user_id\t", "p.csv.gz": "\x1f\x8b", "p.ndjson": "{", "p": "user_id,"} {
-		for _, line := range []string{"predict run course.csv --out ", "eval run course.csv --include-fitted --predictions "} {
-			if stdoutOf(t, strings.Fields(line+name)...); !strings.HasPrefix(fileText(t, name), start) || printedChecksum(t, name) != want {
+	for name, start := range map[string]string{"p.parquet": "PAR1", "P.PARQUET": "PAR1", "p.tsv": "user_id\t",
+		"p.csv.gz": "\x1f\x8b", "p.ndjson": "{", "p": "user_id,"} {
+		for _, line := range []string{"predict run course.csv --out ",
+			"eval run course.csv --include-fitted --predictions "} {
+			stdoutOf(t, strings.Fields(line+name)...)
+			if !strings.HasPrefix(fileText(t, name), start) || printedChecksum(t, name) != want {
 				t.Errorf("%s%s wrote %.40q", line, name, fileText(t, name))
 			}
 		}
-		if stdoutOf(t, "mastery", "run", "course.csv", "--steps", "--threads", fmt.Sprint(runtime.GOMAXPROCS(0)), "--out", name); !strings.HasPrefix(fileText(t, name), start) {
+		stdoutOf(t, "mastery", "run", "course.csv", "--steps", "--threads", fmt.Sprint(runtime.GOMAXPROCS(0)),
+			"--out", name)
+		if !strings.HasPrefix(fileText(t, name), start) {
 			t.Errorf("mastery wrote %.40q to %s", fileText(t, name), name)
 		}
 	}

@@ -67,7 +67,8 @@ func (p *progress) shares() (done, resumed float64) {
 	for i, run := range p.runs {
 		if run.Planned > 0 {
 			all := run.Planned * float64(len(p.runs))
-			done, resumed = done+run.Done/all, resumed+p.resumed[i]/all
+			done += run.Done / all
+			resumed += p.resumed[i] / all
 		}
 	}
 	return done, resumed

@@ -19,12 +19,17 @@ func reportCommand() *cli.Command {
 		Usage:     "write one HTML page on a class, its learners and the model",
 		ArgsUsage: "DIR [DATA...]",
 		Description: examples(
-			"cldkt-gpu report runs/mine answers.csv --out class.html", "who needs help, with what and by when, and a view of every learner",
+			"cldkt-gpu report runs/mine answers.csv --out class.html",
+			"who needs help, with what and by when, and a view of every learner",
 			"cldkt-gpu report runs/mine answers.csv --learner 1042", "the same, opening on this learner",
 			"cldkt-gpu report runs/demo", "for a model of the built-in demo"),
 		Flags: slices.Concat([]cli.Flag{
-			&cli.StringFlag{Name: "out", Value: report.FileName, Usage: "write the page to this `FILE`", TakesFile: true},
-			&cli.GenericFlag{Name: "learner", Value: &learners, Usage: "open on the learner with this `ID`, and hold them in full however large the log; repeat for more"},
+			&cli.StringFlag{Name: "out", Value: report.FileName, Usage: "write the page to this `FILE`",
+				TakesFile: true},
+			&cli.GenericFlag{
+				Name: "learner", Value: &learners, Usage: "open on the learner with this `ID`, and hold them in " +
+					"full however large the log; repeat for more",
+			},
 			targetFlag(), includeFittedFlag(),
 		}, deviceFlags(), dataFlags()),
 		Action: func(c *cli.Context) error { return runReport(c, learners) },
@@ -37,7 +42,8 @@ func runReport(c *cli.Context, learners []string) error {
 	if err != nil {
 		return err
 	}
-	r := report.Report{Model: m, Log: log, Source: sourceName(c.Args().Tail()), Limits: report.Thorough, Learners: learners, Backend: backend,
+	r := report.Report{Model: m, Log: log, Source: sourceName(c.Args().Tail()), Limits: report.Thorough,
+		Learners: learners, Backend: backend,
 		Target: c.Float64("target"), IncludeFitted: c.Bool("include-fitted")}
 	if err := r.Write(c.Context, path); err != nil {
 		return err

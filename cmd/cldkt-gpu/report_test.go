@@ -54,7 +54,8 @@ func TestTrainLeavesAReportAndReportWritesOne(t *testing.T) {
 	stdoutOf(t, "train", "class.csv", "--epochs", "1", "--cv", "--out", "folds")
 	expectPage(t, filepath.Join("folds", "report.html"), "mean of 5 folds", "fold 5, AUC")
 
-	stdoutOf(t, "report", "run", "class.csv", "--learner", "Lovelace, Ada", "--learner", "c", "--target", "0.65", "--out", "page.html")
+	stdoutOf(t, "report", "run", "class.csv", "--learner", "Lovelace, Ada", "--learner", "c", "--target", "0.65",
+		"--out", "page.html")
 	expectPage(t, "page.html", "Learners held out of training")
 	if first, target := openingOf(t, "page.html"); first != "Lovelace, Ada" || target != 65 {
 		t.Errorf("the page opens on %q, with a target of %v%%", first, target)

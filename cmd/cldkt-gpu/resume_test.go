@@ -54,7 +54,8 @@ func runFiles(t *testing.T, folder string) (files []string) {
 	top, _ := filepath.Glob(folder + "/*")
 	inFolds, _ := filepath.Glob(folder + "/*/*")
 	for _, path := range append(top, inFolds...) {
-		if files = append(files, strings.TrimPrefix(path, folder)); filepath.Ext(path) == ".safetensors" {
+		files = append(files, strings.TrimPrefix(path, folder))
+		if filepath.Ext(path) == ".safetensors" {
 			files = append(files, fileText(t, path))
 		}
 	}
@@ -67,7 +68,8 @@ func seedThatLearns(t *testing.T) string {
 	for seed := range 30 {
 		flag := fmt.Sprint(" --seed ", seed)
 		r := printedBy(t, quickRun(flag+" --out probe")...)
-		if os.RemoveAll(r.Out); r.BestEpoch > 1 {
+		os.RemoveAll(r.Out)
+		if r.BestEpoch > 1 {
 			return flag
 		}
 	}
@@ -138,8 +140,11 @@ func TestThirtyRandomKillsEachResumeToTheSameBits(t *testing.T) {
 		want, resumed := runFiles(t, "whole"), 0
 		for kill := range c.kills {
 			out := fmt.Sprint("killed", c.kills, "-", kill)
-			killAfter(t, rng.IntN(whole.epochs+4), time.Duration(rng.IntN(3000))*time.Microsecond, quickRun(c.flags+" --out "+out))
-			if slices.ContainsFunc(runFiles(t, out), func(name string) bool { return strings.HasSuffix(name, "checkpoint.safetensors") }) {
+			killAfter(t, rng.IntN(whole.epochs+4), time.Duration(rng.IntN(3000))*time.Microsecond,
+				quickRun(c.flags+" --out "+out))
+			if slices.ContainsFunc(runFiles(t, out), func(name string) bool {
+				return strings.HasSuffix(name, "checkpoint.safetensors")
+			}) {
 				resumed++
 			}
 			stdoutOf(t, quickRun(c.flags+" --resume --out "+out)...)
@@ -147,7 +152,8 @@ func TestThirtyRandomKillsEachResumeToTheSameBits(t *testing.T) {
 				t.Errorf("%s, kill %d: the folder differs from an unbroken run's", c.flags, kill)
 			}
 		}
-		if t.Logf("%s: %d of %d kills left a checkpoint", c.flags, resumed, c.kills); resumed == 0 {
+		t.Logf("%s: %d of %d kills left a checkpoint", c.flags, resumed, c.kills)
+		if resumed == 0 {
 			t.Error("no kill fell within training")
 		}
 	}
@@ -192,7 +198,8 @@ func TestResumeFindsTheLatestRunAndOutlivesAnOverwrite(t *testing.T) {
 	besideTinyLog(t)
 	want := runFiles(t, printedBy(t, quickRun("")...).Out)
 	interruptAfter(t, 2, quickRun(""))
-	if out := printedBy(t, quickRun("--resume")...).Out; !strings.HasSuffix(out, "-2") || !slices.Equal(runFiles(t, out), want) {
+	if out := printedBy(t, quickRun("--resume")...).Out; !strings.HasSuffix(out, "-2") ||
+		!slices.Equal(runFiles(t, out), want) {
 		t.Errorf("it resumed %s, or to other bits", out)
 	}
 	stdoutOf(t, quickRun("--out run --cv --seed 2")...)
@@ -207,7 +214,8 @@ func TestTwoRunsCannotShareAFolder(t *testing.T) {
 	besideTinyLog(t)
 	second := &epochWatcher{onEpoch: func(done int) {
 		if done == 1 {
-			for _, flags := range []string{"--out run", "--out run --overwrite", "--out run --cv --resume", "--out run/fold5 --overwrite"} {
+			for _, flags := range []string{"--out run", "--out run --overwrite", "--out run --cv --resume",
+				"--out run/fold5 --overwrite"} {
 				expectRefusal(t, "another run is using run", quickRun(flags)...)
 			}
 		}
@@ -236,7 +244,8 @@ func TestOnlyAFinishedRunReplacesAFinishedModel(t *testing.T) {
 			}
 			epochs = 1
 		}
-		if stdoutOf(t, quickRun(flags+" --resume")...); slices.Equal(models(), before) {
+		stdoutOf(t, quickRun(flags+" --resume")...)
+		if slices.Equal(models(), before) {
 			t.Errorf("%s: the finished run replaced nothing", flags)
 		}
 	}
@@ -252,7 +261,8 @@ func TestEveryCommandSaysThatAModelWasInterrupted(t *testing.T) {
 	}
 	expectPage(t, "report.html", "training was interrupted")
 	var said bytes.Buffer
-	if err := run(t.Context(), strings.Fields("serve run --listen 127.0.0.1:0 --store absent/store"), &said, &said); err == nil || !strings.Contains(said.String(), model.InterruptedNote()) {
+	if err := run(t.Context(), strings.Fields("serve run --listen 127.0.0.1:0 --store absent/store"), &said,
+		&said); err == nil || !strings.Contains(said.String(), model.InterruptedNote()) {
 		t.Errorf("serve printed %q (%v)", &said, err)
 	}
 }

@@ -29,10 +29,15 @@ func serveCommand() *cli.Command {
 			"cldkt-gpu serve run --import log.csv", "start from the histories in a log",
 			"cldkt-gpu serve run --store postgres://db/kt", "be one of several replicas"),
 		Flags: slices.Concat([]cli.Flag{
-			&cli.StringFlag{Name: "listen", Aliases: []string{"addr"}, Value: "127.0.0.1:8080", Usage: "listen on `HOST:PORT`; any host but loopback needs a token"},
+			&cli.StringFlag{Name: "listen", Aliases: []string{"addr"}, Value: "127.0.0.1:8080",
+				Usage: "listen on `HOST:PORT`; any host but loopback needs a token"},
 			storeFlag(),
-			&cli.StringFlag{Name: "token", EnvVars: []string{"CLDKT_GPU_TOKEN"}, Usage: "the `SECRET` that clients must send; other users can see a flag, so prefer the variable"},
-			&cli.GenericFlag{Name: "import", Value: &repeated{}, Usage: "first add the answers of this log `FILE` that the store lacks; repeat for more", TakesFile: true},
+			&cli.StringFlag{Name: "token", EnvVars: []string{"CLDKT_GPU_TOKEN"},
+				Usage: "the `SECRET` that clients must send; other users can see a flag, so prefer the variable"},
+			&cli.GenericFlag{
+				Name: "import", Value: &repeated{}, Usage: "first add the answers of this log `FILE` that the " +
+					"store lacks; repeat for more", TakesFile: true,
+			},
 			threadsFlag(),
 		}, dataFlags()),
 		Action: runServe,
@@ -77,7 +82,8 @@ func runServe(c *cli.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	say(c, aboutProgress, "serving %s on http://%s with the answers in %s", m.Trained().Config.Model, listener.Addr(), answers)
+	say(c, aboutProgress, "serving %s on http://%s with the answers in %s", m.Trained().Config.Model,
+		listener.Addr(), answers)
 	stopped := make(chan error)
 	go func() { stopped <- server.Serve(c.Context, listener) }()
 	for {

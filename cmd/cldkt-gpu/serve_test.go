@@ -105,7 +105,8 @@ func (s *server) ok(line, body string) served {
 }
 
 func (s *server) answer(learner string, id int) served {
-	return s.send("POST /v1/learners/"+learner+"/answers", fmt.Sprintf(`{"answer_id":%d,"skill_ids":["s0"],"correct":true}`, id))
+	return s.send("POST /v1/learners/"+learner+"/answers",
+		fmt.Sprintf(`{"answer_id":%d,"skill_ids":["s0"],"correct":true}`, id))
 }
 
 // expectOnce fails unless a learner has each of the answers that were acknowledged once, and no other twice.
@@ -113,7 +114,8 @@ func (s *server) expectOnce(learner string, acknowledged []int) {
 	s.t.Helper()
 	ids := map[string]int{}
 	for _, answer := range s.ok("GET /v1/learners/"+learner+"/answers", "").History {
-		if ids[answer.ID]++; ids[answer.ID] > 1 {
+		ids[answer.ID]++
+		if ids[answer.ID] > 1 {
 			s.t.Fatalf("answer %s of learner %s is doubled", answer.ID, learner)
 		}
 	}
@@ -148,7 +150,8 @@ func writeUntilHarmed(t *testing.T, pupils []*pupil, servers []*server, wait tim
 				}
 				p.acknowledged, p.next = append(p.acknowledged, p.next), p.next+1
 				read := servers[(try+1)%len(servers)].send("GET /v1/learners/"+p.learner+"/review", "")
-				if begun(); read.status == http.StatusOK && read.Answers < written.Answers {
+				begun()
+				if read.status == http.StatusOK && read.Answers < written.Answers {
 					t.Errorf("a read has %d answers, after a write that made %d", read.Answers, written.Answers)
 				}
 			}
@@ -192,7 +195,8 @@ func survive(t *testing.T, address string, replicas int, database *storetest.Pos
 	}
 	t.Log(stdoutOf(t, "store", "check"))
 	for _, s := range servers {
-		if err := s.Process.Signal(syscall.SIGTERM); err != nil || s.Wait() != nil || strings.Contains(fileText(t, s.log), storetest.Password) {
+		if err := s.Process.Signal(syscall.SIGTERM); err != nil || s.Wait() != nil ||
+			strings.Contains(fileText(t, s.log), storetest.Password) {
 			t.Errorf("SIGTERM gave %v; the log:\n%s", s.ProcessState, fileText(t, s.log))
 		}
 	}
@@ -222,7 +226,8 @@ func TestServeImportsALogOnce(t *testing.T) {
 func TestAFullDiskIsNotReadyAndLosesNothing(t *testing.T) {
 	inTrainedFolder(t)
 	program := asProcess(t, "serve", "run", "--listen", "127.0.0.1:0")
-	limited := exec.CommandContext(t.Context(), "sh", append([]string{"-c", `ulimit -f 600 && exec "$@"`, "sh"}, program.Args...)...)
+	limited := exec.CommandContext(t.Context(), "sh", append([]string{"-c", `ulimit -f 600 && exec "$@"`, "sh"},
+		program.Args...)...)
 	limited.Env = program.Env
 	s := startCommand(t, limited)
 	var acknowledged []int
@@ -252,7 +257,8 @@ func goRoundTheLoop(t *testing.T, address string) {
 	stdoutOf(t, "train", "course.csv", "--out", "run", "--epochs", "1", "--device", "cpu")
 	s := startServer(t, "--import", "course.csv")
 	for learner := range traintest.Course.Learners {
-		s.ok(fmt.Sprintf("POST /v1/learners/u%d/answers", learner), `{"answer_id":1,"item_id":"hard","skill_ids":["s0"],"timestamp":1650000000,"correct":false}`)
+		s.ok(fmt.Sprintf("POST /v1/learners/u%d/answers", learner),
+			`{"answer_id":1,"item_id":"hard","skill_ids":["s0"],"timestamp":1650000000,"correct":false}`)
 	}
 	s.ok("POST /v1/learners/brief/answers", `{"answer_id":1,"item_id":"q5","timestamp":1650000000,"correct":true}`)
 	const question = `{"questions":[{"item_id":"hard","timestamp":1660000000}]}`
@@ -264,7 +270,8 @@ func goRoundTheLoop(t *testing.T, address string) {
 	succeed(t, s.Process.Signal(syscall.SIGHUP))
 	logged := s.await(`msg=reloaded .*fingerprint=(\w+)`)[1]
 
-	if after := ask("new"); len(before.UnknownItems) != 1 || len(after.UnknownItems) != 0 || after.P[0] > before.P[0]-0.1 {
+	if after := ask("new"); len(before.UnknownItems) != 1 || len(after.UnknownItems) != 0 ||
+		after.P[0] > before.P[0]-0.1 {
 		t.Errorf("an item that all got wrong went from %+v to %+v", before, after)
 	}
 	if got := s.ok("GET /v1/model", "").Fingerprint; got == fingerprint || got != logged {
@@ -277,5 +284,6 @@ func goRoundTheLoop(t *testing.T, address string) {
 	if brief := log.Answer(int(log.Start[log.Find("brief")])); !slices.Equal(brief.Skills, []string{"s1"}) {
 		t.Errorf("an answer that gave only its item was exported as %+v", brief)
 	}
-	traintest.Agree(t, "served", ask("u3").P, m.Replay(log, log.Find("u3")).Predict(live.Question{Item: "hard", Time: time.Unix(1660000000, 0)}))
+	traintest.Agree(t, "served", ask("u3").P,
+		m.Replay(log, log.Find("u3")).Predict(live.Question{Item: "hard", Time: time.Unix(1660000000, 0)}))
 }

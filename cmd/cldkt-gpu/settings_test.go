@@ -42,7 +42,8 @@ func TestEverySizeAndOwnSettingChangesItsModel(t *testing.T) {
 		definition, err := model.Lookup(name)
 		succeed(t, err)
 		predictions := func(flags string) string {
-			stdoutOf(t, strings.Fields("train log.csv --epochs 1 --members 1 --overwrite --out run --model "+name+flags)...)
+			stdoutOf(t, strings.Fields("train log.csv --epochs 1 --members 1 --overwrite --out run --model "+
+				name+flags)...)
 			return stdoutOf(t, "predict", "run", "new.csv")
 		}
 		usual := predictions("")

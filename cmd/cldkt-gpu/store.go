@@ -16,7 +16,8 @@ import (
 
 func storeFlag() cli.Flag {
 	return &cli.StringFlag{Name: "store", Value: "learners.db", EnvVars: []string{"CLDKT_GPU_STORE"}, TakesFile: true,
-		Usage: "learners' answers are in this `FILE`, or at this postgres:// address; with a password, prefer the variable"}
+		Usage: "learners' answers are in this `FILE`, or at this postgres:// address; with a password, " +
+			"prefer the variable"}
 }
 
 func openStore(c *cli.Context, open func(context.Context, string) (*store.Store, error)) (*store.Store, error) {

@@ -14,14 +14,16 @@ func TestTheStoreCommandOnAStoreOfFormat1(t *testing.T) {
 	t.Chdir(copied)
 	log, err := data.Read([]string{"new.csv"}, data.Options{})
 	succeed(t, err)
-	if got := stdoutOf(t, "store", "check"); !strings.Contains(got, "is sound") || !strings.Contains(got, "1 are known only by a hash") {
+	if got := stdoutOf(t, "store", "check"); !strings.Contains(got, "is sound") ||
+		!strings.Contains(got, "1 are known only by a hash") {
 		t.Error(got)
 	}
 	stdoutOf(t, "store", "backup", "--out", "copy.db")
 	stdoutOf(t, "store", "export", "--store", "copy.db", "--answer-ids", "--out", "all.parquet")
 	exported, err := data.Read([]string{"all.parquet"}, data.Options{})
 	succeed(t, err)
-	if exported.Len() != log.Len() || !strings.HasPrefix(exported.Learners[0], "sha256:") || strings.Count(stdoutOf(t, "store", "export", "--jsonl"), "\n") != log.Len() {
+	if exported.Len() != log.Len() || !strings.HasPrefix(exported.Learners[0], "sha256:") ||
+		strings.Count(stdoutOf(t, "store", "export", "--jsonl"), "\n") != log.Len() {
 		t.Errorf("exported %d answers of %q, want %d", exported.Len(), exported.Learners, log.Len())
 	}
 

@@ -67,7 +67,8 @@ func checkStoredVersion(t *testing.T) {
 	}
 	succeed(t, os.CopyFS("plain", os.DirFS("stopped")))
 	stdoutOf(t, "train", "log.csv", "--device=cpu", "--out=plain", "--resume")
-	expectSameFigures(t, "the checkpoint alone", storedPredictions(t, "plain"), want.Predictions[model.Default], training)
+	expectSameFigures(t, "the checkpoint alone", storedPredictions(t, "plain"),
+		want.Predictions[model.Default], training)
 	stdoutOf(t, append(want.Command, "--resume")...)
 	expectSameFigures(t, "the checkpoint", storedPredictions(t, "stopped"), want.Predictions[model.Default], training)
 
@@ -104,7 +105,8 @@ func expectSameFigures(t *testing.T, what string, got, want []float32, tolerance
 }
 
 func storedPredictions(t *testing.T, folder string) (predictions []float32) {
-	rows, err := csv.NewReader(strings.NewReader(stdoutOf(t, "predict", folder, "new.csv", "--device", "cpu"))).ReadAll()
+	rows, err := csv.NewReader(strings.NewReader(stdoutOf(t, "predict", folder, "new.csv", "--device", "cpu"))).
+		ReadAll()
 	succeed(t, err)
 	for _, row := range rows[1:] {
 		p, err := strconv.ParseFloat(row[len(row)-1], 32)
@@ -116,7 +118,8 @@ func storedPredictions(t *testing.T, folder string) (predictions []float32) {
 
 func portrait(l *live.Learner) []float32 {
 	later := l.Last().Add(24 * time.Hour)
-	return append(l.Mastery(later, "s0", "s1", "s2"), l.Predict(live.Question{Skills: []string{"s1"}, Item: "q4", Time: later})...)
+	return append(l.Mastery(later, "s0", "s1", "s2"),
+		l.Predict(live.Question{Skills: []string{"s1"}, Item: "q4", Time: later})...)
 }
 
 func learnerInStore(t *testing.T, m *live.Model) *live.Learner {
@@ -146,7 +149,8 @@ func writeStoredVersion(t *testing.T) {
 			for setting, value := range definition.Among(map[string]float64{"dim": 4, "slots": 2}) {
 				more += fmt.Sprintf(" --%s %v", setting, value)
 			}
-			stdoutOf(t, strings.Fields("train log.csv --device cpu --window 8 --epochs 3 --model "+name+" --out "+name+more)...)
+			stdoutOf(t, strings.Fields("train log.csv --device cpu --window 8 --epochs 3 --model "+name+" --out "+
+				name+more)...)
 		}
 		succeed(t, os.Remove(filepath.Join(name, "report.html")))
 		stored.Predictions[name] = storedPredictions(t, name)

@@ -53,23 +53,28 @@ func TestCompareInEveryFormat(t *testing.T) {
 	}
 	best := result.Models[0]
 	for _, m := range result.Models {
-		if dim := map[string]int{"dkvmn": 8, "dkvmn:dim=4": 4}[m.Model]; m.Config.Dim != dim || m.Config.Epochs != 1 || len(m.Folds) != 5 || !(m.Test.AUC <= best.Test.AUC) {
+		if dim := map[string]int{"dkvmn": 8, "dkvmn:dim=4": 4}[m.Model]; m.Config.Dim != dim || m.Config.Epochs != 1 ||
+			len(m.Folds) != 5 || !(m.Test.AUC <= best.Test.AUC) {
 			t.Errorf("got %+v", m)
 		}
 	}
 	for _, format := range []string{"text", "Markdown", "latex"} {
-		if out := studyOutput(t, folder, line+"--table "+format); !strings.Contains(out, fmt.Sprintf("%.4f ", best.Test.AUC)) || !strings.Contains(out, "protocol answers") {
+		if out := studyOutput(t, folder, line+"--table "+format); !strings.Contains(out,
+			fmt.Sprintf("%.4f ", best.Test.AUC)) || !strings.Contains(out, "protocol answers") {
 			t.Errorf("%s:\n%s", format, out)
 		}
 	}
-	if page, err := os.ReadFile(filepath.Join(folder, comparisonPage)); err != nil || !strings.Contains(string(page), ">dkvmn:dim=4</text>") {
+	if page, err := os.ReadFile(filepath.Join(folder, comparisonPage)); err != nil ||
+		!strings.Contains(string(page), ">dkvmn:dim=4</text>") {
 		t.Errorf("the page has no curve for a model: %v", err)
 	}
 	rows, err := csv.NewReader(strings.NewReader(studyOutput(t, folder, line+"--table csv"))).ReadAll()
-	if err != nil || len(rows) != 3 || !slices.Equal(rows[1][:4], []string{result.Best, "answers", "5", fmt.Sprintf("%.6f", best.Test.AUC)}) {
+	if err != nil || len(rows) != 3 ||
+		!slices.Equal(rows[1][:4], []string{result.Best, "answers", "5", fmt.Sprintf("%.6f", best.Test.AUC)}) {
 		t.Errorf("csv: %v, %v", rows, err)
 	}
-	if out := studyOutput(t, folder, line+"--fold 3 --merge"); !strings.Contains(out, fmt.Sprintf("%.4f ", best.Folds[2].Test.AUC)) || strings.Contains(out, "±") {
+	if out := studyOutput(t, folder, line+"--fold 3 --merge"); !strings.Contains(out,
+		fmt.Sprintf("%.4f ", best.Folds[2].Test.AUC)) || strings.Contains(out, "±") {
 		t.Errorf("fold 3:\n%s", out)
 	}
 }
@@ -77,22 +82,27 @@ func TestCompareInEveryFormat(t *testing.T) {
 func TestCompareTrainsAllAlikeUnlessTold(t *testing.T) {
 	const line, note = "compare --dim 4 --epochs 1 --fold 1 --models ", "differ in their ensemble"
 	folder := t.TempDir()
-	if out := studyOutput(t, folder, line+"dkvmn,cldkt-plus"); strings.Count(out, "ensemble of 2 + refit\n") != 2 || strings.Contains(out, note) {
+	if out := studyOutput(t, folder, line+"dkvmn,cldkt-plus"); strings.Count(out, "ensemble of 2 + refit\n") != 2 ||
+		strings.Contains(out, note) {
 		t.Error(out)
 	}
-	if out := studyOutput(t, folder, line+"dkvmn,dkvmn:members=1:refit=0"); !strings.Contains(out, "ensemble of 2 + refit") || !strings.Contains(out, "one network") || !strings.Contains(out, note) {
+	if out := studyOutput(t, folder, line+"dkvmn,dkvmn:members=1:refit=0"); !strings.Contains(out,
+		"ensemble of 2 + refit") || !strings.Contains(out, "one network") || !strings.Contains(out, note) {
 		t.Error(out)
 	}
-	if out := studyOutput(t, folder, line+"dkvmn,cldkt-plus --members 1 --refit 0"); strings.Count(out, "one network\n") != 2 || strings.Contains(out, note) {
+	if out := studyOutput(t, folder, line+"dkvmn,cldkt-plus --members 1 --refit 0"); strings.Count(out,
+		"one network\n") != 2 || strings.Contains(out, note) {
 		t.Error(out)
 	}
 }
 
 func TestCompareStatesItsVerdictEverywhere(t *testing.T) {
-	const line, verdict = "compare --fold 1 --seeds 2 --tune 2 --ahead 10 --models bkt,logistic ", "and is clearly ahead of bkt."
+	const line, verdict = "compare --fold 1 --seeds 2 --tune 2 --ahead 10 --models " +
+		"bkt,logistic ", "and is clearly ahead of bkt."
 	folder := t.TempDir()
 	for _, format := range []string{"", "--table markdown", "--table latex", "--table csv", "--json"} {
-		if out := studyOutput(t, folder, line+format); !strings.Contains(out, verdict) || !strings.Contains(out, "accumulative") {
+		if out := studyOutput(t, folder, line+format); !strings.Contains(out, verdict) ||
+			!strings.Contains(out, "accumulative") {
 			t.Errorf("%s:\n%s", format, out)
 		}
 	}
@@ -107,14 +117,16 @@ func TestTrainRepeatsTheSweepsWinner(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Chdir(filepath.Dir(space))
-	out := studyOutput(t, "study", "sweep --model dkvmn --space space.yaml --rate 0.001..0.03 --epochs 2 --trials 3 --members 2 --refit 1")
+	out := studyOutput(t, "study",
+		"sweep --model dkvmn --space space.yaml --rate 0.001..0.03 --epochs 2 --trials 3 --members 2 --refit 1")
 	_, flags, _ := strings.Cut(out, ": --model")
 	flags, _, _ = strings.Cut(flags, "\n")
 	var trained struct{ Test struct{ AUC float64 } }
 	if err := json.Unmarshal([]byte(studyOutput(t, "trained", "train --json --model"+flags)), &trained); err != nil {
 		t.Fatal(err)
 	}
-	if want := fmt.Sprintf("test AUC on fold 1 is %.4f", trained.Test.AUC); !strings.Contains(out, want) || !strings.Contains(flags, "--epochs 2") {
+	if want := fmt.Sprintf("test AUC on fold 1 is %.4f", trained.Test.AUC); !strings.Contains(out, want) ||
+		!strings.Contains(flags, "--epochs 2") {
 		t.Errorf("want %q in:\n%s", want, out)
 	}
 }
@@ -167,7 +179,8 @@ func TestKubernetesExample(t *testing.T) {
 			t.Fatal(err)
 		}
 		line = strings.Join(job.Spec.Template.Spec.Containers[0].Args, " ")
-		return strings.Replace(line, "/shared/log.csv", "", 1) + " --trials 9 --epochs 1 --model dkvmn --dim 4", job.Spec.Completions
+		return strings.Replace(line, "/shared/log.csv", "", 1) + " --trials 9 --epochs 1 --model dkvmn --dim 4",
+			job.Spec.Completions
 	}
 	folder := t.TempDir()
 	shard, completions := read("shards.yaml")

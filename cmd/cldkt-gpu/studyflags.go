@@ -19,12 +19,15 @@ import (
 func studyFlags() []cli.Flag {
 	const cluster = "Cluster:"
 	return []cli.Flag{
-		&cli.StringFlag{Name: "out", Value: filepath.Join("runs", "study"), Usage: "the `FOLDER` that keeps finished runs, so that none is done twice", TakesFile: true},
+		&cli.StringFlag{Name: "out", Value: filepath.Join("runs", "study"),
+			Usage: "the `FOLDER` that keeps finished runs, so that none is done twice", TakesFile: true},
 		&cli.BoolFlag{Name: "overwrite", Usage: "train again the runs that --out already holds"},
 		&cli.BoolFlag{Name: "resume", Hidden: true}, // a study always resumes
 		&cli.StringFlag{Name: "table", Value: "text", Usage: "the table's `FORMAT`: " + texttable.FormatNames()},
-		&cli.StringFlag{Name: "shard", Category: cluster, Usage: "do only share `I/N` of the runs; I counts from 0 or from 1"},
-		&cli.BoolFlag{Name: "merge", Category: cluster, Usage: "gather the shards' runs from --out, or name the shards that are unfinished"},
+		&cli.StringFlag{Name: "shard", Category: cluster,
+			Usage: "do only share `I/N` of the runs; I counts from 0 or from 1"},
+		&cli.BoolFlag{Name: "merge", Category: cluster,
+			Usage: "gather the shards' runs from --out, or name the shards that are unfinished"},
 		jsonFlag(),
 	}
 }
@@ -63,7 +66,8 @@ func newStudyCommand(c *cli.Context) (s studyCommand, err error) {
 func (s studyCommand) do(runs []*study.Run, finish func() error) (err error) {
 	defer func() {
 		if errors.Is(err, context.Canceled) {
-			err = interruption("interrupted; the same command, without any --overwrite, goes on from the last epochs in " + s.Path)
+			err = interruption(
+				"interrupted; the same command, without any --overwrite, goes on from the last epochs in " + s.Path)
 		}
 	}()
 	if s.Device, err = chooseDeviceToTrain(s.c, s.pending, runs); err != nil {
@@ -91,7 +95,8 @@ func (s studyCommand) doShard(runs []*study.Run) error {
 	if s.c.Bool("json") {
 		return printJSON(s.c, map[string]any{"shard": s.shard.String(), "runs": done, "out": s.Path})
 	}
-	_, err := fmt.Fprintf(s.c.App.Writer, "shard %v is done: %d of %d runs, in %s. When all are, give --merge in place of --shard.\n", s.shard, done, len(runs), s.Path)
+	_, err := fmt.Fprintf(s.c.App.Writer, "shard %v is done: %d of %d runs, in %s. When all are, give --merge in "+
+		"place of --shard.\n", s.shard, done, len(runs), s.Path)
 	return err
 }
 

@@ -19,8 +19,10 @@ import (
 func sweepCommand() *cli.Command {
 	flags := slices.Concat([]cli.Flag{
 		modelFlag(),
-		&cli.StringFlag{Name: "space", Usage: "read the settings' values from this YAML or JSON `FILE`; flags win over it", TakesFile: true},
-		&cli.IntFlag{Name: "trials", Usage: "draw `N` trials at random", DefaultText: fmt.Sprintf("a whole grid, or %d if there is a range", study.DefaultTrials)},
+		&cli.StringFlag{Name: "space",
+			Usage: "read the settings' values from this YAML or JSON `FILE`; flags win over it", TakesFile: true},
+		&cli.IntFlag{Name: "trials", Usage: "draw `N` trials at random",
+			DefaultText: fmt.Sprintf("a whole grid, or %d if there is a range", study.DefaultTrials)},
 		&cli.BoolFlag{Name: "keep-poor", Usage: "do not stop the trials that fall far behind"},
 	}, studyFlags(), deviceFlags(), splitFlags(), dataFlags())
 	for _, s := range model.AllSettings() {
@@ -40,7 +42,8 @@ func sweepCommand() *cli.Command {
 }
 
 func readSearch(c *cli.Context) (search study.Search, err error) {
-	search = study.Search{Model: c.String("model"), Space: study.Space{}, Trials: c.Int("trials"), KeepPoor: c.Bool("keep-poor")}
+	search = study.Search{Model: c.String("model"), Space: study.Space{}, Trials: c.Int("trials"),
+		KeepPoor: c.Bool("keep-poor")}
 	if c.IsSet("trials") && (search.Trials < 1 || search.Trials > study.MaxTrials) {
 		return search, fmt.Errorf("--trials must be from 1 to %d, not %d", study.MaxTrials, search.Trials)
 	}
@@ -120,16 +123,23 @@ type sweepResult struct {
 func newSweepResult(d *study.Data, sweep *study.Sweep, winner *study.Run) sweepResult {
 	var trials []trialResult
 	for _, t := range sweep.Ranked() {
-		trials = append(trials, trialResult{t.Number, t.Settings, t.Result.Status, t.Result.Valid.AUC, t.Result.Epochs, t.Result.Seconds})
+		trials = append(trials, trialResult{t.Number, t.Settings, t.Result.Status, t.Result.Valid.AUC, t.Result.Epochs,
+			t.Result.Seconds})
 	}
-	return sweepResult{winner.Config.Model, d.Log.Protocol, trials[0], winner.Config, winner.Result.Test, winner.Result.Out, trials}
+	return sweepResult{winner.Config.Model, d.Log.Protocol, trials[0], winner.Config, winner.Result.Test,
+		winner.Result.Out, trials}
 }
 
 func trialsTable(s studyCommand, d *study.Data, sweep *study.Sweep, winner *study.Run) texttable.Table {
-	t := texttable.Table{Header: slices.Concat([]string{"trial"}, sweep.Varied, []string{"validation AUC", "epochs", "seconds", "status"})}
+	t := texttable.Table{
+		Header: slices.Concat([]string{"trial"}, sweep.Varied, []string{"validation AUC", "epochs", "seconds",
+			"status"}),
+	}
 	figure, ranked := metrics.Figure.String, sweep.Ranked()
 	if s.format == "csv" {
-		t.Header, figure = slices.Concat([]string{"trial"}, sweep.Varied, []string{"valid_auc", "epochs_run", "seconds", "status", "protocol", "test_auc"}), sheetCell
+		t.Header = slices.Concat([]string{"trial"}, sweep.Varied, []string{"valid_auc", "epochs_run", "seconds",
+			"status", "protocol", "test_auc"})
+		figure = sheetCell
 	}
 	for place, trial := range ranked {
 		row, r := []string{fmt.Sprint(trial.Number)}, trial.Result
@@ -152,7 +162,8 @@ func trialsTable(s studyCommand, d *study.Data, sweep *study.Sweep, winner *stud
 	}
 	t.Notes = []string{
 		fmt.Sprintf("The winner on validation is trial %d: %s", ranked[0].Number, flags),
-		fmt.Sprintf("Its test AUC on %s is %v (%s).", describeSplit(d.Splits), winner.Result.Test.AUC, d.Log.Summary.ProtocolLabel()),
+		fmt.Sprintf("Its test AUC on %s is %v (%s).", describeSplit(d.Splits), winner.Result.Test.AUC,
+			d.Log.Summary.ProtocolLabel()),
 		"Its model is in " + winner.Result.Out,
 	}
 	return t

@@ -10,8 +10,10 @@ import (
 
 func tableFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "out", Usage: "write to this `FILE`, as its ending says: .csv, .tsv, .jsonl or .parquet", DefaultText: "standard output", TakesFile: true},
-		&cli.BoolFlag{Name: "jsonl", Aliases: []string{"json"}, Usage: "write JSON lines in place of CSV, as an --out that ends in .jsonl does"},
+		&cli.StringFlag{Name: "out", Usage: "write to this `FILE`, as its ending says: .csv, .tsv, .jsonl or .parquet",
+			DefaultText: "standard output", TakesFile: true},
+		&cli.BoolFlag{Name: "jsonl", Aliases: []string{"json"},
+			Usage: "write JSON lines in place of CSV, as an --out that ends in .jsonl does"},
 	}
 }
 
@@ -31,7 +33,9 @@ func tableAction(prepare func(*cli.Context) (table.Table, error)) cli.ActionFunc
 		if path != "" && path != "-" {
 			return t.Save(c.Context, path, format)
 		}
-		_, err = untilInterrupted(c.Context, func() (any, error) { return nil, t.Write(c.Context, c.App.Writer, format) })
+		_, err = untilInterrupted(c.Context, func() (any, error) {
+			return nil, t.Write(c.Context, c.App.Writer, format)
+		})
 		return err
 	}
 }

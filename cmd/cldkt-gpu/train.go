@@ -32,9 +32,12 @@ func trainCommand() *cli.Command {
 		Flags: slices.Concat([]cli.Flag{
 			modelFlag(),
 			&cli.BoolFlag{Name: "cv", Usage: "run all five folds side by side"},
-			&cli.StringFlag{Name: "out", Usage: "the run's `FOLDER`", DefaultText: "a new one in runs/", TakesFile: true},
+			&cli.StringFlag{Name: "out", Usage: "the run's `FOLDER`", DefaultText: "a new one in runs/",
+				TakesFile: true},
 			&cli.BoolFlag{Name: "overwrite", Usage: "replace the run that --out already holds"},
-			&cli.BoolFlag{Name: "resume", Usage: "go on with a stopped run: the one in --out, or else the latest in runs/"},
+			&cli.BoolFlag{
+				Name: "resume", Usage: "go on with a stopped run: the one in --out, or else the latest in runs/",
+			},
 			jsonFlag(),
 		}, deviceFlags(), splitFlags(), dataFlags(), settingFlags()),
 		Action: runTrain,
@@ -104,9 +107,11 @@ func newRunner(c *cli.Context) *study.Runner {
 
 func interrupted(c *cli.Context, folder string) error {
 	if c.Bool("overwrite") {
-		return interruption(fmt.Sprintf("interrupted; any finished model in %s stays, and the same command with --resume in place of --overwrite goes on", folder))
+		return interruption(fmt.Sprintf("interrupted; any finished model in %s stays, and the same command with "+
+			"--resume in place of --overwrite goes on", folder))
 	}
-	return interruption(fmt.Sprintf("interrupted; %s holds the best model so far, and the same command with --resume goes on", folder))
+	return interruption(
+		fmt.Sprintf("interrupted; %s holds the best model so far, and the same command with --resume goes on", folder))
 }
 
 func claimFolder(c *cli.Context, name string) (*study.Folder, error) {

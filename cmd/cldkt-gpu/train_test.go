@@ -48,7 +48,8 @@ func besideTinyLog(t *testing.T) {
 
 // quickRun is a command line that takes every stage of training, in milliseconds. Later flags win.
 func quickRun(more string) []string {
-	return strings.Fields("train log.csv --device cpu --dim 4 --slots 2 --window 8 --epochs 3 --members 2 --refit 1 " + more)
+	return strings.Fields("train log.csv --device cpu --dim 4 --slots 2 --window 8 --epochs 3 --members 2 --refit 1 " +
+		more)
 }
 
 func expectFiles(t *testing.T, folder string, want ...string) {
@@ -85,7 +86,8 @@ func printedBy(t *testing.T, args ...string) (r printedRun) {
 func TestTheDemoTrainsIntoANewFolder(t *testing.T) {
 	t.Chdir(t.TempDir())
 	r := printedBy(t, "train", "--epochs", "2", "--device", "cpu")
-	if r.Model != model.Default || r.Device != "cpu" || r.Protocol != "answers" || r.Epochs != 2 || !(r.Speed > 0 && r.Test.AUC > 0.72) {
+	if r.Model != model.Default || r.Device != "cpu" || r.Protocol != "answers" || r.Epochs != 2 ||
+		!(r.Speed > 0 && r.Test.AUC > 0.72) {
 		t.Errorf("got %+v with test %+v", r, r.Test)
 	}
 	expectFiles(t, filepath.Join("runs", model.Default+"-1"), model.FileName, "report.html")
@@ -104,7 +106,8 @@ func TestEvalRepeatsTheTestOfEverySplit(t *testing.T) {
 	} {
 		trained := printedBy(t, quickRun(split)...)
 		measured := printedBy(t, strings.Fields("eval "+trained.Out+" "+eval)...)
-		if measured.AUC != trained.Test.AUC || measured.Answers != trained.Test.Answers || measured.Protocol != trained.Protocol {
+		if measured.AUC != trained.Test.AUC || measured.Answers != trained.Test.Answers ||
+			measured.Protocol != trained.Protocol {
 			t.Errorf("%s: train tested %+v and eval gives %+v", split, trained.Test, measured)
 		}
 	}

@@ -19,7 +19,8 @@ func modelFlag() cli.Flag {
 // settingFlags has a flag for each setting of any model.
 func settingFlags() (flags []cli.Flag) {
 	for _, s := range model.AllSettings() {
-		flags = append(flags, &cli.Float64Flag{Name: s.Name, Usage: s.Usage, Category: "Settings:", DefaultText: "the model's"})
+		flags = append(flags, &cli.Float64Flag{Name: s.Name, Usage: s.Usage, Category: "Settings:",
+			DefaultText: "the model's"})
 	}
 	return flags
 }
@@ -38,11 +39,18 @@ func changedSettings(c *cli.Context) map[string]float64 {
 func splitFlags() []cli.Flag {
 	const category = "Split:"
 	return []cli.Flag{
-		&cli.IntFlag{Name: "fold", Value: 1, Category: category, Usage: "test on fold `K`, validate on the next and train on the other three"},
-		&cli.StringFlag{Name: "split", Value: "folds", Category: category, Usage: "folds; paper, which tests on one fifth of the learners for every K; or time, which trains on the past and tests on what follows"},
-		&cli.StringFlag{Name: "cut", Value: fmt.Sprint(data.DefaultCut), Category: category, Usage: "under --split time, end the past at this `TIME`, or after this share of the answers"},
-		&cli.GenericFlag{Name: "valid", Value: &repeated{}, Category: category, Usage: "validate on this `FILE`", TakesFile: true},
-		&cli.GenericFlag{Name: "test", Value: &repeated{}, Category: category, Usage: "test on this `FILE`", TakesFile: true},
+		&cli.IntFlag{Name: "fold", Value: 1, Category: category,
+			Usage: "test on fold `K`, validate on the next and train on the other three"},
+		&cli.StringFlag{
+			Name: "split", Value: "folds", Category: category, Usage: "folds; paper, which tests on one fifth of " +
+				"the learners for every K; or time, which trains on the past and tests on what follows",
+		},
+		&cli.StringFlag{Name: "cut", Value: fmt.Sprint(data.DefaultCut), Category: category,
+			Usage: "under --split time, end the past at this `TIME`, or after this share of the answers"},
+		&cli.GenericFlag{Name: "valid", Value: &repeated{}, Category: category, Usage: "validate on this `FILE`",
+			TakesFile: true},
+		&cli.GenericFlag{Name: "test", Value: &repeated{}, Category: category, Usage: "test on this `FILE`",
+			TakesFile: true},
 	}
 }
 
@@ -74,9 +82,11 @@ func readAndSplit(c *cli.Context, all bool, seed uint64) (*study.Data, error) {
 	}
 	if c.IsSet("valid") || c.IsSet("test") {
 		if all || c.IsSet("fold") || c.IsSet("split") || c.IsSet("cut") || !c.Args().Present() {
-			return nil, errors.New("--valid and --test need a training file, and do not go with --cv, --fold, --split or --cut")
+			return nil, errors.New(
+				"--valid and --test need a training file, and do not go with --cv, --fold, --split or --cut")
 		}
-		log, split, err := data.ReadSplit(c.Args().Slice(), repeatedValues(c, "valid"), repeatedValues(c, "test"), seed, options)
+		log, split, err := data.ReadSplit(c.Args().Slice(), repeatedValues(c, "valid"), repeatedValues(c, "test"),
+			seed, options)
 		return study.NewData(log, split), err
 	}
 

@@ -47,7 +47,8 @@ func printEvaluation(w io.Writer, kind string, log *data.Log, e metrics.Evaluati
 		fmt.Fprintf(w, ", on items that training never saw %v (%.3g%% of the answers)", e.UnseenAUC, 100*e.UnseenShare)
 	}
 	fmt.Fprintln(w)
-	fmt.Fprintf(w, "accuracy %v, log loss %v, RMSE %v, calibration error %v, over %d answers\n", e.Accuracy, e.LogLoss, e.RMSE, e.ECE, e.Answers)
+	fmt.Fprintf(w, "accuracy %v, log loss %v, RMSE %v, calibration error %v, over %d answers\n", e.Accuracy, e.LogLoss,
+		e.RMSE, e.ECE, e.Answers)
 }
 
 // foldsResult is the means over the folds.
@@ -64,7 +65,8 @@ type foldsResult struct {
 
 func printFolds(c *cli.Context, log *data.Log, summary study.Summary, folder string) error {
 	folds := summary.Folds
-	all := foldsResult{folds[0].Model, folds[0].Device, log.Protocol, folds[0].Members, folds[0].Refit, 0, folder, summary}
+	all := foldsResult{folds[0].Model, folds[0].Device, log.Protocol, folds[0].Members, folds[0].Refit, 0,
+		folder, summary}
 	for _, r := range folds {
 		all.AnswersPerSecond += r.AnswersPerSecond / float64(len(folds))
 	}
@@ -75,7 +77,8 @@ func printFolds(c *cli.Context, log *data.Log, summary study.Summary, folder str
 	fmt.Fprintf(w, "%s on %s: %d folds in %.1f s\n", all.Model, all.Device, len(folds), all.Seconds)
 	printMembers(w, folds[0].Record)
 	for _, r := range folds {
-		fmt.Fprintf(w, "  fold %d: test AUC %v (protocol %s), best of %d epochs was %d\n", r.Fold, r.Test.AUC, log.Protocol, r.Epochs, r.BestEpoch)
+		fmt.Fprintf(w, "  fold %d: test AUC %v (protocol %s), best of %d epochs was %d\n", r.Fold, r.Test.AUC,
+			log.Protocol, r.Epochs, r.BestEpoch)
 	}
 	printEvaluation(w, "mean test ", log, all.Test.Evaluation)
 	_, err := fmt.Fprintf(w, "standard deviation of the folds' AUC %v\nsaved in %s\n", all.Test.Deviation, folder)

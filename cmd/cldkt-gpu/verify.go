@@ -67,7 +67,9 @@ func casesNamed(prefixes []string) ([]conformance.Case, error) {
 	}
 	var picked []conformance.Case
 	for _, prefix := range prefixes {
-		matches := slices.DeleteFunc(slices.Clone(all), func(c conformance.Case) bool { return !strings.HasPrefix(c.Name, prefix) })
+		matches := slices.DeleteFunc(slices.Clone(all), func(c conformance.Case) bool {
+			return !strings.HasPrefix(c.Name, prefix)
+		})
 		if len(matches) == 0 {
 			return nil, fmt.Errorf("no case's name starts with %q", prefix)
 		}
@@ -82,7 +84,8 @@ func backendsToVerify(c *cli.Context) (verdicts []*verdict, err error) {
 	spec := strings.ToLower(c.String("device"))
 	if spec == "auto" || spec == "cpu" {
 		for _, backend := range cpu.Variants(c.Int("threads")) {
-			verdicts = append(verdicts, &verdict{Name: fmt.Sprintf("cpu (%s)", backend.InstructionSet()), backend: backend})
+			verdicts = append(verdicts, &verdict{Name: fmt.Sprintf("cpu (%s)", backend.InstructionSet()),
+				backend: backend})
 		}
 	}
 	if spec == "cpu" {
@@ -112,7 +115,8 @@ func verify(c *cli.Context, cases []conformance.Case, verdicts []*verdict) error
 	}
 	var err error
 	if c.Bool("json") {
-		err = printJSON(c, map[string]any{"ok": failed == nil, "tolerance": conformance.Tolerance, "backends": verdicts})
+		err = printJSON(c, map[string]any{"ok": failed == nil, "tolerance": conformance.Tolerance,
+			"backends": verdicts})
 	} else {
 		err = printVerdicts(c.App.Writer, verdicts)
 	}
@@ -140,9 +144,11 @@ func printVerdicts(w io.Writer, verdicts []*verdict) error {
 	fmt.Fprintln(table, "back end\tpassed\tlogits\tloss\tgradients\tstate\tsteps")
 	for _, v := range verdicts {
 		e := v.Errors
-		fmt.Fprintf(table, "%s\t%d/%d\t%.1e\t%.1e\t%.1e\t%.1e\t%.1e\n", v.Name, v.Passed, v.Cases, e.Logits, e.Loss, e.Gradients, e.State, e.Steps)
+		fmt.Fprintf(table, "%s\t%d/%d\t%.1e\t%.1e\t%.1e\t%.1e\t%.1e\n", v.Name, v.Passed, v.Cases, e.Logits, e.Loss,
+			e.Gradients, e.State, e.Steps)
 	}
-	fmt.Fprintf(table, "Figures are the worst relative errors against the float64 reference; up to %.0e passes.\n", conformance.Tolerance)
+	fmt.Fprintf(table, "Figures are the worst relative errors against the float64 reference; up to %.0e passes.\n",
+		conformance.Tolerance)
 	for _, v := range verdicts {
 		for _, failure := range v.Failures {
 			fmt.Fprintf(table, "FAILED %s: %s\n", v.Name, failure)

@@ -42,12 +42,13 @@ func (nanLoss) TakeLoss() (float64, error) { return math.NaN(), nil }
 
 func TestVerifyReportsAFaultyBackend(t *testing.T) {
 	var out bytes.Buffer
-	app := &cli.App{Flags: []cli.Flag{jsonFlag()}, Writer: &out, ErrWriter: io.Discard, Action: func(c *cli.Context) error {
-		return verify(c, []conformance.Case{conformance.Quick()}, []*verdict{
-			{Name: "faulty", backend: nanLoss{Backend: cpu.New(1)}},
-			{Name: "sound", backend: cpu.New(1)},
-		})
-	}}
+	app := &cli.App{Flags: []cli.Flag{jsonFlag()}, Writer: &out, ErrWriter: io.Discard,
+		Action: func(c *cli.Context) error {
+			return verify(c, []conformance.Case{conformance.Quick()}, []*verdict{
+				{Name: "faulty", backend: nanLoss{Backend: cpu.New(1)}},
+				{Name: "sound", backend: cpu.New(1)},
+			})
+		}}
 	if err := app.Run([]string{"verify", "--json"}); err == nil || err.Error() != "verification failed on faulty" {
 		t.Errorf("got %v", err)
 	}

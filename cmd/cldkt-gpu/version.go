@@ -23,5 +23,6 @@ func describeBuild() string {
 			}
 		}
 	}
-	return fmt.Sprintf("%s (%s%s, %s/%s, %s)", version, commit, runtime.Version(), runtime.GOOS, runtime.GOARCH, devices)
+	return fmt.Sprintf("%s (%s%s, %s/%s, %s)", version, commit, runtime.Version(), runtime.GOOS,
+		runtime.GOARCH, devices)
 }

@@ -28,7 +28,8 @@ func expectClose(t *testing.T, got, want Mat) {
 	t.Helper()
 	for i, x := range got.Data {
 		if !(math.Abs(float64(x-want.Data[i])) <= 1e-4) {
-			t.Fatalf("row %d column %d of stride %d is %v, want %v", i/got.Stride, i%got.Stride, got.Stride, x, want.Data[i])
+			t.Fatalf("row %d column %d of stride %d is %v, want %v", i/got.Stride, i%got.Stride, got.Stride, x,
+				want.Data[i])
 		}
 	}
 }
@@ -39,7 +40,10 @@ func TestProductsOfEveryShape(t *testing.T) {
 		for rows := 1; rows <= 20; rows++ {
 			for _, cols := range []int{1, 3, 4, 8, 13, 16, 31, 48, 64, 127, 255} {
 				depth := 1 + rng.IntN(70)
-				a, b, c, start := random(rng, rows, depth), random(rng, depth, cols), random(rng, rows, cols), random(rng, rows, cols)
+				a := random(rng, rows, depth)
+				b := random(rng, depth, cols)
+				c := random(rng, rows, cols)
+				start := random(rng, rows, cols)
 				turned, want, wantAdded := random(rng, depth, rows), c.clone(), start.clone()
 				for r := range rows {
 					for col := range cols {

@@ -14,7 +14,8 @@ import (
 // skill's chain is held toward that of all skills, as if by so many answers as pull.
 func Beliefs(forgets bool, pull float64) StageKind {
 	return StageKind{fmt.Sprintf("beliefs(%t, %g)", forgets, pull), 0, func(p *Pipeline) Stage {
-		return &beliefs{features.ChainFit{Forgets: forgets, Prior: features.UsualChain, Pull: pull}, slices.Repeat([]features.Chain{features.UsualChain}, len(p.Skills.Names)+1)}
+		return &beliefs{features.ChainFit{Forgets: forgets, Prior: features.UsualChain, Pull: pull},
+			slices.Repeat([]features.Chain{features.UsualChain}, len(p.Skills.Names)+1)}
 	}}
 }
 
@@ -39,7 +40,8 @@ func (*beliefs) feature(ledger *features.Ledger, q *features.Question) int16 {
 
 func (b *beliefs) fit(f *fitting) {
 	fitter := b.fitter
-	fitter.Prior = fitter.Fit(slices.Concat(b.spells(f.Encoder, deal(f.learners, min(len(f.learners), 1+f.log.Count(f.learners)/pooledAnswers))[0])...))
+	fitter.Prior = fitter.Fit(slices.Concat(b.spells(f.Encoder,
+		deal(f.learners, min(len(f.learners), 1+f.log.Count(f.learners)/pooledAnswers))[0])...))
 	spells := b.spells(f.Encoder, f.learners)
 	parallel.Do(len(b.chains), func(skill int) { b.chains[skill] = fitter.Fit(spells[skill]) })
 }
@@ -51,7 +53,8 @@ func (b *beliefs) spells(e *Encoder, learners []int32) [][]features.Spell {
 		var met []int32
 		for answer, end := e.log.Rows(learner); answer < end; answer++ {
 			for _, skill := range e.skillsOf(e.asked(answer)) {
-				if outcomes[skill] = append(outcomes[skill], e.log.Outcome[answer]); len(outcomes[skill]) == 1 {
+				outcomes[skill] = append(outcomes[skill], e.log.Outcome[answer])
+				if len(outcomes[skill]) == 1 {
 					met = append(met, skill)
 				}
 			}
@@ -78,5 +81,6 @@ func (b *beliefs) stored() tensorfile.Contents {
 }
 
 func (b *beliefs) suits(p *Pipeline) bool {
-	return len(b.chains) == len(p.Skills.Names)+1 && !slices.ContainsFunc(b.chains, func(c features.Chain) bool { return !c.Valid() })
+	return len(b.chains) == len(p.Skills.Names)+1 && !slices.ContainsFunc(b.chains,
+		func(c features.Chain) bool { return !c.Valid() })
 }

@@ -118,7 +118,8 @@ func TestPartsAreKeptAsFarAsMemoryAllows(t *testing.T) {
 			}
 			learners = append(learners, part.Learners...)
 		}
-		if slices.Sort(learners); len(parts) != 4 || kept != room || !slices.Equal(learners, log.Everyone()) {
+		slices.Sort(learners)
+		if len(parts) != 4 || kept != room || !slices.Equal(learners, log.Everyone()) {
 			t.Errorf("with room for %d, %d of %d parts are kept, of the learners %v", room, kept, len(parts), learners)
 		}
 	}

@@ -114,8 +114,10 @@ func (d *difficulties) tallyItems(e *Encoder, learners []int32, share *features.
 
 func (d *difficulties) stored() tensorfile.Contents {
 	return tensorfile.Contents{
-		Records:  map[string]any{"mean_logit": &d.all.Mean},
-		Matrices: map[string]tensorfile.Matrix{"difficulties": {Rows: len(d.all.Tallies) / 2, Cols: 2, Values: d.all.Tallies}},
+		Records: map[string]any{"mean_logit": &d.all.Mean},
+		Matrices: map[string]tensorfile.Matrix{
+			"difficulties": {Rows: len(d.all.Tallies) / 2, Cols: 2, Values: d.all.Tallies},
+		},
 	}
 }
 

@@ -15,7 +15,8 @@ func TestOnlyItemsCommonInTrainingGetEmbeddings(t *testing.T) {
 	text := "user_id,item_id,skill_id,correct\n" + strings.Repeat("ann,rare,s,0\n", commonAnswers-1) +
 		strings.Repeat("ann,common,s,1\n", commonAnswers) + "bob,rare,s,1\nbob,unseen,s,1\nbob,common,s,0\n"
 	bob := fitted(t, Recipe{}, read(t, text), []int32{0}).Encode([]int32{1})
-	if items, common := bob.Columns[ItemColumn].Keys, bob.Columns[CommonItemColumn].Keys; !slices.Equal(items, []int32{1, -1, 0}) || !slices.Equal(common, []int32{-1, -1, 0}) {
+	if items, common := bob.Columns[ItemColumn].Keys, bob.Columns[CommonItemColumn].Keys; !slices.Equal(items,
+		[]int32{1, -1, 0}) || !slices.Equal(common, []int32{-1, -1, 0}) {
 		t.Errorf("items %v, of which common %v", items, common)
 	}
 }
@@ -43,7 +44,8 @@ func fitted(t *testing.T, recipe Recipe, log *data.Log, learners []int32) *Encod
 }
 
 func TestNeighboursJoinOnlyWhatTrainingLearnersMet(t *testing.T) {
-	log, training := read(t, sim.Class{Learners: 8, Answers: 6, Skills: 5, Items: 80, Untidy: true}.CSV()), []int32{0, 1, 2, 3}
+	log := read(t, sim.Class{Learners: 8, Answers: 6, Skills: 5, Items: 80, Untidy: true}.CSV())
+	training := []int32{0, 1, 2, 3}
 	p, met := fitted(t, Recipe{Stages: []StageKind{Neighbours}}, log, training).pipeline, map[[2]string]bool{}
 	for _, row := range log.RowsOf(training) {
 		for _, skill := range log.Answer(row).Skills {
@@ -52,11 +54,14 @@ func TestNeighboursJoinOnlyWhatTrainingLearnersMet(t *testing.T) {
 	}
 	n := p.stages[0].(*neighbours)
 	for skill, name := range p.Skills.Names {
-		if items := n.Items[skill]; len(items) == 0 || slices.ContainsFunc(items, func(item int32) bool { return !met[[2]string{name, p.Items.Names[item]}] }) {
+		if items := n.Items[skill]; len(items) == 0 || slices.ContainsFunc(items, func(item int32) bool {
+			return !met[[2]string{name, p.Items.Names[item]}]
+		}) {
 			t.Errorf("skill %s has the items %v", name, items)
 		}
 	}
-	if n.Items[0][0] = int32(len(p.Items.Names)); n.suits(p) {
+	n.Items[0][0] = int32(len(p.Items.Names))
+	if n.suits(p) {
 		t.Error("a damaged graph passes")
 	}
 }
@@ -73,7 +78,8 @@ func TestATrainingLearnersDifficultiesOweNothingToTheirOwnAnswers(t *testing.T) 
 	for learner := range int32(len(log.Learners)) {
 		effect := func(e *Encoder) int16 { return e.Encode([]int32{learner}).Features[features.PriorItem].At(0) }
 		if effect(training) != 0 || effect(later) > 0 != (learner%2 == 1) {
-			t.Errorf("learner %d's own item has the effect %d in training, and %d later", learner, effect(training), effect(later))
+			t.Errorf("learner %d's own item has the effect %d in training, and %d later", learner, effect(training),
+				effect(later))
 		}
 	}
 }

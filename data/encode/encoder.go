@@ -84,7 +84,8 @@ func (e *Encoder) numberSkills() {
 
 // addUnnamed gives equal skills one number, since Pool recalls earlier rows by their set.
 func (e *Encoder) addUnnamed() {
-	numbers, key := map[string]int32{}, func(skills []string) string { return fmt.Sprintf("%q", slices.Sorted(slices.Values(skills))) }
+	numbers := map[string]int32{}
+	key := func(skills []string) string { return fmt.Sprintf("%q", slices.Sorted(slices.Values(skills))) }
 	for set := range int32(len(e.log.SetStart) - 1) {
 		numbers[key(e.log.Set(set))] = set
 	}

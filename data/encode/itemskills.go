@@ -15,7 +15,8 @@ func (p *Pipeline) learnItemSkills(log *data.Log, learners []int32) {
 			if v.lead == 0 {
 				v.set = log.SkillSet[answer]
 			}
-			if v.lead--; v.set == log.SkillSet[answer] {
+			v.lead--
+			if v.set == log.SkillSet[answer] {
 				v.lead += 2
 			}
 		}
@@ -45,5 +46,6 @@ func (p *Pipeline) UsualSkills(item string) (skills []string) {
 
 func (p *Pipeline) itemSkillsFit() bool {
 	unknown := func(skill int32) bool { return skill < 0 || int(skill) >= len(p.Skills.Names) }
-	return p.itemSkills == nil || len(p.itemSkills) == len(p.Items.Names) && !slices.ContainsFunc(slices.Concat(p.itemSkills...), unknown)
+	return p.itemSkills == nil || len(p.itemSkills) == len(p.Items.Names) &&
+		!slices.ContainsFunc(slices.Concat(p.itemSkills...), unknown)
 }

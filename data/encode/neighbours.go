@@ -38,7 +38,8 @@ func (n *neighbours) survey(e *Encoder, learners []int32, seed uint64) {
 		n.Places = max(n.Places, min(len(skills), maxPlaces))
 		for _, skill := range skills {
 			if edge := [2]int32{skill, item}; item >= 0 && !joined[edge] {
-				joined[edge], n.Items[skill] = true, append(n.Items[skill], item)
+				joined[edge] = true
+				n.Items[skill] = append(n.Items[skill], item)
 			}
 		}
 	}
@@ -58,8 +59,10 @@ func (n *neighbours) columns(skills ops.Column) (columns []ops.Column) {
 			// The model's order, as a log's own order would change a prediction from file to file.
 			sorted := slices.Sorted(slices.Values(skills.Members[skills.Start[set]:skills.Start[set+1]]))
 			id := sorted[place%len(sorted)]
-			skill.Members, items.Members = append(skill.Members, id), append(items.Members, n.Items[id]...)
-			skill.Start, items.Start = append(skill.Start, int32(len(skill.Members))), append(items.Start, int32(len(items.Members)))
+			skill.Members = append(skill.Members, id)
+			items.Members = append(items.Members, n.Items[id]...)
+			skill.Start = append(skill.Start, int32(len(skill.Members)))
+			items.Start = append(items.Start, int32(len(items.Members)))
 		}
 		columns = append(columns, skill, items)
 	}
@@ -78,5 +81,6 @@ func (n *neighbours) stored() tensorfile.Contents {
 
 func (n *neighbours) suits(p *Pipeline) bool {
 	unknown := func(item int32) bool { return item < 0 || int(item) >= len(p.Items.Names) }
-	return n.Places >= 1 && n.Places <= maxPlaces && len(n.Items) == len(p.Skills.Names)+1 && !slices.ContainsFunc(slices.Concat(n.Items...), unknown)
+	return n.Places >= 1 && n.Places <= maxPlaces && len(n.Items) == len(p.Skills.Names)+1 &&
+		!slices.ContainsFunc(slices.Concat(n.Items...), unknown)
 }

@@ -79,11 +79,13 @@ func (p *Pipeline) learnIDs(log *data.Log, learners []int32) {
 	for _, answer := range log.RowsOf(learners) {
 		for _, skill := range log.SkillsOf(answer) {
 			if !skillSeen[skill] {
-				skillSeen[skill], skills = true, append(skills, log.Skills[skill])
+				skillSeen[skill] = true
+				skills = append(skills, log.Skills[skill])
 			}
 		}
 		if item := log.ItemOf(answer); item != data.None {
-			if itemAnswers[item]++; itemAnswers[item] == 1 {
+			itemAnswers[item]++
+			if itemAnswers[item] == 1 {
 				items = append(items, item)
 			}
 		}
@@ -144,8 +146,9 @@ func (p *Pipeline) Fit(source Source, learners []int32) (*Encoder, []*Part, erro
 
 // Stored points at all that the model's file holds of the pipeline.
 func (p *Pipeline) Stored() tensorfile.Contents {
-	parts := []tensorfile.Contents{{Records: map[string]any{"data": &p.Data, "skills": &p.Skills, "items": &p.Items, "common_items": &p.CommonItems,
-		"item_skills": &p.itemSkills}}}
+	parts := []tensorfile.Contents{{Records: map[string]any{"data": &p.Data, "skills": &p.Skills, "items": &p.Items,
+		"common_items": &p.CommonItems,
+		"item_skills":  &p.itemSkills}}}
 	for _, stage := range p.stages {
 		parts = append(parts, stage.stored())
 	}
@@ -185,7 +188,8 @@ func Load(recipe Recipe, file *tensorfile.File) (*Pipeline, error) {
 
 // IDs counts the ids that each column may hold.
 func (p *Pipeline) IDs() []int {
-	counts := []int{SkillColumn: len(p.Skills.Names) + 1, ItemColumn: len(p.Items.Names), CommonItemColumn: p.CommonItems, AnswerColumn: 1}
+	counts := []int{SkillColumn: len(p.Skills.Names) + 1, ItemColumn: len(p.Items.Names),
+		CommonItemColumn: p.CommonItems, AnswerColumn: 1}
 	for _, l := range p.listers {
 		counts = append(counts, l.ids(p)...)
 	}

@@ -19,7 +19,9 @@ func (k StageKind) String() string { return k.name }
 
 // UsualStages are those that give the first so many features their meaning.
 func UsualStages(count int) []StageKind {
-	return slices.DeleteFunc([]StageKind{Difficulties, Ranges, Expectation}, func(k StageKind) bool { return count < k.features })
+	return slices.DeleteFunc([]StageKind{Difficulties, Ranges, Expectation}, func(k StageKind) bool {
+		return count < k.features
+	})
 }
 
 // Stage fits and saves itself. It acts on rows by being a primer, a tracker, a finisher or a lister too.

@@ -42,7 +42,10 @@ func Key(name string) uint64 {
 }
 
 func (w *writer) reset() {
-	w.sets.Start, w.sets.Members, w.skillKeys, w.items = append(w.sets.Start[:0], 0), w.sets.Members[:0], w.skillKeys[:0], w.items[:0]
+	w.sets.Start = append(w.sets.Start[:0], 0)
+	w.sets.Members = w.sets.Members[:0]
+	w.skillKeys = w.skillKeys[:0]
+	w.items = w.items[:0]
 }
 
 func (w *writer) addSet(skills []string) int32 {
@@ -52,10 +55,12 @@ func (w *writer) addSet(skills []string) int32 {
 		if id < 0 {
 			id = unknown
 		}
-		w.sets.Members, w.skillKeys = append(w.sets.Members, id), append(w.skillKeys, Key(name))
+		w.sets.Members = append(w.sets.Members, id)
+		w.skillKeys = append(w.skillKeys, Key(name))
 	}
 	if len(skills) == 0 {
-		w.sets.Members, w.skillKeys = append(w.sets.Members, unknown), append(w.skillKeys, features.NoSkill)
+		w.sets.Members = append(w.sets.Members, unknown)
+		w.skillKeys = append(w.skillKeys, features.NoSkill)
 	}
 	w.sets.Start = append(w.sets.Start, int32(len(w.sets.Members)))
 	return int32(len(w.sets.Start) - 2)

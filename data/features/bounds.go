@@ -14,8 +14,10 @@ const floorDays = 7
 
 // tally lets old successes fade slowly, and old failures quickly once the learner succeeds.
 func (t *Trace) tally(right bool) {
-	if t.Passes *= 0.9; right {
-		t.Passes, t.Fails = t.Passes+1, t.Fails/2
+	t.Passes *= 0.9
+	if right {
+		t.Passes++
+		t.Fails = t.Fails / 2
 	} else {
 		t.Fails++
 	}

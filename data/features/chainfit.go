@@ -32,7 +32,9 @@ func (c *Chain) chances() [5]*float64 {
 // Valid checks a chain that was read from a file.
 func (c *Chain) Valid() bool {
 	chances := c.chances()
-	return c.Guess > 0 && c.Slip > 0 && !slices.ContainsFunc(chances[:], func(p *float64) bool { return !(*p >= 0 && *p < 1) })
+	return c.Guess > 0 && c.Slip > 0 && !slices.ContainsFunc(chances[:], func(p *float64) bool {
+		return !(*p >= 0 && *p < 1)
+	})
 }
 
 // Fit returns the likeliest chain near the prior.
@@ -50,7 +52,8 @@ func (f ChainFit) Fit(spells []Spell) Chain {
 		before, moved := chain, 0.0
 		for i, p := range chain.chances() {
 			if pull := f.Pull + leastChance; *p > 0 {
-				*p = max(leastChance, min((*t.did.chances()[i]+pull**f.Prior.chances()[i])/(*t.could.chances()[i]+pull), 1-leastChance))
+				*p = max(leastChance, min((*t.did.chances()[i]+pull**f.Prior.chances()[i])/(*t.could.chances()[i]+pull),
+					1-leastChance))
 			}
 		}
 		// Otherwise a right answer would count against a learner.
@@ -77,7 +80,8 @@ func (t *chainTally) add(c *Chain, spell Spell) {
 	known, weight := c.Initial, spell.Learners
 	for _, outcome := range []byte(spell.Outcomes) {
 		given := c.Given(known, outcome == 1)
-		t.given, known = append(t.given, given), c.Next(given)
+		t.given = append(t.given, given)
+		known = c.Next(given)
 	}
 	for i, given := range slices.Backward(t.given) {
 		if i == len(t.given)-1 {
@@ -89,12 +93,17 @@ func (t *chainTally) add(c *Chain, spell Spell) {
 				forgot = (1 - known) * given * c.Forget / (1 - next)
 			}
 			known += forgot - learned
-			t.did.Learn, t.could.Learn = t.did.Learn+weight*learned, t.could.Learn+weight*(1-known)
-			t.did.Forget, t.could.Forget = t.did.Forget+weight*forgot, t.could.Forget+weight*known
+			t.did.Learn += weight * learned
+			t.could.Learn += weight * (1 - known)
+			t.did.Forget += weight * forgot
+			t.could.Forget += weight * known
 		}
 		right := float64(spell.Outcomes[i])
-		t.did.Guess, t.could.Guess = t.did.Guess+weight*(1-known)*right, t.could.Guess+weight*(1-known)
-		t.did.Slip, t.could.Slip = t.did.Slip+weight*known*(1-right), t.could.Slip+weight*known
+		t.did.Guess += weight * (1 - known) * right
+		t.could.Guess += weight * (1 - known)
+		t.did.Slip += weight * known * (1 - right)
+		t.could.Slip += weight * known
 	}
-	t.did.Initial, t.could.Initial = t.did.Initial+weight*known, t.could.Initial+weight
+	t.did.Initial += weight * known
+	t.could.Initial += weight
 }

@@ -37,7 +37,8 @@ func TestAChainIsRecoveredFromItsAnswers(t *testing.T) {
 }
 
 func TestAChainStaysUsableOnAnyAnswers(t *testing.T) {
-	for _, outcomes := range []string{"\x01", "\x00", "\x01\x01\x01\x01", "\x01\x01\x00\x00\x00", string(make([]byte, 5000)) + "\x01"} {
+	for _, outcomes := range []string{"\x01", "\x00", "\x01\x01\x01\x01", "\x01\x01\x00\x00\x00",
+		string(make([]byte, 5000)) + "\x01"} {
 		for _, forgets := range []bool{false, true} {
 			c := ChainFit{Forgets: forgets, Prior: UsualChain}.Fit([]Spell{{outcomes, 1000}})
 			if !c.Valid() || c.Right(1) < c.Right(0)-1e-12 {

@@ -32,13 +32,15 @@ func TestTheTabledSigmoidIsTheSigmoid(t *testing.T) {
 func TestThePapersFeaturesInMinutesAndInSteps(t *testing.T) {
 	for timed, want := range map[bool][Forgetting]float64{true: {30, 20, 2}, false: {2, 1, 2}} {
 		h := NewHistory(timed)
-		for _, q := range []Question{{Skills: []uint64{1}}, {Skills: []uint64{1}, Time: 5 * minute}, {Skills: []uint64{2}, Time: 15 * minute}} {
+		for _, q := range []Question{{Skills: []uint64{1}}, {Skills: []uint64{1}, Time: 5 * minute},
+			{Skills: []uint64{2}, Time: 15 * minute}} {
 			h.Record(&q, true)
 		}
 		got := describe(h, &Question{Skills: []uint64{1}, Time: 35 * minute})[:Forgetting]
 		for i := range got {
 			if got[i] != fixed(logScale*math.Log1p(want[i])) {
-				t.Errorf("timed %t: feature %d stands for %v, want %v", timed, i, math.Expm1(float64(got[i])*unit/logScale), want[i])
+				t.Errorf("timed %t: feature %d stands for %v, want %v", timed, i,
+					math.Expm1(float64(got[i])*unit/logScale), want[i])
 			}
 		}
 	}
@@ -55,13 +57,15 @@ func TestAnItemsEffectIsShrunkUntilItHasAnswers(t *testing.T) {
 		}
 		last = prior
 	}
-	if d.Look([]int32{0}, -1, &last); last != (Prior{}) {
+	d.Look([]int32{0}, -1, &last)
+	if last != (Prior{}) {
 		t.Errorf("an unknown item has %+v", last)
 	}
 }
 
 // practice has learners answer three skills by a rule, and visits each answer before it is recorded.
-func practice(seed uint64, chance func(row []int16) float64, visit func(h *History, q *Question, row []int16, right bool)) {
+func practice(seed uint64, chance func(row []int16) float64, visit func(h *History, q *Question, row []int16,
+	right bool)) {
 	rng := rand.New(rand.NewPCG(seed, 0))
 	for range 100 {
 		h, now := NewHistory(true), int64(0)
@@ -89,7 +93,8 @@ func TestTheExpectationRecoversForgettingAndItemEffects(t *testing.T) {
 		return sigmoid(2 + unit*(float64(row[PriorItem])-1.5*float64(row[SkillIdle])))
 	})
 	for i, term := range terms {
-		if want, set := map[int]float64{PriorItem: 1, SkillIdle: -1.5}[term.column]; set && !(math.Abs(m.Weights[i]-want) < 0.2) {
+		if want, set := map[int]float64{PriorItem: 1, SkillIdle: -1.5}[term.column]; set &&
+			!(math.Abs(m.Weights[i]-want) < 0.2) {
 			t.Errorf("column %d has weight %v, want %v", term.column, m.Weights[i], want)
 		}
 	}
@@ -104,15 +109,18 @@ func TestALearnersOwnRecordBoundsMastery(t *testing.T) {
 		return h
 	}
 	// With answers of one kind, the quantiles of the Beta distribution have a closed form.
-	for outcomes, want := range map[string][2]float64{"0000000": {0, 1 - math.Pow(0.01, 1.0/8)}, "0": {0, 0.9}, "": {0, 1}, "11": {math.Pow(0.01, 1/2.9), 1}} {
+	for outcomes, want := range map[string][2]float64{"0000000": {0, 1 - math.Pow(0.01, 1.0/8)}, "0": {0, 0.9},
+		"": {0, 1}, "11": {math.Pow(0.01, 1/2.9), 1}} {
 		h := after(outcomes)
-		if low, high := h.Bound(1, 0, 0), h.Bound(1, 0, 1); !(math.Abs(float64(low)-want[0])+math.Abs(float64(high)-want[1]) < 1e-5) || h.Bound(1, 0, 0.3) != 0.3 {
+		if low, high := h.Bound(1, 0, 0), h.Bound(1, 0,
+			1); !(math.Abs(float64(low)-want[0])+math.Abs(float64(high)-want[1]) < 1e-5) || h.Bound(1, 0, 0.3) != 0.3 {
 			t.Errorf("after %s mastery lies from %v to %v, want %v", outcomes, low, high, want)
 		}
 	}
 	recovered := after("000000011111111")
 	recovered.Timed = true
-	if now, later := recovered.Bound(1, 0, 0.1), recovered.Bound(1, 21*24*60*minute, 0.1); recovered.Bound(1, 0, 0.95) != 0.95 || !(now > 0.49) || later != now/2 {
+	if now, later := recovered.Bound(1, 0, 0.1), recovered.Bound(1, 21*24*60*minute,
+		0.1); recovered.Bound(1, 0, 0.95) != 0.95 || !(now > 0.49) || later != now/2 {
 		t.Errorf("after a recovery the floor is %v, and %v three weeks on", now, later)
 	}
 	for _, outcomes := range []string{"0", "1", "0000000", "111", "00011", "101010111"} {
@@ -121,7 +129,8 @@ func TestALearnersOwnRecordBoundsMastery(t *testing.T) {
 		stored := want
 		stored.Passes, stored.Fails = 0, 0
 		h.Skills[1] = stored
-		if h.Recount(); !(math.Abs(float64(h.Skills[1].Passes-want.Passes))+math.Abs(float64(h.Skills[1].Fails-want.Fails)) < 0.2) {
+		h.Recount()
+		if !(math.Abs(float64(h.Skills[1].Passes-want.Passes))+math.Abs(float64(h.Skills[1].Fails-want.Fails)) < 0.2) {
 			t.Errorf("%s is recounted as %+v, and was %+v", outcomes, h.Skills[1], want)
 		}
 	}

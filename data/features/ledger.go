@@ -120,7 +120,9 @@ func (v *Visit) visit(time int64, step int32, right bool) {
 func (t *Trace) count() {
 	t.tally(t.Right)
 	if t.Right {
-		t.Rights, t.Streak, t.LastRight = t.Rights+1, t.Streak+1, t.Visit
+		t.Rights++
+		t.Streak++
+		t.LastRight = t.Visit
 	} else {
 		t.Streak = 0
 	}

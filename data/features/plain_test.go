@@ -98,7 +98,8 @@ func eight(list []surprise) (f [8]float64) {
 		}
 		return sum
 	}
-	sign, miss := func(s surprise) float64 { return 2*s.outcome - 1 }, func(s surprise) float64 { return s.outcome - s.expected }
+	sign := func(s surprise) float64 { return 2*s.outcome - 1 }
+	miss := func(s surprise) float64 { return s.outcome - s.expected }
 	rights := 0.0
 	for _, s := range list {
 		rights += s.outcome
@@ -117,9 +118,11 @@ func (p plain) skillFeatures(skill uint64, q Question, list []surprise) (f [All]
 		return f
 	}
 	last, streak := earlier[len(earlier)-1], 0.0
-	f[RepeatGap], f[Repeats], f[SkillSteps] = p.gap(last, q), quarterLog(float64(len(earlier))), quarterLog(float64(len(p.answers)-1-last.step))
+	f[RepeatGap], f[Repeats], f[SkillSteps] = p.gap(last, q), quarterLog(float64(len(earlier))), quarterLog(
+		float64(len(p.answers)-1-last.step))
 	for _, a := range earlier {
-		if streak = one(a.right) * (streak + 1); a.right {
+		streak = one(a.right) * (streak + 1)
+		if a.right {
 			f[SkillSolved], f[SkillIdle] = 1, p.gap(a, q)
 		}
 	}
@@ -144,11 +147,14 @@ func (p plain) describe(q Question, x Expectation) (f [All]float64) {
 	f[OpeningAbility] = ability(openings)
 	if earlier := p.onItem(q); len(earlier) > 0 {
 		last := earlier[len(earlier)-1]
-		f[ItemGap], f[ItemRepeats], f[ItemLast], f[ItemAgain] = p.gap(last, q), 2*quarterLog(float64(len(earlier))), 2*one(last.right)-1, one(last.step == len(p.answers)-1)
+		f[ItemGap], f[ItemRepeats], f[ItemLast], f[ItemAgain] = p.gap(last, q), 2*quarterLog(float64(len(earlier))),
+			2*one(last.right)-1, one(last.step == len(p.answers)-1)
 	}
-	f[PriorSkill], f[PriorItem], f[PriorContext], f[ItemSupport] = q.Prior.Skill, q.Prior.Item, q.Prior.InContext[p.context(q)], q.Prior.Support
+	f[PriorSkill], f[PriorItem], f[PriorContext], f[ItemSupport] = q.Prior.Skill, q.Prior.Item,
+		q.Prior.InContext[p.context(q)], q.Prior.Support
 	f[Expected] = x.Bias
-	for i, column := range []int{PriorSkill, SkillAbility, SkillRights, SkillWrongs, SkillFast, SkillSlow, OverallAbility, OverallRights, OverallWrongs,
+	for i, column := range []int{PriorSkill, SkillAbility, SkillRights, SkillWrongs, SkillFast, SkillSlow,
+		OverallAbility, OverallRights, OverallWrongs,
 		OverallFast, OverallSlow, SkillIdle, SkillSolved, PriorItem, PriorContext} {
 		f[Expected] += x.Weights[i] * f[column]
 	}
@@ -166,14 +172,18 @@ func TestAllFeaturesMatchAPlainRestatement(t *testing.T) {
 		h, p, now := NewHistory(seed%2 == 0), plain{timed: seed%2 == 0}, int64(0)
 		for step := range 45 {
 			now += int64(rng.IntN(3)) * int64(math.Exp(20*rng.Float64()))
-			q := Question{Skills: [][]uint64{{1}, {2}, {3}, {1, 2}, {4, 1, 5}, {NoSkill}}[rng.IntN(6)], Item: rng.Uint64N(8), HasItem: rng.IntN(8) > 0, Time: now,
-				Prior: Prior{rng.NormFloat64(), rng.NormFloat64(), [contexts]float64{rng.Float64(), -rng.Float64(), rng.Float64(), -rng.Float64()}, rng.Float64()}}
+			q := Question{Skills: [][]uint64{{1}, {2}, {3}, {1, 2}, {4, 1, 5}, {NoSkill}}[rng.IntN(6)],
+				Item: rng.Uint64N(8), HasItem: rng.IntN(8) > 0, Time: now,
+				Prior: Prior{rng.NormFloat64(), rng.NormFloat64(), [contexts]float64{rng.Float64(), -rng.Float64(),
+					rng.Float64(), -rng.Float64()}, rng.Float64()}}
 			row := describe(h, &q)
 			x.Expect(row)
 			for column, want := range p.describe(q, x) {
 				// Rounding moves a feature by half a unit, and the expectation by its terms' halves too.
-				if miss := math.Abs(float64(row[column]) - want/unit); !(miss <= 0.501 || column == Expected && miss < 1.5) {
-					t.Fatalf("seed %d, step %d: feature %d is %v, want %v", seed, step, column, float64(row[column])*unit, want)
+				if miss := math.Abs(float64(row[column]) - want/unit); !(miss <= 0.501 ||
+					column == Expected && miss < 1.5) {
+					t.Fatalf("seed %d, step %d: feature %d is %v, want %v", seed, step, column,
+						float64(row[column])*unit, want)
 				}
 				varied[column] = varied[column] || row[column] != 0
 			}

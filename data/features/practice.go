@@ -58,7 +58,8 @@ type Practice struct {
 
 func (l *Ledger) standing() standing {
 	o := &l.Overall
-	return standing{float32(o.Ability), float32(l.Openings.Ability), float32(2 * o.Surprise[0]), float32(4 * o.Surprise[1])}
+	return standing{float32(o.Ability), float32(l.Openings.Ability), float32(2 * o.Surprise[0]),
+		float32(4 * o.Surprise[1])}
 }
 
 // CurveColumns lists those of a curve's columns that are of these kinds.
@@ -95,20 +96,27 @@ func (l *Ledger) practise(q *Question) {
 func (p *Practice) age(days float64, right bool) {
 	const hours = 24
 	if right {
-		p.Survived, p.Longest = p.Survived+p.Gap, max(p.Longest, p.Gap)
+		p.Survived += p.Gap
+		p.Longest = max(p.Longest, p.Gap)
 	} else {
 		p.Survived *= 0.7
 	}
-	p.Last[Survived], p.Last[Longest] = fixed(logScale*math.Sqrt(float64(p.Survived))), fixed(logScale*float64(p.Longest))
-	p.Span, p.Spacing, p.Gap = p.Span+float32(days), p.Spacing+p.Gap, float32(math.Log(1+hours*days))
-	p.Last[Span], p.Last[Spacing] = fixed(logScale*math.Log(1+hours*float64(p.Span))), fixed(logScale*math.Sqrt(float64(p.Spacing)))
+	p.Last[Survived], p.Last[Longest] = fixed(logScale*math.Sqrt(float64(p.Survived))), fixed(
+		logScale*float64(p.Longest))
+	p.Span += float32(days)
+	p.Spacing += p.Gap
+	p.Gap = float32(math.Log(1 + hours*days))
+	p.Last[Span], p.Last[Spacing] = fixed(logScale*math.Log(1+hours*float64(p.Span))), fixed(
+		logScale*math.Sqrt(float64(p.Spacing)))
 	for i, horizon := range horizons {
 		kept := float32(1 / (1 + days/horizon))
-		if p.Tried[i]++; right {
+		p.Tried[i]++
+		if right {
 			p.Passed[i]++
 		}
 		p.Tried[i], p.Passed[i] = kept*p.Tried[i], kept*p.Passed[i]
-		p.Last[Tried+i], p.Last[Passed+i] = fixed(logScale*math.Sqrt(float64(p.Tried[i]))), fixed(logScale*math.Sqrt(float64(p.Passed[i])))
+		p.Last[Tried+i], p.Last[Passed+i] = fixed(logScale*math.Sqrt(float64(p.Tried[i]))), fixed(
+			logScale*math.Sqrt(float64(p.Passed[i])))
 	}
 }
 

@@ -44,7 +44,8 @@ func (u *Undo) Apply(h *History) {
 func restore[T comparable](values map[uint64]T, earlier []keyed[T]) {
 	var unmet T
 	for _, was := range slices.Backward(earlier) {
-		if values[was.Key] = was.Value; was.Value == unmet {
+		values[was.Key] = was.Value
+		if was.Value == unmet {
 			delete(values, was.Key)
 		}
 	}

@@ -39,7 +39,8 @@ func Write(ctx context.Context, folder string, log *data.Log, splits []data.Spli
 	v, configs := newVocabulary(log), map[string]any{}
 	for _, split := range splits {
 		name := fmt.Sprint("fold", max(split.By.Fold, 1))
-		if configs[filepath.Base(folder)+"_"+name], err = v.writeSplit(ctx, filepath.Join(folder, name), split); err != nil {
+		if configs[filepath.Base(folder)+"_"+name], err = v.writeSplit(ctx, filepath.Join(folder, name),
+			split); err != nil {
 			return err
 		}
 	}
@@ -84,7 +85,9 @@ func newVocabulary(log *data.Log) *vocabulary {
 		if len(numbers) > 1 {
 			joint = further(strings.Join(log.Set(set), "~~"))
 		}
-		v.joint, v.apart, v.mostConcepts = append(v.joint, joint), append(v.apart, strings.Join(numbers, "_")), max(v.mostConcepts, len(numbers))
+		v.joint = append(v.joint, joint)
+		v.apart = append(v.apart, strings.Join(numbers, "_"))
+		v.mostConcepts = max(v.mostConcepts, len(numbers))
 	}
 	if slices.Contains(log.Item, data.None) {
 		v.questions = append(slices.Clip(log.Items), "")
@@ -106,11 +109,15 @@ func (v *vocabulary) writeSplit(ctx context.Context, folder string, split data.S
 		return nil, err
 	}
 	ids := map[string]any{"concepts": numbered(v.concepts), "max_concepts": v.mostConcepts}
-	config := map[string]any{"dpath": folder, "num_c": len(v.concepts), "num_q": len(v.questions), "input_type": []string{"concepts"},
-		"max_concepts": v.mostConcepts, "min_seq_len": 2, "maxlen": window, "emb_path": "", "folds": []int{validFold, trainFold}}
+	config := map[string]any{"dpath": folder, "num_c": len(v.concepts), "num_q": len(v.questions),
+		"input_type":   []string{"concepts"},
+		"max_concepts": v.mostConcepts, "min_seq_len": 2, "maxlen": window, "emb_path": "",
+		"folds": []int{validFold, trainFold}}
 	levels := map[string][]string{"": v.joint}
 	if v.Item != nil {
-		ids["questions"], config["input_type"], levels["_quelevel"] = numbered(v.questions), []string{"questions", "concepts"}, v.apart
+		ids["questions"] = numbered(v.questions)
+		config["input_type"] = []string{"questions", "concepts"}
+		levels["_quelevel"] = v.apart
 	}
 	for suffix, concepts := range levels {
 		for _, f := range files {

@@ -55,13 +55,15 @@ func (f file) sequences(log *data.Log, split data.Split) (all []sequence) {
 		} else if split.Past != nil {
 			end = start + split.Past.Length(learner)
 		}
-		if s.end = end; f.stride == 0 {
+		s.end = end
+		if f.stride == 0 {
 			all = append(all, s)
 			continue
 		}
 		for ; s.first < end; s.from += f.stride {
 			// pyKT predicts nothing of a window's first step.
-			if s.end = min(s.from+window, end); s.end > max(s.first, s.from+1) {
+			s.end = min(s.from+window, end)
+			if s.end > max(s.first, s.from+1) {
 				all = append(all, s)
 			}
 			s.first = max(s.first, s.end)
@@ -79,7 +81,9 @@ type list struct {
 func (v *vocabulary) lists(f file, concepts []string) (lists []list) {
 	number := func(name string, wanted bool, of func(s sequence, row int) int64) {
 		if wanted {
-			lists = append(lists, list{name, func(text []byte, s sequence, row int) []byte { return strconv.AppendInt(text, of(s, row), 10) }})
+			lists = append(lists, list{name, func(text []byte, s sequence, row int) []byte {
+				return strconv.AppendInt(text, of(s, row), 10)
+			}})
 		}
 	}
 	number("questions", v.Item != nil, func(_ sequence, row int) int64 {
@@ -88,7 +92,9 @@ func (v *vocabulary) lists(f file, concepts []string) (lists []list) {
 		}
 		return int64(v.Item[row])
 	})
-	lists = append(lists, list{"concepts", func(text []byte, _ sequence, row int) []byte { return append(text, concepts[v.SkillSet[row]+1]...) }})
+	lists = append(lists, list{"concepts", func(text []byte, _ sequence, row int) []byte {
+		return append(text, concepts[v.SkillSet[row]+1]...)
+	}})
 	number("responses", true, func(_ sequence, row int) int64 { return int64(v.Outcome[row]) })
 	number("timestamps", v.Time != nil, func(_ sequence, row int) int64 { return v.Time[row] })
 	number("selectmasks", f.stride > 0, func(s sequence, row int) int64 {

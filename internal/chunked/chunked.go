@@ -42,7 +42,8 @@ func (l *List[T]) Get(i int32, absent T) T {
 // wait for the heap to double.
 func (l *List[T]) Release() {
 	large := l.length > 1<<22
-	if *l = (List[T]{}); large {
+	*l = (List[T]{})
+	if large {
 		debug.FreeOSMemory()
 	}
 }

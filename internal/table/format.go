@@ -33,7 +33,8 @@ func (e Encoding) Keeps(text string) bool {
 	return utf8.ValidString(text)
 }
 
-var encodings = map[string]Encoding{".tsv": TSV, ".tab": TSV, ".jsonl": JSONLines, ".ndjson": JSONLines, ".json": JSONLines, ".parquet": Parquet, ".pq": Parquet}
+var encodings = map[string]Encoding{".tsv": TSV, ".tab": TSV, ".jsonl": JSONLines, ".ndjson": JSONLines,
+	".json": JSONLines, ".parquet": Parquet, ".pq": Parquet}
 
 // unwritten lists endings that promise a kind of file that no Encoding makes.
 var unwritten = []string{".xlsx", ".xls", ".ods", ".feather", ".arrow", ".pkl", ".zip", ".bz2", ".xz", ".zst"}
@@ -42,7 +43,8 @@ var unwritten = []string{".xlsx", ".xls", ".ods", ".feather", ".arrow", ".pkl", 
 func FormatOf(path string) (Format, error) {
 	name, gzipped := strings.CutSuffix(strings.ToLower(path), ".gz")
 	if ending := filepath.Ext(name); slices.Contains(unwritten, ending) {
-		return Format{}, fmt.Errorf("cannot write %s as %s: end its name in .csv, .tsv, .jsonl or .parquet, with .gz to compress it", path, ending)
+		return Format{}, fmt.Errorf("cannot write %s as %s: end its name in .csv, .tsv, .jsonl or .parquet, with "+
+			".gz to compress it", path, ending)
 	}
 	return Format{encodings[filepath.Ext(name)], gzipped}, nil
 }

@@ -23,16 +23,20 @@ func (t Table) writeParquet(ctx context.Context, w io.Writer) error {
 		kind := [...]struct {
 			value  any
 			option string
-		}{Text: {"", ",dict"}, Int: {int64(0), ""}, Float: {0.0, ""}, Probability: {float32(0), ""}, Time: {int64(0), ",timestamp(millisecond)"}}[column.Type]
+		}{Text: {"", ",dict"}, Int: {int64(0), ""}, Float: {0.0, ""}, Probability: {float32(0), ""},
+			Time: {int64(0), ",timestamp(millisecond)"}}[column.Type]
 		tag := fmt.Sprintf(`parquet:"%s,optional%s"`, column.Name, kind.option)
-		fields = append(fields, reflect.StructField{Name: fmt.Sprint("Column", i), Type: reflect.TypeOf(kind.value), Tag: reflect.StructTag(tag)})
+		fields = append(fields, reflect.StructField{Name: fmt.Sprint("Column", i), Type: reflect.TypeOf(kind.value),
+			Tag: reflect.StructTag(tag)})
 	}
 	schema := parquet.NewSchema("table", parquet.SchemaOf(reflect.New(reflect.StructOf(fields)).Interface()))
-	writer := parquet.NewWriter(w, schema, parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(rowsPerGroup))
-	err := fillAll(ctx, t, func() *parquetRows { return &parquetRows{width: len(t.Columns)} }, func(rows *parquetRows) error {
-		_, err := writer.WriteRows(slices.Collect(slices.Chunk(rows.cells, rows.width)))
-		return err
-	})
+	writer := parquet.NewWriter(w, schema, parquet.Compression(&parquet.Snappy),
+		parquet.MaxRowsPerRowGroup(rowsPerGroup))
+	err := fillAll(ctx, t, func() *parquetRows { return &parquetRows{width: len(t.Columns)} },
+		func(rows *parquetRows) error {
+			_, err := writer.WriteRows(slices.Collect(slices.Chunk(rows.cells, rows.width)))
+			return err
+		})
 	return cmp.Or(err, writer.Close())
 }
 

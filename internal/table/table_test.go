@@ -31,7 +31,8 @@ func written(t *testing.T, encoding Encoding, texts ...string) *bytes.Buffer {
 
 func TestFormulasStayText(t *testing.T) {
 	for text, want := range map[string]string{
-		"=1+1": "'=1+1", "+a": "'+a", "-a": "'-a", "@a": "'@a", " =a": "' =a", "\t=a": "\"'\t=a\"", "-1+1": "'-1+1", "-": "'-",
+		"=1+1": "'=1+1", "+a": "'+a", "-a": "'-a", "@a": "'@a", " =a": "' =a", "\t=a": "\"'\t=a\"",
+		"-1+1": "'-1+1", "-": "'-",
 		"a;=b": `"a;=b"`, `a"b`: `"a""b"`, "-12": "-12", "a=b": "a=b", "é": "é", "": "",
 	} {
 		if got := written(t, CSV, text).String(); got != "id,n,none\n"+want+",0,\n" {
@@ -54,11 +55,13 @@ func TestAnyTextReadsBackInOrder(t *testing.T) {
 	}
 	lines := strings.Split(written(t, JSONLines, texts...).String(), "\n")
 	for i, text := range texts {
-		if cell := records[i+1][0]; cell != text && cell != "'"+text || strings.HasPrefix(strings.TrimSpace(cell), "=") {
+		if cell := records[i+1][0]; cell != text && cell != "'"+text ||
+			strings.HasPrefix(strings.TrimSpace(cell), "=") {
 			t.Fatalf("%q became the cell %q", text, cell)
 		}
 		var row map[string]any
-		if err := json.Unmarshal([]byte(lines[i]), &row); err != nil || row["id"] != text || row["n"] != float64(i) || row["none"] != nil {
+		if err := json.Unmarshal([]byte(lines[i]), &row); err != nil || row["id"] != text || row["n"] != float64(i) ||
+			row["none"] != nil {
 			t.Fatalf("%q became the line %s (%v)", text, lines[i], err)
 		}
 	}
@@ -86,19 +89,22 @@ func TestParquetKeepsTypesOrderAndEmptyCells(t *testing.T) {
 		X     float64   `parquet:"x"`
 		P     float32   `parquet:"p"`
 	}
-	want := []row{{"=007", new(int64(0)), time.UnixMilli(1700000000123).UTC(), 0.1, 0.3}, {"", nil, time.UnixMilli(0).UTC(), 0, 0}}
+	want := []row{{"=007", new(int64(0)), time.UnixMilli(1700000000123).UTC(), 0.1, 0.3},
+		{"", nil, time.UnixMilli(0).UTC(), 0, 0}}
 	var out bytes.Buffer
-	err := Table{[]Column{{"id", Text}, {"count", Int}, {"at", Time}, {"x", Float}, {"p", Probability}}, len(want), func(block int, rows Rows) {
-		r := want[block]
-		if rows.Text(r.ID); r.Count == nil {
-			rows.Empty()
-		} else {
-			rows.Int(*r.Count)
-		}
-		rows.Time(r.At)
-		rows.Float(r.X)
-		rows.Probability(r.P)
-	}}.Write(t.Context(), &out, Format{Encoding: Parquet})
+	err := Table{[]Column{{"id", Text}, {"count", Int}, {"at", Time}, {"x", Float}, {"p", Probability}}, len(want),
+		func(block int, rows Rows) {
+			r := want[block]
+			rows.Text(r.ID)
+			if r.Count == nil {
+				rows.Empty()
+			} else {
+				rows.Int(*r.Count)
+			}
+			rows.Time(r.At)
+			rows.Float(r.X)
+			rows.Probability(r.P)
+		}}.Write(t.Context(), &out, Format{Encoding: Parquet})
 	got, readErr := parquet.Read[row](bytes.NewReader(out.Bytes()), int64(out.Len()))
 	if err != nil || readErr != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v (%v, %v)", got, err, readErr)

@@ -51,13 +51,15 @@ type textRows struct {
 func (r *textRows) begin() { r.text = append(r.text, r.leads[r.column]...) }
 
 func (r *textRows) end() {
-	if r.column++; r.column < len(r.leads) {
+	r.column++
+	if r.column < len(r.leads) {
 		return
 	}
 	if r.json {
 		r.text = append(r.text, '}')
 	}
-	r.column, r.text = 0, append(r.text, '\n')
+	r.column = 0
+	r.text = append(r.text, '\n')
 }
 
 // Text adds a user's text, in a form that no spreadsheet runs as a formula.
@@ -108,7 +110,8 @@ func (r *textRows) Empty() {
 func isPlain(text string) bool {
 	for i := range len(text) {
 		switch c := text[i]; {
-		case '0' <= c && c <= '9', 'a' <= c && c <= 'z', 'A' <= c && c <= 'Z', c == '_', c == '.', c == ':', c == '-' && i > 0:
+		case '0' <= c && c <= '9', 'a' <= c && c <= 'z', 'A' <= c && c <= 'Z', c == '_', c == '.', c == ':',
+			c == '-' && i > 0:
 		default:
 			return false
 		}
@@ -129,7 +132,8 @@ func csvCell(text string) string {
 
 // couldBeFormula is false of a negative number, and of a list of whole numbers.
 func couldBeFormula(text string) bool {
-	if digits, negative := strings.CutPrefix(text, "-"); negative && digits != "" && strings.Trim(strings.ReplaceAll(digits, ",-", ","), "0123456789,") == "" {
+	if digits, negative := strings.CutPrefix(text, "-"); negative && digits != "" &&
+		strings.Trim(strings.ReplaceAll(digits, ",-", ","), "0123456789,") == "" {
 		return false
 	}
 	return strings.IndexAny(text, "\t\r\n") == 0 || strings.IndexAny(strings.TrimSpace(text), "=+-@＝＋－＠") == 0

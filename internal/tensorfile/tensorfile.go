@@ -77,7 +77,8 @@ func (f Format) Write(path string, c Contents) error {
 		tensors[name] = view
 	}
 	for name, blob := range c.Blobs {
-		tensors[name], _ = safetensors.NewTensorView(safetensors.U8, []uint64{uint64(len(*blob))}, *blob) // any bytes fit that shape
+		// any bytes fit that shape
+		tensors[name], _ = safetensors.NewTensorView(safetensors.U8, []uint64{uint64(len(*blob))}, *blob)
 	}
 	metadata[checksumKey] = checksum(metadata, tensors)
 	return atomicfile.Stream(path, func(w io.Writer) error {
@@ -130,7 +131,8 @@ func (f Format) Read(path string) (*File, error) {
 	case err != nil || file.metadata[kindKey] != f.Kind:
 		return nil, fmt.Errorf("%s is not a %s", path, f.Kind)
 	case file.Version > f.Version:
-		return nil, fmt.Errorf("%s has format version %d and this program reads up to %d: upgrade cldkt-gpu", path, file.Version, f.Version)
+		return nil, fmt.Errorf("%s has format version %d and this program reads up to %d: upgrade cldkt-gpu", path,
+			file.Version, f.Version)
 	case file.metadata[checksumKey] != checksum(file.metadata, file.tensors):
 		return nil, fmt.Errorf("%s is damaged: its checksum does not match", path)
 	}
@@ -160,7 +162,9 @@ func (f *File) Record(key string) json.RawMessage { return json.RawMessage(f.met
 
 // Keys lists the records.
 func (f *File) Keys() []string {
-	return slices.DeleteFunc(slices.Collect(maps.Keys(f.metadata)), func(key string) bool { return key == kindKey || key == versionKey || key == checksumKey })
+	return slices.DeleteFunc(slices.Collect(maps.Keys(f.metadata)), func(key string) bool {
+		return key == kindKey || key == versionKey || key == checksumKey
+	})
 }
 
 // Fill sets all that the contents point at. A matrix must have the shape that it has there, and a blob

@@ -19,7 +19,8 @@ var (
 func write(t *testing.T, note string) (path string, content []byte) {
 	t.Helper()
 	path = filepath.Join(t.TempDir(), "file")
-	err := sample.Write(path, Contents{Records: map[string]any{"note": note}, Matrices: map[string]Matrix{"a": {2, 3, values}, "b": {1, 1, values[:1]}, "empty": {0, 3, nil}}})
+	err := sample.Write(path, Contents{Records: map[string]any{"note": note},
+		Matrices: map[string]Matrix{"a": {2, 3, values}, "b": {1, 1, values[:1]}, "empty": {0, 3, nil}}})
 	if err == nil {
 		content, err = os.ReadFile(path)
 	}
@@ -35,7 +36,8 @@ func read(t *testing.T, f Format, path, note string) error {
 	file, err := f.Read(path)
 	got, gotNote := make([]float32, 6), ""
 	if err == nil {
-		err = file.Fill(Contents{Records: map[string]any{"note": &gotNote}, Matrices: map[string]Matrix{"a": {2, 3, got}}})
+		err = file.Fill(Contents{Records: map[string]any{"note": &gotNote},
+			Matrices: map[string]Matrix{"a": {2, 3, got}}})
 	}
 	if err == nil && (!slices.Equal(got, values) || gotNote != note) {
 		t.Errorf("read %v and %q", got, gotNote)
@@ -65,8 +67,10 @@ func TestFilesFollowTheSpecification(t *testing.T) {
 		if err := json.Unmarshal(text, &header); err != nil {
 			t.Fatal(err)
 		}
-		if header.A != (tensor{"F32", [2]int{2, 3}, [2]int{0, 24}}) || header.B.Offsets != [2]int{24, 28} || len(buffer) != 28 ||
-			header.Metadata["format_version"] != "2" || math.Float32frombits(binary.LittleEndian.Uint32(buffer[4:])) != values[1] {
+		if header.A != (tensor{"F32", [2]int{2, 3}, [2]int{0, 24}}) || header.B.Offsets != [2]int{24, 28} ||
+			len(buffer) != 28 ||
+			header.Metadata["format_version"] != "2" ||
+			math.Float32frombits(binary.LittleEndian.Uint32(buffer[4:])) != values[1] {
 			t.Errorf("got %+v over % x", header, buffer)
 		}
 		if err := read(t, sample, path, note); err != nil {
@@ -100,7 +104,8 @@ func TestKindsAndVersions(t *testing.T) {
 	if err := read(t, Format{"sample", 3}, path, ""); err != nil {
 		t.Errorf("a later program cannot read it: %v", err)
 	}
-	for f, want := range map[Format]string{{"sample", 1}: "version 2 and this program reads up to 1", {"model", 2}: "is not a model"} {
+	for f, want := range map[Format]string{{"sample", 1}: "version 2 and this program reads up to 1",
+		{"model", 2}: "is not a model"} {
 		if err := read(t, f, path, ""); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v: got %v, want %q", f, err, want)
 		}

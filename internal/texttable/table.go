@@ -21,7 +21,8 @@ type Table struct {
 func (t *Table) Add(cells ...string) { t.Rows = append(t.Rows, cells) }
 
 // Formats holds the ways to write a table, by name.
-var Formats = map[string]func(Table) string{"text": Table.Text, "markdown": Table.Markdown, "latex": Table.LaTeX, "csv": Table.CSV}
+var Formats = map[string]func(Table) string{"text": Table.Text, "markdown": Table.Markdown, "latex": Table.LaTeX,
+	"csv": Table.CSV}
 
 // FormatNames lists Formats for a message.
 func FormatNames() string { return strings.Join(slices.Sorted(maps.Keys(Formats)), ", ") }

@@ -3,7 +3,8 @@ package texttable
 import "testing"
 
 func TestFormats(t *testing.T) {
-	table := Table{Header: []string{"model", "95%"}, Rows: [][]string{{"a_b|c", "1 ± 2, or so"}}, Notes: []string{"A & B."}}
+	table := Table{Header: []string{"model", "95%"}, Rows: [][]string{{"a_b|c", "1 ± 2, or so"}},
+		Notes: []string{"A & B."}}
 	for format, want := range map[string]string{
 		"text":     "model  95%\na_b|c  1 ± 2, or so\nA & B.\n",
 		"markdown": "| model | 95% |\n|---|---|\n| a_b\\|c | 1 ± 2, or so |\n\nA & B.\n",

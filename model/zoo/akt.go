@@ -8,7 +8,8 @@ import (
 )
 
 func init() {
-	model.Register(model.Definition{Name: "akt", About: "monotonic attention with Rasch embeddings (Ghosh et al. 2020)", Defaults: aktDefaults, Forward: akt})
+	model.Register(model.Definition{Name: "akt", About: "monotonic attention with Rasch embeddings (Ghosh et al. 2020)",
+		Defaults: aktDefaults, Forward: akt})
 }
 
 func aktDefaults(size model.Size) model.Config {
@@ -41,7 +42,9 @@ func rasch(n *model.Net) (question, answer *ops.Node) {
 func aktBlock(n *model.Net, name string, before bool, x, values *ops.Node) *ops.Node {
 	heads := heads(n)
 	// The heads start with memories of different lengths.
-	decay := n.Bias(name+".decay", heads, func(_ *rand.Rand, head int) float32 { return -1 - float32(head)*4/float32(heads) })
+	decay := n.Bias(name+".decay", heads, func(_ *rand.Rand, head int) float32 {
+		return -1 - float32(head)*4/float32(heads)
+	})
 	key := n.Dense(name+".key", n.Dim, ops.Identity, x)
 	return attend(n, name, ops.Attention{Heads: heads, Decay: decay, Before: before}, x, key, key, values)
 }

@@ -33,7 +33,8 @@ func read(c sim.Class, columns map[string]string) *data.Log {
 
 func trainOn(t *testing.T, name string, log *data.Log, settings map[string]float64) *train.Result {
 	config := must(model.Configure(name, model.SizeOf(log), must(model.Lookup(name)).Among(settings)))
-	return must(train.Run(t.Context(), train.Job{Log: log, Split: must(log.FoldSplit(1, 1)), Config: config, Backend: cpu.New(1)}))
+	return must(train.Run(t.Context(), train.Job{Log: log, Split: must(log.FoldSplit(1, 1)), Config: config,
+		Backend: cpu.New(1)}))
 }
 
 func TestBaselinesLearnFromHistory(t *testing.T) {
@@ -41,12 +42,16 @@ func TestBaselinesLearnFromHistory(t *testing.T) {
 		for items, dim := range map[string]float64{"item_id": 16, "none": 9} {
 			t.Run(name+"/"+items, func(t *testing.T) {
 				log := read(class, map[string]string{"item": items})
-				result := trainOn(t, name, log, map[string]float64{"dim": dim, "window": 25, "batch": 8, "rate": 0.01, "epochs": 8})
+				result := trainOn(t, name, log, map[string]float64{"dim": dim, "window": 25, "batch": 8, "rate": 0.01,
+					"epochs": 8})
 				// Only a history shows who is strong, so the same question is rated higher after right answers.
 				strong, weak := *log, *log
-				strong.Outcome, weak.Outcome = slices.Repeat([]data.Outcome{data.Right}, log.Len()), make([]data.Outcome, log.Len())
-				high, low := must(result.Trained.Score(cpu.New(1), &strong, log.Everyone())), must(result.Trained.Score(cpu.New(1), &weak, log.Everyone()))
-				if apart := metrics.AUC(slices.Concat(high, low), slices.Concat(strong.Outcome, weak.Outcome)); !(result.Test.AUC > 0.6 && apart > 0.8) {
+				strong.Outcome = slices.Repeat([]data.Outcome{data.Right}, log.Len())
+				weak.Outcome = make([]data.Outcome, log.Len())
+				high := must(result.Trained.Score(cpu.New(1), &strong, log.Everyone()))
+				low := must(result.Trained.Score(cpu.New(1), &weak, log.Everyone()))
+				if apart := metrics.AUC(slices.Concat(high, low),
+					slices.Concat(strong.Outcome, weak.Outcome)); !(result.Test.AUC > 0.6 && apart > 0.8) {
 					t.Errorf("the test AUC is %v, and that between strong and weak learners %v", result.Test.AUC, apart)
 				}
 			})
@@ -75,7 +80,8 @@ func TestBKTFindsTheTruthOfItsOwnKindOfLearner(t *testing.T) {
 	lasting.First, lasting.Learners, lasting.Answers = lasting.Learners, 100, 12
 	later, squares := read(lasting, nil), 0.0
 	for learner := range lasting.Learners {
-		miss := float64(m.Replay(later, learner).Mastery(time.Time{}, "s2")[0]) - lasting.Truth(lasting.First+learner)(2, 0)
+		miss := float64(m.Replay(later, learner).Mastery(time.Time{}, "s2")[0]) -
+			lasting.Truth(lasting.First+learner)(2, 0)
 		squares += miss * miss / float64(lasting.Learners)
 	}
 	if !(math.Sqrt(squares) < 0.025) || m.Timed() {

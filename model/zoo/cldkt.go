@@ -20,7 +20,8 @@ func init() {
 }
 
 func (m cldkt) register(name, about string) {
-	model.Register(model.Definition{Name: name, About: about, Features: m.features(), Defaults: memoryDefaults, Forward: m.forward})
+	model.Register(model.Definition{Name: name, About: about, Features: m.features(), Defaults: memoryDefaults,
+		Forward: m.forward})
 }
 
 func memoryDefaults(size model.Size) model.Config {

@@ -13,12 +13,15 @@ import (
 const plusName = "cldkt-plus"
 
 func init() {
-	model.Register(model.Definition{Name: plusName, About: "cldkt with items, forgetting before the read, and forgetting curves",
+	model.Register(model.Definition{Name: plusName,
+		About:    "cldkt with items, forgetting before the read, and forgetting curves",
 		Features: features.All, Stages: []encode.StageKind{encode.Difficulties, encode.Ranges, encode.Expectation},
 		Settings: []model.Setting{
-			{Name: "tilt", Usage: "how far items learn faster than the rate, and the memory slower; 0 for neither", Max: 2},
+			{Name: "tilt", Usage: "how far items learn faster than the rate, and the memory slower; 0 for neither",
+				Max: 2},
 		},
-		Defaults: plusDefaults, Forward: cldkt{forgetting: true, resNet: true, lstm: true, plus: true}.forward, Curve: forgettingCurve})
+		Defaults: plusDefaults, Forward: cldkt{forgetting: true, resNet: true, lstm: true, plus: true}.forward,
+		Curve: forgettingCurve})
 }
 
 // From richLog answers on, there is more to learn than short windows and a tilt leave room for. From largeLog on,
@@ -27,7 +30,8 @@ const richLog, largeLog = 800_000, 2_000_000
 
 // plusDefaults gives a small log small batches and more epochs, so that it still gets enough steps.
 func plusDefaults(size model.Size) model.Config {
-	c := model.Config{Dim: 32, Slots: 4, Window: 50, Dropout: 0.05, Rate: 0.006, Decay: 0.07, Average: 0.5, Patience: 2, Gain: 0.0002,
+	c := model.Config{Dim: 32, Slots: 4, Window: 50, Dropout: 0.05, Rate: 0.006, Decay: 0.07, Average: 0.5, Patience: 2,
+		Gain:    0.0002,
 		Members: 2, Refit: model.RefitOnward, Seed: 1, Own: map[string]float64{"tilt": 1}}
 	steps := 320
 	if size.Answers >= 50_000 { // validation is then steady enough to believe
@@ -74,7 +78,8 @@ func withItem(n *model.Net, k, v *ops.Node) (*ops.Node, *ops.Node) {
 		// training learners are memorised in a few epochs.
 		support := n.Features(features.ItemSupport, 1)
 		key := n.Gather(n.Table("item.key", n.CommonItems, n.Dim, ops.Constant(0)), model.CommonItemColumn)
-		value := n.GatherByOutcome(n.Table("item.value", 2*n.CommonItems, n.Dim, ops.Constant(0)), model.CommonItemColumn)
+		value := n.GatherByOutcome(n.Table("item.value", 2*n.CommonItems, n.Dim, ops.Constant(0)),
+			model.CommonItemColumn)
 		k, v = n.Add(k, n.Drop(n.Mul(key, support))), n.Add(v, n.Drop(n.Mul(value, support)))
 	}
 	return k, n.Add(n.Add(v, k), n.EmbedAnswer("answer", 1, n.Dim, model.AnswerColumn))
@@ -84,7 +89,8 @@ func withItem(n *model.Net, k, v *ops.Node) (*ops.Node, *ops.Node) {
 // forgetting features, so that the gap before a question counts toward that question.
 func correctExpectation(n *model.Net, read, k, g, f *ops.Node) {
 	width := n.Dim + n.Dim/2
-	summary := n.Mul(n.Dense("summary", width, ops.ReLU, read, k, g, f), n.Dense("summary.gate", width, ops.Sigmoid, read, k, g, f))
+	summary := n.Mul(n.Dense("summary", width, ops.ReLU, read, k, g, f),
+		n.Dense("summary.gate", width, ops.Sigmoid, read, k, g, f))
 	correction := n.Dense("output", 1, ops.Identity, n.Drop(summary), f, n.Mul(read, k))
 	correction.Op.(ops.Linear).Weight.Init = ops.Constant(0)
 	n.Add(correction, n.Features(features.Expected, 1))

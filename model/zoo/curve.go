@@ -12,7 +12,8 @@ import (
 func forgettingCurve(n *model.Net) {
 	const embedding, width = 16, 32
 	skills := n.Table("skill", n.Skills, embedding, ops.Constant(0)) // so an unknown skill is an average one
-	hidden := n.Dense("hidden1", width, ops.ReLU, n.Features(0, features.LastRight), n.Gather(skills, model.SkillColumn))
+	hidden := n.Dense("hidden1", width, ops.ReLU, n.Features(0, features.LastRight),
+		n.Gather(skills, model.SkillColumn))
 	hidden = n.Dense("hidden2", width, ops.ReLU, hidden)
 	given := n.Features(features.LastRight, features.Asked-features.LastRight)
 	shape := n.Layer("shape", given.Width-ops.CurveGiven+ops.CurveShape, ops.Identity, littleTransfer, hidden)

@@ -8,7 +8,10 @@ import (
 )
 
 func init() {
-	model.Register(model.Definition{Name: "deep-irt", About: "key-value memory read as ability less difficulty (Yeung 2019)", Defaults: memoryDefaults, Forward: deepIRT})
+	model.Register(model.Definition{
+		Name: "deep-irt", About: "key-value memory read as ability less difficulty (Yeung 2019)",
+		Defaults: memoryDefaults, Forward: deepIRT,
+	})
 }
 
 func deepIRT(n *model.Net) {

@@ -9,7 +9,8 @@ import (
 )
 
 func init() {
-	model.Register(model.Definition{Name: "dkt", About: "an LSTM over skills and outcomes (Piech et al. 2015)", Defaults: dktDefaults, Forward: dkt})
+	model.Register(model.Definition{Name: "dkt", About: "an LSTM over skills and outcomes (Piech et al. 2015)",
+		Defaults: dktDefaults, Forward: dkt})
 	model.Register(model.Definition{Name: "dkt-forget", About: "dkt with gaps and counts (Nagatani et al. 2019)",
 		Features: features.Forgetting, Defaults: dktDefaults, Forward: dktForget})
 }

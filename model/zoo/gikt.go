@@ -6,7 +6,8 @@ import (
 )
 
 func init() {
-	model.Register(model.Definition{Name: "gikt", About: "graph convolution over items and skills, with history recap (Yang et al. 2020)",
+	model.Register(model.Definition{Name: "gikt",
+		About:      "graph convolution over items and skills, with history recap (Yang et al. 2020)",
 		Neighbours: true, Defaults: giktDefaults, Forward: gikt})
 }
 
@@ -26,7 +27,8 @@ func gikt(n *model.Net) {
 
 	// The interaction weighs every inner product f . g by a softmax over pairs of u . f + v . g. That
 	// is a softmax over f times one over g, so the whole sum is one inner product of two pools.
-	learner := n.Pool(ops.Pool{Weight: n.Weights("attention.learner", 1, n.Dim), Recall: giktRecall, Column: model.SkillColumn}, state, exercise)
+	learner := n.Pool(ops.Pool{Weight: n.Weights("attention.learner", 1, n.Dim), Recall: giktRecall,
+		Column: model.SkillColumn}, state, exercise)
 	asked := n.Pool(ops.Pool{Weight: n.Weights("attention.question", 1, n.Dim)}, append(skills, question)...)
 	n.Dot(learner, asked)
 }
@@ -37,7 +39,8 @@ func convolve(n *model.Net) (question *ops.Node, skills []*ops.Node) {
 	itemTable, skillTable := n.Embeddings("item", n.Items, n.Dim), n.Embeddings("skill", n.Skills, n.Dim)
 	// Most items have only a few answers, so they start, and are held, near their skills.
 	itemTable.Init, itemTable.DecayScale = ops.Normal(0.01), 10
-	first := n.Dense("graph1", n.Dim, ops.ReLU, n.Add(n.Drop(n.Gather(itemTable, model.ItemColumn)), n.Gather(skillTable, model.SkillColumn)))
+	first := n.Dense("graph1", n.Dim, ops.ReLU, n.Add(n.Drop(n.Gather(itemTable, model.ItemColumn)),
+		n.Gather(skillTable, model.SkillColumn)))
 	for place := range n.Places {
 		skill, items := model.PlaceColumns(place)
 		skills = append(skills, n.Again(first, n.Add(n.Gather(skillTable, skill), n.Gather(itemTable, items))))

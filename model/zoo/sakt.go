@@ -6,7 +6,10 @@ import (
 )
 
 func init() {
-	model.Register(model.Definition{Name: "sakt", About: "self-attention from the skill asked to earlier answers (Pandey and Karypis 2019)", Defaults: saktDefaults, Forward: sakt})
+	model.Register(model.Definition{
+		Name: "sakt", About: "self-attention from the skill asked to earlier answers (Pandey and Karypis 2019)",
+		Defaults: saktDefaults, Forward: sakt,
+	})
 }
 
 func saktDefaults(size model.Size) model.Config {
@@ -18,7 +21,8 @@ func sakt(n *model.Net) {
 	places := n.Positions(n.Param("position", n.Window, n.Dim, ops.Normal(model.EmbeddingSpread)))
 	answers := n.Add(n.EmbedAnswer("answer", n.Skills, n.Dim, model.SkillColumn), places)
 
-	query, key := n.Dense("block.query", n.Dim, ops.Identity, question), n.Dense("block.key", n.Dim, ops.Identity, answers)
+	query := n.Dense("block.query", n.Dim, ops.Identity, question)
+	key := n.Dense("block.key", n.Dim, ops.Identity, answers)
 	knowledge := attend(n, "block", ops.Attention{Heads: heads(n), Before: true}, question, query, key, answers)
 	n.Dense("output", 1, ops.Identity, n.Drop(knowledge))
 }

@@ -21,8 +21,10 @@ func TestNoModelCollapsesUnderAnyOfEightSeeds(t *testing.T) {
 	for _, name := range model.Names() {
 		aucs := make([]metrics.Figure, 8)
 		parallel.Do(len(aucs), func(i int) {
-			config := must(model.Configure(name, model.SizeOf(log), map[string]float64{"seed": float64(i + 1), "members": 1, "refit": 0}))
-			aucs[i] = must(train.Run(t.Context(), train.Job{Log: log, Split: must(log.FoldSplit(1, 1)), Config: config, Backend: cpu.New(1), SkipCurve: true})).Test.AUC
+			config := must(model.Configure(name, model.SizeOf(log),
+				map[string]float64{"seed": float64(i + 1), "members": 1, "refit": 0}))
+			aucs[i] = must(train.Run(t.Context(), train.Job{Log: log, Split: must(log.FoldSplit(1, 1)), Config: config,
+				Backend: cpu.New(1), SkipCurve: true})).Test.AUC
 		})
 		if !(slices.Min(aucs) > slices.Max(aucs)-0.04) {
 			t.Errorf("%s has the AUCs %v", name, aucs)

@@ -10,7 +10,10 @@ import (
 )
 
 func init() {
-	model.Register(model.Definition{Name: "simplekt", About: "plain attention, with a vector of difficulty for each item (Liu et al. 2023)", Defaults: simpleKTDefaults, Forward: simpleKT})
+	model.Register(model.Definition{
+		Name: "simplekt", About: "plain attention, with a vector of difficulty for each item (Liu et al. 2023)",
+		Defaults: simpleKTDefaults, Forward: simpleKT,
+	})
 }
 
 func simpleKTDefaults(size model.Size) model.Config {
@@ -31,7 +34,8 @@ func simpleKT(n *model.Net) {
 	if n.Items > 0 {
 		difficulties := table("difficulty", n.Items, 0)
 		difficulties.RateScale, difficulties.DecayScale = 0.5, 100 // most items have only a few answers
-		question = n.Add(question, n.Mul(n.Gather(table("skill.variation", n.Skills, 1), model.SkillColumn), n.Gather(difficulties, model.ItemColumn)))
+		question = n.Add(question, n.Mul(n.Gather(table("skill.variation", n.Skills, 1), model.SkillColumn),
+			n.Gather(difficulties, model.ItemColumn)))
 	}
 	places := n.Positions(n.Fixed("position", n.Window, n.Dim, sinusoids(n.Dim)))
 	knowledge, answers := n.Add(question, places), n.Add(answer, places)

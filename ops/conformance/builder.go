@@ -34,7 +34,8 @@ func (b builder) linear(name string, width int, activation ops.Activation, in ..
 }
 
 func (b builder) unbiased(name string, width int, activation ops.Activation, in ...*ops.Node) *ops.Node {
-	return b.Linear(ops.Linear{Weight: b.weight(name+".weight", ops.TotalWidth(in), width), Activation: activation}, in...)
+	return b.Linear(ops.Linear{Weight: b.weight(name+".weight", ops.TotalWidth(in), width), Activation: activation},
+		in...)
 }
 
 func (b builder) block(name string, x *ops.Node) *ops.Node {

@@ -17,10 +17,11 @@ func Quick() Case { return quick }
 
 var (
 	quick = newCase("model/quick", short, model(32, 8))
-	table = slices.Concat(lookupCases(), linearCases(), rowwiseCases(), blockCases(), scanCases(), curveCases(), baselineCases(), []Case{
-		quick,
-		newCase("model/odd", ragged, model(7, 3)),
-	})
+	table = slices.Concat(lookupCases(), linearCases(), rowwiseCases(), blockCases(), scanCases(), curveCases(),
+		baselineCases(), []Case{
+			quick,
+			newCase("model/odd", ragged, model(7, 3)),
+		})
 )
 
 var (
@@ -59,7 +60,9 @@ func newCase(name string, s shape, build recipe) Case {
 // atWidths makes a case of each width.
 func atWidths(name string, widths []int, build func(b builder, width int) *ops.Node) (cases []Case) {
 	for _, width := range widths {
-		cases = append(cases, newCase(fmt.Sprintf("%s/%d", name, width), ragged, func(b builder) *ops.Node { return build(b, width) }))
+		cases = append(cases, newCase(fmt.Sprintf("%s/%d", name, width), ragged, func(b builder) *ops.Node {
+			return build(b, width)
+		}))
 	}
 	return cases
 }
@@ -139,7 +142,8 @@ func linearCases() []Case {
 				x := b.input("x", 7)
 				saturated := func(name string, activation ops.Activation) *ops.Node {
 					bias := b.Param(name+".bias", 1, 33, extreme)
-					return b.Linear(ops.Linear{Weight: b.weight(name+".weight", 7, 33), Bias: bias, Activation: activation}, x)
+					return b.Linear(ops.Linear{Weight: b.weight(name+".weight", 7, 33), Bias: bias,
+						Activation: activation}, x)
 				}
 				return b.Add(saturated("sigmoid", ops.Sigmoid), saturated("tanh", ops.Tanh))
 			}),
@@ -212,7 +216,9 @@ func blockCases() []Case {
 				middle := stack(2, 16)(b)
 				return b.Add(b.block("last", middle), middle)
 			}),
-			newCase("resblock/constant-input", ragged, func(b builder) *ops.Node { return b.block("block", b.Features(1, 16)) }),
+			newCase("resblock/constant-input", ragged, func(b builder) *ops.Node {
+				return b.block("block", b.Features(1, 16))
+			}),
 			newCase("resblock/shared-input", ragged, func(b builder) *ops.Node {
 				x := b.input("x", 16)
 				return b.Add(b.block("second", b.block("first", x)), b.Mul(b.block("beside", x), x))
@@ -259,10 +265,13 @@ func scanCases() (cases []Case) {
 	return append(cases,
 		newCase("scan-lstm/saturated", short, scan(32, 8, extreme)),
 		newCase("scan-lstm/constant-inputs", short, func(b builder) *ops.Node {
-			return b.scan("memory", b.Softmax(b.Features(0, 5)), b.Softmax(b.Features(5, 4)), b.Features(9, 4), b.Features(3, 16))
+			return b.scan("memory", b.Softmax(b.Features(0, 5)), b.Softmax(b.Features(5, 4)), b.Features(9, 4),
+				b.Features(3, 16))
 		}),
 		newCase("scan-lstm/shared-inputs", short, func(b builder) *ops.Node {
-			attention, erase, add := b.Softmax(b.input("attention", 8)), b.drawn("erase", 32, unitInterval), b.input("add", 32)
+			attention := b.Softmax(b.input("attention", 8))
+			erase := b.drawn("erase", 32, unitInterval)
+			add := b.input("add", 32)
 			gates := b.input("gates", ops.Gates*32)
 			first, second := b.scan("first", attention, erase, add, gates), b.scan("second", attention, erase, add, nil)
 			return b.linear("mix", 7, ops.Tanh, b.Mul(first, erase), b.Add(second, add), attention, gates)

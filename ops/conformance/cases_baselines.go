@@ -15,10 +15,12 @@ var tiled = shape{[]int32{33, 16, 17, 32}, resumed}
 func baselineCases() []Case {
 	return slices.Concat(lstmCases(), attentionCases(), poolCases(), normCases(), []Case{
 		newCase("onehot/parts", ragged, func(b builder) *ops.Node {
-			return b.linear("mix", 7, ops.Tanh, b.OneHot(ops.OneHot{From: featureWidth - 3, Bins: 5, Step: 354}, 3), b.OneHot(ops.OneHot{Bins: 1, Step: 1}, 1))
+			return b.linear("mix", 7, ops.Tanh, b.OneHot(ops.OneHot{From: featureWidth - 3, Bins: 5, Step: 354}, 3),
+				b.OneHot(ops.OneHot{Bins: 1, Step: 1}, 1))
 		}),
 		newCase("positions/laps", ragged, func(b builder) *ops.Node {
-			return b.linear("mix", 7, ops.Tanh, b.Positions(b.weight("short", 3, 17)), b.Positions(b.weight("long", 30, 5)), b.Positions(b.weight("one", 1, 1)))
+			return b.linear("mix", 7, ops.Tanh, b.Positions(b.weight("short", 3, 17)),
+				b.Positions(b.weight("long", 30, 5)), b.Positions(b.weight("one", 1, 1)))
 		}),
 		newCase("linear/again", ragged, func(b builder) *ops.Node {
 			x := b.input("x", 17)
@@ -29,7 +31,8 @@ func baselineCases() []Case {
 }
 
 func (b builder) lstm(name string, before bool, gates *ops.Node) *ops.Node {
-	return b.LSTM(ops.LSTM{Recurrent: b.weight(name+".recurrent", gates.Width/ops.Gates, gates.Width), Before: before}, gates)
+	return b.LSTM(ops.LSTM{Recurrent: b.weight(name+".recurrent", gates.Width/ops.Gates, gates.Width), Before: before},
+		gates)
 }
 
 func lstmCases() []Case {
@@ -39,16 +42,23 @@ func lstmCases() []Case {
 	}
 	var cases []Case
 	for _, dim := range []int{17, 32, 50, 64, 70, 128} {
-		cases = append(cases, newCase(fmt.Sprint("lstm/", dim), short, func(b builder) *ops.Node { return both(b, dim) }))
+		cases = append(cases,
+			newCase(fmt.Sprint("lstm/", dim), short, func(b builder) *ops.Node { return both(b, dim) }))
 	}
 	return slices.Concat(cases,
 		atExtremes("lstm", func(b builder) *ops.Node { return b.lstm("lstm", true, b.input("gates", ops.Gates*7)) }),
 		[]Case{
 			newCase("lstm/ragged", ragged, func(b builder) *ops.Node { return both(b, 7) }),
 			newCase("lstm/1", ragged, func(b builder) *ops.Node { return both(b, 1) }),
-			newCase("lstm/widest", few, func(b builder) *ops.Node { return b.lstm("lstm", false, b.input("gates", ops.Gates*ops.MaxDim)) }),
-			newCase("lstm/saturated", short, func(b builder) *ops.Node { return b.lstm("lstm", false, b.drawn("gates", ops.Gates*32, extreme)) }),
-			newCase("lstm/constant-input", short, func(b builder) *ops.Node { return b.lstm("lstm", true, b.Features(1, 16)) }),
+			newCase("lstm/widest", few, func(b builder) *ops.Node {
+				return b.lstm("lstm", false, b.input("gates", ops.Gates*ops.MaxDim))
+			}),
+			newCase("lstm/saturated", short, func(b builder) *ops.Node {
+				return b.lstm("lstm", false, b.drawn("gates", ops.Gates*32, extreme))
+			}),
+			newCase("lstm/constant-input", short, func(b builder) *ops.Node {
+				return b.lstm("lstm", true, b.Features(1, 16))
+			}),
 		})
 }
 
@@ -62,15 +72,18 @@ func attentionCases() (cases []Case) {
 		return func(b builder) *ops.Node {
 			q, k, v := b.input("query", width), b.input("key", width), b.input("value", width)
 			return b.unbiased("joined", 7, ops.Identity,
-				b.Attention(ops.Attention{Heads: heads}, q, k, v), b.Attention(ops.Attention{Heads: heads, Before: true}, k, k, k),
-				b.Attention(b.monotonic("own", heads, false), q, k, v), b.Attention(b.monotonic("before", heads, true), q, q, v))
+				b.Attention(ops.Attention{Heads: heads}, q, k, v),
+				b.Attention(ops.Attention{Heads: heads, Before: true}, k, k, k),
+				b.Attention(b.monotonic("own", heads, false), q, k, v),
+				b.Attention(b.monotonic("before", heads, true), q, q, v))
 		}
 	}
 	for _, size := range []struct {
 		heads, width int
 		shape        shape
 	}{{1, 1, short}, {3, 9, short}, {1, 50, short}} {
-		cases = append(cases, newCase(fmt.Sprintf("attention/%dx%d", size.heads, size.width/size.heads), size.shape, forms(size.heads, size.width)))
+		cases = append(cases, newCase(fmt.Sprintf("attention/%dx%d", size.heads, size.width/size.heads), size.shape,
+			forms(size.heads, size.width)))
 	}
 	cases = append(cases, atExtremes("attention", func(b builder) *ops.Node {
 		x := b.input("x", 8)
@@ -104,16 +117,19 @@ func poolCases() []Case {
 	return slices.Concat(
 		atWidths("pool", []int{1, 33}, pools),
 		atExtremes("pool", func(b builder) *ops.Node {
-			return b.Pool(ops.Pool{Weight: b.bias("weight", 17), Recall: 5, Column: listColumn}, b.input("x", 17), b.input("y", 17))
+			return b.Pool(ops.Pool{Weight: b.bias("weight", 17), Recall: 5, Column: listColumn}, b.input("x", 17),
+				b.input("y", 17))
 		}),
 		[]Case{newCase("pool/constant-inputs", ragged, func(b builder) *ops.Node {
-			return b.Pool(ops.Pool{Weight: b.bias("weight", 7), Recall: 1, Column: listColumn}, b.Features(0, 7), b.Features(7, 7), b.Features(3, 7))
+			return b.Pool(ops.Pool{Weight: b.bias("weight", 7), Recall: 1, Column: listColumn}, b.Features(0, 7),
+				b.Features(7, 7), b.Features(3, 7))
 		})})
 }
 
 func normCases() []Case {
 	norm := func(b builder, name string, x *ops.Node) *ops.Node {
-		return b.LayerNorm(ops.LayerNorm{Gain: b.Param(name+".gain", 1, x.Width, ops.Normal(1)), Bias: b.bias(name+".bias", x.Width)}, x)
+		return b.LayerNorm(ops.LayerNorm{Gain: b.Param(name+".gain", 1, x.Width, ops.Normal(1)),
+			Bias: b.bias(name+".bias", x.Width)}, x)
 	}
 	residual := func(b builder, width int) *ops.Node {
 		x := b.input("x", width)
@@ -127,5 +143,7 @@ func normCases() []Case {
 		atWidths("layernorm", []int{1, 7, 32, 50}, residual),
 		atWidths("dot", []int{1, 50}, dots),
 		atExtremes("layernorm-dot", func(b builder) *ops.Node { return b.Dot(residual(b, 17), b.Features(0, 17)) }),
-		[]Case{newCase("layernorm/constant-input", ragged, func(b builder) *ops.Node { return norm(b, "norm", b.Features(0, 7)) })})
+		[]Case{newCase("layernorm/constant-input", ragged, func(b builder) *ops.Node {
+			return norm(b, "norm", b.Features(0, 7))
+		})})
 }

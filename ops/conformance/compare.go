@@ -56,7 +56,8 @@ func compare(graph *ops.Graph, got, want *transcript) (result Result, fault erro
 		}
 		for j, fixed := range wanted.fixed {
 			if fixed && values[j] != wanted.before[j] {
-				fault = cmp.Or(fault, fmt.Errorf("%s: element %d must stay %g but is %g", wanted.name, j, wanted.before[j], values[j]))
+				fault = cmp.Or(fault, fmt.Errorf("%s: element %d must stay %g but is %g", wanted.name, j,
+					wanted.before[j], values[j]))
 			}
 		}
 	}
@@ -98,7 +99,9 @@ func distance(a, b []float32) float64 {
 
 func sameBits(first, second *transcript) error {
 	for i, s := range first.sightings {
-		if !slices.EqualFunc(s.values, second.sightings[i].values, func(a, b float32) bool { return math.Float32bits(a) == math.Float32bits(b) }) {
+		if !slices.EqualFunc(s.values, second.sightings[i].values, func(a, b float32) bool {
+			return math.Float32bits(a) == math.Float32bits(b)
+		}) {
 			return fmt.Errorf("%s: a second run gave other bits", s.name)
 		}
 	}

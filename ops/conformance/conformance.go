@@ -45,12 +45,14 @@ type Result struct {
 
 // Max returns the worse error of each kind.
 func (r Result) Max(o Result) Result {
-	return Result{max(r.Logits, o.Logits), max(r.Loss, o.Loss), max(r.Gradients, o.Gradients), max(r.State, o.State), max(r.Steps, o.Steps)}
+	return Result{max(r.Logits, o.Logits), max(r.Loss, o.Loss), max(r.Gradients, o.Gradients), max(r.State, o.State),
+		max(r.Steps, o.Steps)}
 }
 
 // MarshalJSON writes an infinite error as null.
 func (r Result) MarshalJSON() ([]byte, error) {
-	fields := map[string]any{"logits": r.Logits, "loss": r.Loss, "gradients": r.Gradients, "state": r.State, "steps": r.Steps}
+	fields := map[string]any{"logits": r.Logits, "loss": r.Loss, "gradients": r.Gradients, "state": r.State,
+		"steps": r.Steps}
 	for name, value := range fields {
 		if value == math.Inf(1) {
 			fields[name] = nil

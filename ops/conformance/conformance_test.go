@@ -83,19 +83,20 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 		backend altered
 		message string
 	}{
-		"gradient slightly off": {scaled(ops.Gradients, "memory.recurrent", 1.0003), "gradient of the first batch, memory.recurrent"},
-		"NaN gradient":          {scaled(ops.Gradients, "stem.bias", float32(math.NaN())), "stem.bias"},
-		"NaN weight":            {scaled(ops.Weights, "add.bias", float32(math.NaN())), "add.bias"},
-		"second moment":         {scaled(ops.SecondMoments, "keys", 1.001), "second moments after a first step, keys"},
-		"unread row moved":      {scaled(ops.FirstMoments, "keys", 1.000001), "must stay"},
-		"rate":                  {altered{onStep: func(u *ops.Update) { u.Rate *= 1.001 }}, "weights after"},
-		"decay":                 {altered{onStep: func(u *ops.Update) { u.Decay *= 1.02 }}, "weights after"},
-		"step number":           {altered{onStep: func(u *ops.Update) { u.Number = 1 }}, "after three steps"},
-		"dropout mask":          {altered{onStep: func(u *ops.Update) { u.Seed++ }}, "after a first step"},
-		"state not loaded":      {altered{onWindow: func(w *ops.Window) { w.Load = false }}, "after a first step"},
-		"state not saved":       {altered{onWindow: func(w *ops.Window) { w.Save = false }}, "after three steps"},
-		"stray logit":           {altered{onLogits: func(l []float32) { l[0] *= 1.001 }}, "must stay"},
-		"unrepeatable":          {altered{onLogits: func(l []float32) { calls++; l[1] += calls * 1e-6 }}, "other bits"},
+		"gradient slightly off": {scaled(ops.Gradients, "memory.recurrent", 1.0003),
+			"gradient of the first batch, memory.recurrent"},
+		"NaN gradient":     {scaled(ops.Gradients, "stem.bias", float32(math.NaN())), "stem.bias"},
+		"NaN weight":       {scaled(ops.Weights, "add.bias", float32(math.NaN())), "add.bias"},
+		"second moment":    {scaled(ops.SecondMoments, "keys", 1.001), "second moments after a first step, keys"},
+		"unread row moved": {scaled(ops.FirstMoments, "keys", 1.000001), "must stay"},
+		"rate":             {altered{onStep: func(u *ops.Update) { u.Rate *= 1.001 }}, "weights after"},
+		"decay":            {altered{onStep: func(u *ops.Update) { u.Decay *= 1.02 }}, "weights after"},
+		"step number":      {altered{onStep: func(u *ops.Update) { u.Number = 1 }}, "after three steps"},
+		"dropout mask":     {altered{onStep: func(u *ops.Update) { u.Seed++ }}, "after a first step"},
+		"state not loaded": {altered{onWindow: func(w *ops.Window) { w.Load = false }}, "after a first step"},
+		"state not saved":  {altered{onWindow: func(w *ops.Window) { w.Save = false }}, "after three steps"},
+		"stray logit":      {altered{onLogits: func(l []float32) { l[0] *= 1.001 }}, "must stay"},
+		"unrepeatable":     {altered{onLogits: func(l []float32) { calls++; l[1] += calls * 1e-6 }}, "other bits"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			fault.backend.Backend = reference.New()
@@ -153,7 +154,8 @@ func TestCheckGradientPassesOnlyASoundBackEndOnWeightsThatShowIt(t *testing.T) {
 	}
 	faulty := scaled(ops.Gradients, "stem.bias", 1.0003)
 	faulty.Backend = reference.New()
-	if _, err := conformance.CheckGradient(f, faulty, reference.New()); err == nil || !strings.Contains(err.Error(), "stem.bias") {
+	if _, err := conformance.CheckGradient(f, faulty, reference.New()); err == nil ||
+		!strings.Contains(err.Error(), "stem.bias") {
 		t.Errorf("a faulty back end gave %v", err)
 	}
 	// A race goes wrong only now and then: here in the first run alone, and then grossly in the first two.
@@ -169,7 +171,8 @@ func TestCheckGradientPassesOnlyASoundBackEndOnWeightsThatShowIt(t *testing.T) {
 		}
 	}
 	f.Graph.Logit().Op.(ops.Linear).Weight.Init = ops.Constant(0)
-	if _, err := conformance.CheckGradient(f, faulty, reference.New()); err == nil || !strings.Contains(err.Error(), "are zero") {
+	if _, err := conformance.CheckGradient(f, faulty, reference.New()); err == nil ||
+		!strings.Contains(err.Error(), "are zero") {
 		t.Errorf("a gradient of zeros gave %v", err)
 	}
 }
@@ -182,7 +185,8 @@ func TestACaseOfZerosFails(t *testing.T) {
 		return f
 	})
 	_, err := conformance.Check(blind, reference.New(), reference.New())
-	if err == nil || !strings.Contains(err.Error(), "gradient of the first batch") || !strings.Contains(err.Error(), "are zero") {
+	if err == nil || !strings.Contains(err.Error(), "gradient of the first batch") ||
+		!strings.Contains(err.Error(), "are zero") {
 		t.Errorf("got %v", err)
 	}
 }

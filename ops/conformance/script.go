@@ -178,7 +178,8 @@ func (p *player) seeLossAndState(when string) {
 }
 
 func (p *player) step(batch ops.Batch, number int, scale float32) {
-	update := ops.Update{Number: number, Rate: 0.02, Decay: 0.01 * float32(number), LossScale: scale, Seed: uint64(number)}
+	update := ops.Update{Number: number, Rate: 0.02, Decay: 0.01 * float32(number), LossScale: scale,
+		Seed: uint64(number)}
 	p.windows = batch
 	lent := slices.Clone(batch)
 	p.try(func() error { return p.session.Step(lent, update) })

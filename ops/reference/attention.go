@@ -19,7 +19,8 @@ func (p *pass) attention(op ops.Attention, in []*matrix) *matrix {
 		part := func(i int) *matrix { return p.colRange(in[i], head*width, width) }
 		scores := p.scaled(p.apply(matrixProduct, part(0), p.transpose(part(1))), 1/math.Sqrt(float64(width)))
 		if op.Decay != nil {
-			later := p.apply(matrixProduct, p.softmaxOver(visible, scores), indicator(n, n, func(i, j int) bool { return i > j }))
+			later := p.apply(matrixProduct, p.softmaxOver(visible, scores),
+				indicator(n, n, func(i, j int) bool { return i > j }))
 			distance := p.apply(product, later, constant(n, n, func(t, j int) float64 { return float64(t - j) }))
 			slope := p.scaled(p.apply(exponential, p.broadcast(p.colRange(p.param(op.Decay), head, 1), n, n)), -1)
 			scores = p.apply(product, scores, p.apply(exponential, p.apply(product, slope, distance)))

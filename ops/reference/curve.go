@@ -24,7 +24,8 @@ func (p *pass) curve(o, given *matrix) *matrix {
 	// With the sign -1 this is the logarithm of 1 - m, which subtracting would round away.
 	logChance := func(sign float64) *matrix {
 		side := func(x *matrix) *matrix { return p.apply(smoothActivations[ops.Sigmoid], p.scaled(x, sign)) }
-		return p.apply(logarithm, plus(plus(times(lost, side(low)), times(kept, side(high))), uniform(o.rows, 1, ops.CurveFloor)))
+		return p.apply(logarithm, plus(plus(times(lost, side(low)), times(kept, side(high))),
+			uniform(o.rows, 1, ops.CurveFloor)))
 	}
 	logit := plus(logChance(1), p.scaled(logChance(-1), -1))
 	for c := range given.cols - ops.CurveGiven {

@@ -58,10 +58,12 @@ func (ps programs) run(f *formula, in []*matrix, result *matrix) ([][]float64, e
 	var shapes []tensor.Shape
 	var arguments [][]float64
 	for _, m := range in {
-		shapes, arguments = append(shapes, tensor.Shape{m.rows, m.cols}), append(arguments, m.data)
+		shapes = append(shapes, tensor.Shape{m.rows, m.cols})
+		arguments = append(arguments, m.data)
 	}
 	if result != nil {
-		shapes, arguments = append(shapes, tensor.Shape{result.rows, result.cols}), append(arguments, result.grad)
+		shapes = append(shapes, tensor.Shape{result.rows, result.cols})
+		arguments = append(arguments, result.grad)
 	}
 	key := programKey{f, fmt.Sprint(shapes)}
 	if ps[key] == nil {
@@ -79,7 +81,8 @@ func compile(f *formula, shapes []tensor.Shape, gradients bool) (*program, error
 	graph := G.NewGraph()
 	p := &program{}
 	for i, shape := range shapes {
-		p.arguments = append(p.arguments, G.NewMatrix(graph, tensor.Float64, G.WithShape(shape...), G.WithName(fmt.Sprint("x", i))))
+		p.arguments = append(p.arguments, G.NewMatrix(graph, tensor.Float64, G.WithShape(shape...),
+			G.WithName(fmt.Sprint("x", i))))
 	}
 	results := G.Nodes{f.build(p.arguments)}
 	if gradients {

@@ -13,5 +13,6 @@ func (p *pass) layerNorm(op ops.LayerNorm, x *matrix) *matrix {
 	forEachRow := func(param *ops.Param) *matrix { return p.broadcast(p.param(param), x.rows, x.cols) }
 	centred := p.apply(sum, x, p.scaled(mean(x), -1))
 	variance := p.apply(sum, mean(p.apply(product, centred, centred)), uniform(x.rows, x.cols, ops.NormEpsilon))
-	return p.apply(sum, p.apply(product, p.apply(overRoot, centred, variance), forEachRow(op.Gain)), forEachRow(op.Bias))
+	return p.apply(sum, p.apply(product, p.apply(overRoot, centred, variance), forEachRow(op.Gain)),
+		forEachRow(op.Bias))
 }

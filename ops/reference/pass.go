@@ -28,7 +28,8 @@ func (s *session) forward(batch ops.Batch, update *ops.Update) (*pass, error) {
 	if err := s.capacity.Check(batch, s.inputs); err != nil {
 		return nil, err
 	}
-	p := &pass{tape: tape{programs: s.programs}, session: s, batch: batch, update: update, rowsRead: map[paramRow]bool{}}
+	p := &pass{tape: tape{programs: s.programs}, session: s, batch: batch, update: update,
+		rowsRead: map[paramRow]bool{}}
 	for _, w := range batch {
 		for t := range w.Len {
 			p.rows = append(p.rows, int(w.Start+t))
@@ -40,7 +41,8 @@ func (s *session) forward(batch ops.Batch, update *ops.Update) (*pass, error) {
 		for _, source := range node.In {
 			in = append(in, values[source.ID])
 		}
-		if values[node.ID] = p.run(node, in); p.err != nil {
+		values[node.ID] = p.run(node, in)
+		if p.err != nil {
 			return nil, fmt.Errorf("node %d (%T): %w", node.ID, node.Op, p.err)
 		}
 	}

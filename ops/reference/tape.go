@@ -59,7 +59,8 @@ func (t *tape) backward() error {
 func (t *tape) apply(f *formula, in ...*matrix) *matrix {
 	out := zeros(f.shape(in))
 	values, err := t.programs.run(f, in, nil)
-	if t.err = cmp.Or(t.err, err); err != nil {
+	t.err = cmp.Or(t.err, err)
+	if err != nil {
 		return out
 	}
 	copy(out.data, values[0])
@@ -113,7 +114,8 @@ func (t *tape) stack(parts ...*matrix) *matrix {
 	var rows []int
 	for _, part := range parts {
 		for r := range part.rows {
-			owners, rows = append(owners, part), append(rows, r)
+			owners = append(owners, part)
+			rows = append(rows, r)
 		}
 	}
 	return t.arrange(len(rows), parts[0].cols, func(r, c int) (*matrix, int, int) { return owners[r], rows[r], c })

@@ -45,7 +45,8 @@ func (b Bars) SVG() string {
 			fill = band(part, len(b.Parts))
 			key = append(key, entry{b.Parts[part], []plot.Thumbnailer{swatch{fill}}})
 		}
-		bars := &plotter.BarChart{Values: make([]float64, len(b.Bars)), Width: rowHeight - 5, Color: fill, Horizontal: true}
+		bars := &plotter.BarChart{Values: make([]float64, len(b.Bars)), Width: rowHeight - 5, Color: fill,
+			Horizontal: true}
 		for i, bar := range b.Bars {
 			bars.Values[top-i] = bar.Shares[part]
 			ends[i] = Point{X: min(1, ends[i].X+bar.Shares[part]), Y: float64(top - i)}
@@ -59,7 +60,9 @@ func (b Bars) SVG() string {
 	notes, names, style := &plotter.Labels{XYs: ends, Offset: vg.Point{X: 4, Y: 1}}, []string{}, lettering(8.5, muted)
 	style.YAlign = text.YCenter
 	for _, bar := range b.Bars {
-		names, notes.Labels, notes.TextStyle = append(names, bar.Name), append(notes.Labels, bar.Note), append(notes.TextStyle, style)
+		names = append(names, bar.Name)
+		notes.Labels = append(notes.Labels, bar.Note)
+		notes.TextStyle = append(notes.TextStyle, style)
 	}
 	p.Add(notes)
 	nameRows(p, names)
@@ -83,13 +86,17 @@ func (h Histogram) SVG() string {
 		counts[bin]++
 		most = max(most, counts[bin])
 	}
-	bars, labels, style := &plotter.Histogram{FillColor: hues[0]}, &plotter.Labels{Offset: vg.Point{Y: 2}}, lettering(7.5, ink)
+	bars := &plotter.Histogram{FillColor: hues[0]}
+	labels := &plotter.Labels{Offset: vg.Point{Y: 2}}
+	style := lettering(7.5, ink)
 	style.XAlign = text.XCenter
 	for bin, n := range counts {
 		if n > 0 {
 			middle, height := (float64(bin)+0.5)/bins, max(float64(n), leastShare*float64(most))
-			bars.Bins = append(bars.Bins, plotter.HistogramBin{Min: middle - 0.46/bins, Max: middle + 0.46/bins, Weight: height})
-			labels.XYs, labels.Labels = append(labels.XYs, Point{X: middle, Y: height}), append(labels.Labels, strconv.Itoa(n))
+			bars.Bins = append(bars.Bins, plotter.HistogramBin{Min: middle - 0.46/bins, Max: middle + 0.46/bins,
+				Weight: height})
+			labels.XYs = append(labels.XYs, Point{X: middle, Y: height})
+			labels.Labels = append(labels.Labels, strconv.Itoa(n))
 			labels.TextStyle = append(labels.TextStyle, style)
 		}
 	}

@@ -38,7 +38,8 @@ var (
 )
 
 func lettering(size vg.Length, c color.Color) text.Style {
-	return text.Style{Color: c, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}, Handler: plot.DefaultTextHandler}
+	return text.Style{Color: c, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size},
+		Handler: plot.DefaultTextHandler}
 }
 
 func (f Frame) newPlot() *plot.Plot {
@@ -77,9 +78,11 @@ func (f Frame) render(p *plot.Plot, height vg.Length, key []entry) string {
 	for i, name := range fitted(names) {
 		e, room := entry{name, key[i].sample}, keyWidth+4+style.Width(name)
 		if x+room > width-margin {
-			x, top = margin, top+lineHeight
+			x = margin
+			top += lineHeight
 		}
-		places, x = append(places, placed{e, x, top}), x+room+12
+		places = append(places, placed{e, x, top})
+		x = x + room + 12
 	}
 	top += margin
 
@@ -91,11 +94,13 @@ func (f Frame) render(p *plot.Plot, height vg.Length, key []entry) string {
 	heading.Font.Weight = xfont.WeightBold
 	c.FillText(heading, vg.Point{X: margin, Y: c.Max.Y - margin - 12}, shorten(f.Title, width/7))
 	for i, line := range f.Subtitle {
-		c.FillText(lettering(9.5, muted), vg.Point{X: margin, Y: c.Max.Y - vg.Length(margin+11+lineHeight*(i+1))}, Printable(line))
+		c.FillText(lettering(9.5, muted), vg.Point{X: margin, Y: c.Max.Y - vg.Length(margin+11+lineHeight*(i+1))},
+			Printable(line))
 	}
 	for _, e := range places {
 		at := vg.Point{X: e.x, Y: c.Max.Y - e.y + 3}
-		box := draw.Canvas{Canvas: canvas, Rectangle: vg.Rectangle{Min: at.Add(vg.Point{Y: -4}), Max: at.Add(vg.Point{X: keyWidth, Y: 4})}}
+		box := draw.Canvas{Canvas: canvas,
+			Rectangle: vg.Rectangle{Min: at.Add(vg.Point{Y: -4}), Max: at.Add(vg.Point{X: keyWidth, Y: 4})}}
 		for _, sample := range e.sample {
 			sample.Thumbnail(&box)
 		}
@@ -109,7 +114,8 @@ func (f Frame) render(p *plot.Plot, height vg.Length, key []entry) string {
 }
 
 // portableFonts adds the fonts that have Liberation's widths, for readers who lack it.
-var portableFonts = strings.NewReplacer(`style="font-family:Liberation Sans;`, `style="font-family:Liberation Sans,Arial,Helvetica,sans-serif;`)
+var portableFonts = strings.NewReplacer(`style="font-family:Liberation Sans;`,
+	`style="font-family:Liberation Sans,Arial,Helvetica,sans-serif;`)
 
 // swatch is a block of colour in a key.
 type swatch struct{ color.Color }

@@ -15,7 +15,8 @@ import (
 
 func TestAnyNameGivesWellFormedSVG(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
-	pieces := []string{"<", "&", "]]>", `"`, "\x00", "\n", "\xff", "\xe5\x88", "\uffff", "分", "e\u0301", "👩‍🏫", "word ", "$x$"}
+	pieces := []string{"<", "&", "]]>", `"`, "\x00", "\n", "\xff", "\xe5\x88", "\uffff", "分", "e\u0301", "👩‍🏫",
+		"word ", "$x$"}
 	for range 30 {
 		var name string
 		for range rng.IntN(60) {
@@ -38,7 +39,8 @@ func TestAnyNameGivesWellFormedSVG(t *testing.T) {
 func TestLongNamesKeepBothEnds(t *testing.T) {
 	for _, middle := range []string{"x", "分"} {
 		short := shorten("Unit 3 "+strings.Repeat(middle, 99)+" step 7", 30)
-		if !strings.HasPrefix(short, "Unit 3 ") || !strings.HasSuffix(short, " step 7") || uniseg.StringWidth(short) > 30 {
+		if !strings.HasPrefix(short, "Unit 3 ") || !strings.HasSuffix(short, " step 7") ||
+			uniseg.StringWidth(short) > 30 {
 			t.Errorf("shortened to %q", short)
 		}
 	}
@@ -48,7 +50,8 @@ func TestLabelsKeepWhatTellsNamesApart(t *testing.T) {
 	var names, wanted []string
 	for _, verb := range []string{"adding", "dividing", "分数"} {
 		for _, step := range []string{"step 1", "step 2"} {
-			names = append(names, "Mathematics, year 8, number: "+verb+" fractions with unlike denominators, "+step+" of the word problems in the book")
+			names = append(names, "Mathematics, year 8, number: "+verb+" fractions with unlike denominators, "+step+
+				" of the word problems in the book")
 			wanted = append(wanted, verb+".*"+step)
 		}
 	}
@@ -66,12 +69,14 @@ func TestNoTwoLabelsAreAlike(t *testing.T) {
 		names := make([]string, 1+rng.IntN(30))
 		for i := range names {
 			for range rng.IntN(7) {
-				names[i] += pieces[rng.IntN(1+rng.IntN(len(pieces)))] + strings.Repeat(pieces[len(pieces)-1], rng.IntN(2))
+				names[i] += pieces[rng.IntN(1+rng.IntN(len(pieces)))] + strings.Repeat(pieces[len(pieces)-1],
+					rng.IntN(2))
 			}
 		}
 		labels := Labels(names, 36)
 		widest := slices.MaxFunc(labels, func(a, b string) int { return uniseg.StringWidth(a) - uniseg.StringWidth(b) })
-		if slices.Sort(labels); len(slices.Compact(labels)) != len(names) || uniseg.StringWidth(widest) > 36+len(" #30") {
+		slices.Sort(labels)
+		if len(slices.Compact(labels)) != len(names) || uniseg.StringWidth(widest) > 36+len(" #30") {
 			t.Fatalf("%q are labelled %q", names, labels)
 		}
 	}
@@ -84,7 +89,8 @@ func TestAHistogramShowsEveryCount(t *testing.T) {
 			t.Errorf("no bar reads %s", count)
 		}
 	}
-	bars := regexp.MustCompile(`d="M[\d.]+,([\d.]+)L[^L]+L[\d.]+,([\d.]+)L[^"]+" style="fill:#0072B2`).FindAllStringSubmatch(svg, -1)
+	bars := regexp.MustCompile(`d="M[\d.]+,([\d.]+)L[^L]+L[\d.]+,([\d.]+)L[^"]+" style="fill:#0072B2`).
+		FindAllStringSubmatch(svg, -1)
 	for _, bar := range bars {
 		bottom, _ := strconv.ParseFloat(bar[1], 64)
 		if top, _ := strconv.ParseFloat(bar[2], 64); !(math.Abs(top-bottom) > 1.5) {

@@ -38,17 +38,21 @@ func (l Lines) SVG() string {
 	p.X.Tick.Marker, p.Y.Tick.Marker = roundTicks{whole: l.WholeX}, roundTicks{}
 	p.Add(grid(true, true))
 	if l.Diagonal {
-		p.Add(&plotter.Line{XYs: []Point{{}, {X: 1, Y: 1}}, LineStyle: draw.LineStyle{Color: muted, Width: 0.6, Dashes: dashes[2]}})
+		p.Add(&plotter.Line{XYs: []Point{{}, {X: 1, Y: 1}},
+			LineStyle: draw.LineStyle{Color: muted, Width: 0.6, Dashes: dashes[2]}})
 	}
 	var key []entry
 	for i, series := range l.Lines {
 		hue := hues[i%len(hues)]
-		line := &plotter.Line{XYs: finite(series.Points), LineStyle: draw.LineStyle{Color: hue, Width: 1.6, Dashes: dashes[i%len(dashes)]}}
+		line := &plotter.Line{XYs: finite(series.Points),
+			LineStyle: draw.LineStyle{Color: hue, Width: 1.6, Dashes: dashes[i%len(dashes)]}}
 		dots := series.Dots
 		if len(line.XYs) == 1 {
 			dots = line.XYs
 		}
-		p.Add(line, &plotter.Scatter{XYs: finite(dots), GlyphStyle: draw.GlyphStyle{Color: hue, Radius: 2.8, Shape: draw.CircleGlyph{}}})
+		p.Add(line, &plotter.Scatter{
+			XYs: finite(dots), GlyphStyle: draw.GlyphStyle{Color: hue, Radius: 2.8, Shape: draw.CircleGlyph{}},
+		})
 		if series.Name != "" {
 			key = append(key, entry{series.Name, []plot.Thumbnailer{line}})
 		}
@@ -57,7 +61,8 @@ func (l Lines) SVG() string {
 		p.Y.Min, p.Y.Max = 0, 1
 	} else if p.Y.Min <= p.Y.Max {
 		room := max(0.06*(p.Y.Max-p.Y.Min), 0.002)
-		p.Y.Min, p.Y.Max = p.Y.Min-room, p.Y.Max+room
+		p.Y.Min -= room
+		p.Y.Max += room
 	}
 	height := vg.Length(200)
 	if l.Diagonal {

@@ -32,7 +32,8 @@ func Distinct(names []string) []string {
 	for i, name := range names {
 		name = Printable(name)
 		for distinct[i] = name; ; {
-			if uses[name]++; uses[name] == 1 {
+			uses[name]++
+			if uses[name] == 1 {
 				break
 			}
 			distinct[i] = name + " #" + strconv.Itoa(uses[name])
@@ -95,7 +96,9 @@ func sharedEnds(names [][]string) (head, tail int) {
 	shortest := slices.MinFunc(names, func(a, b []string) int { return len(a) - len(b) })
 	shared := func(most int, letter func(name []string, i int) string) int {
 		n := 0
-		for n < most && !slices.ContainsFunc(names, func(name []string) bool { return letter(name, n) != letter(shortest, n) }) {
+		for n < most && !slices.ContainsFunc(names, func(name []string) bool {
+			return letter(name, n) != letter(shortest, n)
+		}) {
 			n++
 		}
 		// A lone number or letter needs the word beside it too, as in "step 7".
@@ -112,13 +115,15 @@ func sharedEnds(names [][]string) (head, tail int) {
 
 // shorten cuts out the middle of a long name, since related names tend to differ at one end.
 func shorten(name string, columns int) string {
-	if name = Printable(name); len(name) <= columns || uniseg.StringWidth(name) <= columns {
+	name = Printable(name)
+	if len(name) <= columns || uniseg.StringWidth(name) <= columns {
 		return name
 	}
 	forwards := letters(name)
 	backwards := slices.Clone(forwards)
 	slices.Reverse(backwards)
-	return strings.Join(forwards[:within(forwards, columns/2)], "") + "…" + strings.Join(forwards[len(forwards)-within(backwards, (columns-1)/2):], "")
+	return strings.Join(forwards[:within(forwards, columns/2)], "") + "…" +
+		strings.Join(forwards[len(forwards)-within(backwards, (columns-1)/2):], "")
 }
 
 func letters(name string) (list []string) {
@@ -131,7 +136,8 @@ func letters(name string) (list []string) {
 // within counts the first letters that fit in so many columns.
 func within(letters []string, columns int) int {
 	for i, letter := range letters {
-		if columns -= uniseg.StringWidth(letter); columns < 0 {
+		columns -= uniseg.StringWidth(letter)
+		if columns < 0 {
 			return i
 		}
 	}

@@ -116,7 +116,8 @@ func newCandidate(l learner, r Record) candidate {
 	return c
 }
 
-var lookUpAnswer = &statement{"bigint bytea bigint bytea bytea bytea", `with g (n, learner, moment, id_key, tie_key, mark) as (GIVEN)
+var lookUpAnswer = &statement{"bigint bytea bigint bytea bytea bytea",
+	`with g (n, learner, moment, id_key, tie_key, mark) as (GIVEN)
 	select g.n, coalesce(a.moment, g.moment),
 		case when g.tie_key is null then a.body else coalesce(
 			(select body from cldkt_answers t where t.tie_key = g.tie_key limit 1),
@@ -138,7 +139,8 @@ func lookUp(w *session, candidates []*candidate) error {
 	return w.query(lookUpAnswer, rows, append([]any{&n, &moment, &body, &deleted}, h.columns()...), func() error {
 		c := candidates[n]
 		h.key = c.key
-		if c.head, c.deleted = h, deleted; body == nil {
+		c.head, c.deleted = h, deleted
+		if body == nil {
 			return nil
 		}
 		stored, err := decode(moment, 0, body)
@@ -154,7 +156,8 @@ func (s *Store) addGroup(group []*addition) error {
 	var learners []key
 	for _, a := range group {
 		for i := range a.candidates {
-			candidates, learners = append(candidates, &a.candidates[i]), append(learners, a.candidates[i].key)
+			candidates = append(candidates, &a.candidates[i])
+			learners = append(learners, a.candidates[i].key)
 		}
 	}
 	return s.transact(learners, func(w *session) error {
@@ -164,7 +167,8 @@ func (s *Store) addGroup(group []*addition) error {
 		all := newDraft(nil)
 		for _, a := range group {
 			own := newDraft(all)
-			if a.receipts, a.refusal = own.addAll(a); a.refusal == nil {
+			a.receipts, a.refusal = own.addAll(a)
+			if a.refusal == nil {
 				all.take(own)
 			}
 		}

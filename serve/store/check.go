@@ -26,7 +26,9 @@ func (c Census) String() string {
 
 var (
 	getHeads    = &statement{text: `select l.learner, ` + headColumns + ` from cldkt_learners l`}
-	countStrays = &statement{text: `select (select count(*) from cldkt_answers) - (select coalesce(sum(answers), 0) from cldkt_learners)`}
+	countStrays = &statement{
+		text: `select (select count(*) from cldkt_answers) - (select coalesce(sum(answers), 0) from cldkt_learners)`,
+	}
 )
 
 // scanner reads whole tables, for as long as that takes.
@@ -39,13 +41,16 @@ func (s *session) heads() (all []head, census Census, err error) {
 	var h head
 	var k []byte
 	err = s.query(getHeads, nil, append([]any{&k}, h.columns()...), func() error {
-		if copy(h.key[:], k); len(k) != len(h.key) || h.name != nil && keyOf(string(h.name)) != h.key {
+		copy(h.key[:], k)
+		if len(k) != len(h.key) || h.name != nil && keyOf(string(h.name)) != h.key {
 			return damaged("a learner's id does not match its hash")
 		}
 		if h.name == nil {
 			census.Unnamed++
 		}
-		all, census.Learners, census.Answers = append(all, h), census.Learners+1, census.Answers+int(h.answers)
+		all = append(all, h)
+		census.Learners++
+		census.Answers += int(h.answers)
 		return nil
 	})
 	var strays int64
@@ -55,7 +60,9 @@ func (s *session) heads() (all []head, census Census, err error) {
 	if err == nil && strays != 0 {
 		err = damaged("the number of answers is %+d from what its learners should have", strays)
 	}
-	slices.SortFunc(all, func(a, b head) int { return cmp.Or(bytes.Compare(a.name, b.name), bytes.Compare(a.key[:], b.key[:])) })
+	slices.SortFunc(all, func(a, b head) int {
+		return cmp.Or(bytes.Compare(a.name, b.name), bytes.Compare(a.key[:], b.key[:]))
+	})
 	return all, census, err
 }
 

@@ -110,7 +110,8 @@ func TestABackupIsWholeWhileAnswersArrive(t *testing.T) {
 	go func() {
 		defer close(written)
 		for i := range cap(written) {
-			if _, err := s.Add([]Entry{entry("a", fmt.Sprint(i), "x", 0), entry("b", fmt.Sprint(i), "x", 0)}, nil); err != nil {
+			if _, err := s.Add([]Entry{entry("a", fmt.Sprint(i), "x", 0), entry("b", fmt.Sprint(i), "x", 0)},
+				nil); err != nil {
 				t.Error(err)
 			}
 			written <- i + 1
@@ -138,7 +139,9 @@ func TestABackupIsWholeWhileAnswersArrive(t *testing.T) {
 	if kept, _ := os.ReadFile("copy"); !errors.Is(err, ErrDamaged) || !bytes.Equal(kept, good) {
 		t.Errorf("a damaged store replaced a good copy: %v", err)
 	}
-	if files, _ := os.ReadDir("."); slices.ContainsFunc(files, func(f os.DirEntry) bool { return strings.Contains(f.Name(), "draft") }) {
+	if files, _ := os.ReadDir("."); slices.ContainsFunc(files, func(f os.DirEntry) bool {
+		return strings.Contains(f.Name(), "draft")
+	}) {
 		t.Errorf("a draft is left among %v", files)
 	}
 }

@@ -12,8 +12,9 @@ import (
 )
 
 // ErrNotWiped is the error of a deletion that holds in every reply, but whose bytes are still on disk.
-var ErrNotWiped = errors.New("the answers are deleted, but a backup or another reader still holds their bytes in the store's files; " +
-	"send the request again when it has ended")
+var ErrNotWiped = errors.New(
+	"the answers are deleted, but a backup or another reader still holds their bytes in the store's files; " +
+		"send the request again when it has ended")
 
 var (
 	putMark = &statement{"bytea bigint", `insert into cldkt_deletions GIVEN
@@ -45,13 +46,15 @@ func (s *Store) DeleteAnswer(ctx context.Context, id, answerID string) (found bo
 	err = s.delete(ctx, id, func(w *session, h *history, damage error) error {
 		wanted := Record{ID: strings.TrimSpace(answerID)}.id()
 		at := slices.IndexFunc(h.records, func(r Record) bool { return r.ID != "" && r.id() == wanted })
-		if found, left = at >= 0, len(h.records); !found || damage != nil {
+		found, left = at >= 0, len(h.records)
+		if !found || damage != nil {
 			return damage
 		}
 		r := h.records[at]
 		marks := append(h.key.retryMarks(r), h.key.logMark(r), h.key.logMark(Record{Answer: r.Answer}))
 		rest, last := slices.Delete(h.records, at, at+1), step{dropHead, []row{{h.key[:]}}}
-		if left = len(rest); left > 0 {
+		left = len(rest)
+		if left > 0 {
 			h.answers, h.digest, h.latest = h.answers-1, h.digest-r.checksum, rest[left-1].Time.UnixMilli()
 			last = step{putHead, []row{h.row()}}
 		}

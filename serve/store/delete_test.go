@@ -30,7 +30,8 @@ func TestNoRetryAndNoLogBringsAnErasedLearnerBack(t *testing.T) {
 			}
 		}
 		expectImport(t, s, plain, Imported{Deleted: 3})
-		expectImport(t, s, withIDs+`{"user_id":"a","item_id":"never stored","timestamp":"2021-01-01T00:00:00Z","correct":1}`, Imported{Deleted: 4})
+		expectImport(t, s, withIDs+`{"user_id":"a","item_id":"never `+
+			`stored","timestamp":"2021-01-01T00:00:00Z","correct":1}`, Imported{Deleted: 4})
 		expectImport(t, s, untimed+"a,x,s,1\n", Imported{Deleted: 1})
 		expectItems(t, s, "a", "")
 		expectItems(t, s, "b", "x")
@@ -46,7 +47,8 @@ func TestADeletedAnswerStaysDeletedAndCanBePutRight(t *testing.T) {
 		add(t, s, entry("a", "1", "x", 0), entry("a", "2", "y", 5), entry("b", "2", "y", 5))
 		plain, withIDs := exported(t, s, table.CSV, false), exported(t, s, table.CSV, true)
 		for _, wantFound := range []bool{true, false} {
-			if found, left, err := s.DeleteAnswer(t.Context(), "a", "2"); err != nil || found != wantFound || left != 1 {
+			if found, left, err := s.DeleteAnswer(t.Context(), "a", "2"); err != nil || found != wantFound ||
+				left != 1 {
 				t.Errorf("found: %t, with %d left (%v)", found, left, err)
 			}
 		}
@@ -100,7 +102,8 @@ func TestErasureLeavesNoByteInSQLitesFiles(t *testing.T) {
 		var entries []Entry
 		for range answers {
 			who := name(first + rng.IntN(learners-first))
-			entries = append(entries, entry(who, fmt.Sprint(who, rng.Int()), strings.Repeat(who, 1+rng.IntN(1<<rng.IntN(10))), rng.Int64N(1000)))
+			entries = append(entries, entry(who, fmt.Sprint(who, rng.Int()),
+				strings.Repeat(who, 1+rng.IntN(1<<rng.IntN(10))), rng.Int64N(1000)))
 		}
 		add(t, s, entries...)
 	}
@@ -108,7 +111,8 @@ func TestErasureLeavesNoByteInSQLitesFiles(t *testing.T) {
 	check(t, s.Close()) // what an earlier server left counts too
 	s = mustOpen(t, folder+"/store")
 	before := litteredPages(t, s)
-	if check(t, s.Erase(t.Context(), "nobody")); before == 0 || litteredPages(t, s) > 0 {
+	check(t, s.Erase(t.Context(), "nobody"))
+	if before == 0 || litteredPages(t, s) > 0 {
 		t.Errorf("%d of %d pages are still littered", litteredPages(t, s), before)
 	}
 	for n := range learners - 1 {
@@ -140,7 +144,8 @@ func TestErasureSaysWhenAReaderHoldsTheBytes(t *testing.T) {
 	}
 	expectItems(t, s, "<pupil>", "")
 	check(t, reading.Close())
-	if check(t, s.Erase(t.Context(), "<pupil>")); bytes.Contains(filesOf(t, folder), []byte("<pupil>")) {
+	check(t, s.Erase(t.Context(), "<pupil>"))
+	if bytes.Contains(filesOf(t, folder), []byte("<pupil>")) {
 		t.Error("the second try left them too")
 	}
 }

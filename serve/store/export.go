@@ -88,7 +88,8 @@ func cannotKeep(id string) error {
 	if !utf8.ValidString(id) {
 		return fmt.Errorf("the id %.100q is not UTF-8, so only CSV can hold it", id)
 	}
-	return option.Errorf("a spreadsheet would run the id %.100q as a formula, so CSV cannot hold it: give {JSONL}, or end {Out} in .jsonl or .parquet", id)
+	return option.Errorf("a spreadsheet would run the id %.100q as a formula, so CSV cannot hold it: give {JSONL}, "+
+		"or end {Out} in .jsonl or .parquet", id)
 }
 
 type timeColumn struct {

@@ -98,7 +98,9 @@ func (m *migration) copy(ctx context.Context, tx *bolt.Tx) (err error) {
 	if err != nil {
 		return err
 	}
-	return tx.Bucket(importsBucket).ForEach(func(checksum, _ []byte) error { return m.to.set(importedSetting+string(checksum), []byte{1}) })
+	return tx.Bucket(importsBucket).ForEach(func(checksum, _ []byte) error {
+		return m.to.set(importedSetting+string(checksum), []byte{1})
+	})
 }
 
 // copyLearner goes from a learner's first key to the next learner's. Format 1 has no checksums, but its
@@ -125,13 +127,15 @@ func (m *migration) copyLearner(cursor *bolt.Cursor, k, value []byte) (nextKey, 
 			return nil, nil, damaged("a learner's keys are not those of their answers; restore a backup")
 		}
 		last := k
-		if k, value = cursor.Next(); k != nil && bytes.Compare(last, k) >= 0 {
+		k, value = cursor.Next()
+		if k != nil && bytes.Compare(last, k) >= 0 {
 			return nil, nil, damaged("its keys are out of order; restore a backup")
 		}
 	}
 	if counted != h.answers || len(byID) > 0 {
 		return nil, nil, damaged("a learner's answers do not match their count or their ids; restore a backup")
 	}
-	m.heads, m.total = append(m.heads, h), m.total+int(h.answers)
+	m.heads = append(m.heads, h)
+	m.total += int(h.answers)
 	return k, value, nil
 }

@@ -26,13 +26,15 @@ func writeFormat1(t *testing.T, path, imported string, entries ...Entry) {
 		meta, _ := tx.CreateBucket(metaBucket)
 		imports, _ := tx.CreateBucket(importsBucket)
 		learners, _ := tx.CreateBucket(learnersBucket)
-		err, counts := errors.Join(meta.Put([]byte("version"), []byte("1")), imports.Put([]byte(imported), []byte{1})), map[key]uint64{}
+		err := errors.Join(meta.Put([]byte("version"), []byte("1")), imports.Put([]byte(imported), []byte{1}))
+		counts := map[key]uint64{}
 		number := binary.BigEndian.AppendUint64
 		for i, e := range entries {
 			k, id := keyOf(e.Learner), keyOf(e.ID)
 			counts[k]++
 			place := number(number(append(k[:], answerKey), uint64(e.Time.UnixMilli())^timeBias), uint64(i))
-			err = errors.Join(err, learners.Put(place, e.encode()), learners.Put(append(k[:], headKey), number(number(nil, counts[k]), 1)))
+			err = errors.Join(err, learners.Put(place, e.encode()),
+				learners.Put(append(k[:], headKey), number(number(nil, counts[k]), 1)))
 			if e.ID != "" {
 				err = errors.Join(err, learners.Put(slices.Concat(k[:], []byte{idKey}, id[:]), place))
 			}
@@ -45,8 +47,10 @@ func writeFormat1(t *testing.T, path, imported string, entries ...Entry) {
 func TestFormat1KeepsItsLearnersRetriesAndImports(t *testing.T) {
 	t.Chdir(t.TempDir())
 	const importedBefore = sim.Header + "logged,x,s,1600000000,1\ndeleted,x,s,1600000000,1\n"
-	writeFormat1(t, "store", logOf(t, importedBefore).Summary.Checksum, entry("a", "1", "y", 5), entry("a", "", "z", 5), entry("a", "2", "x", -2*start),
-		entry(" old", "1", "v", 0), entry("old", "1", "w", 0), entry("logged", "", "x", 0), entry("silent", "", "x", 0), entry("12.0", "", "x", 0))
+	writeFormat1(t, "store", logOf(t, importedBefore).Summary.Checksum, entry("a", "1", "y", 5), entry("a", "", "z", 5),
+		entry("a", "2", "x", -2*start),
+		entry(" old", "1", "v", 0), entry("old", "1", "w", 0), entry("logged", "", "x", 0), entry("silent", "", "x", 0),
+		entry("12.0", "", "x", 0))
 	s := mustOpen(t, "store")
 	if census, err := s.Check(t.Context()); err != nil || s.Migrated != 8 || census != (Census{6, 8, 6}) {
 		t.Fatalf("migrated %d: %v (%v)", s.Migrated, census, err)
@@ -55,7 +59,8 @@ func TestFormat1KeepsItsLearnersRetriesAndImports(t *testing.T) {
 		t.Error("a retry is new")
 	}
 	expectImport(t, s, importedBefore, Imported{})
-	for learner, want := range map[string]string{"a": "xyz", " old": "v", "old": "w", "old ": "w", "deleted": "", "12.0 ": "x", "12": ""} {
+	for learner, want := range map[string]string{"a": "xyz", " old": "v", "old": "w", "old ": "w", "deleted": "",
+		"12.0 ": "x", "12": ""} {
 		expectItems(t, s, learner, want)
 	}
 	file := exported(t, s, table.CSV, true)
@@ -99,7 +104,8 @@ func TestAMigrationThatIsCutShortStartsAgain(t *testing.T) {
 	}
 	s, err := OpenToRead(t.Context(), "store")
 	check(t, err)
-	if files, _ := os.ReadDir("."); s.Close() != nil || s.Migrated != 600 || strings.Contains(fmt.Sprint(files), draftEnding) {
+	if files, _ := os.ReadDir("."); s.Close() != nil || s.Migrated != 600 ||
+		strings.Contains(fmt.Sprint(files), draftEnding) {
 		t.Errorf("migrated %d, and left %v", s.Migrated, files)
 	}
 	if again := mustOpen(t, "store"); again.Migrated != 0 || len(historyOf(t, again, "7")) != 30 {
@@ -126,7 +132,8 @@ func TestADamagedFormat1IsRefusedInOneLineAndKept(t *testing.T) {
 		check(t, os.WriteFile(path, spoilt, 0o600))
 		s, err := Open(t.Context(), path)
 		if err == nil {
-			if check(t, s.Close()); s.Migrated != 600 {
+			check(t, s.Close())
+			if s.Migrated != 600 {
 				t.Errorf("try %d: %d answers were migrated", try, s.Migrated)
 			}
 			continue

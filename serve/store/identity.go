@@ -9,7 +9,8 @@ import (
 	"cldkt-gpu/data"
 )
 
-// This file makes keys and marks of what data.Answer says is the same. They are stored, so changing one changes the format.
+// This file makes keys and marks of what data.Answer says is the same. They are stored, so changing one changes the
+// format.
 
 func (r Record) id() string { return norm.NFC.String(r.ID) }
 
@@ -55,7 +56,10 @@ func (k key) retryMarks(r Record) [][]byte {
 	if r.ID == "" {
 		return [][]byte{k.retryMark(r)}
 	}
-	noID, noTime := r, Record{ID: r.ID, Answer: data.Answer{Question: data.Question{Skills: r.Skills, Item: r.Item}, Correct: r.Correct}}
+	noID := r
+	noTime := Record{
+		ID: r.ID, Answer: data.Answer{Question: data.Question{Skills: r.Skills, Item: r.Item}, Correct: r.Correct},
+	}
 	noID.ID = ""
 	return [][]byte{k.retryMark(r), k.retryMark(noID), k.retryMark(noTime)}
 }

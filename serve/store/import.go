@@ -18,8 +18,11 @@ const batchAnswers = 20_000
 func batches[T any](learners []T, answers func(T) int) (runs [][]T) {
 	start, size := 0, 0
 	for i, l := range learners {
-		if size += answers(l) + 1; size >= batchAnswers || i == len(learners)-1 {
-			runs, start, size = append(runs, learners[start:i+1]), i+1, 0
+		size += answers(l) + 1
+		if size >= batchAnswers || i == len(learners)-1 {
+			runs = append(runs, learners[start:i+1])
+			start = i + 1
+			size = 0
 		}
 	}
 	return runs
@@ -80,7 +83,8 @@ func (s *Store) learnersOf(log *data.Log) ([]logged, error) {
 	slices.SortFunc(learners, func(a, b logged) int { return bytes.Compare(a.key[:], b.key[:]) })
 	for i := 1; i < len(learners); i++ {
 		if a, b := learners[i-1], learners[i]; a.key == b.key {
-			return nil, fmt.Errorf("%q and %q are one learner to the store: spell them alike", log.Learners[a.number], log.Learners[b.number])
+			return nil, fmt.Errorf("%q and %q are one learner to the store: spell them alike", log.Learners[a.number],
+				log.Learners[b.number])
 		}
 	}
 	return learners, nil
@@ -130,7 +134,9 @@ func (m *merger) merge(learners []logged, total *Imported) error {
 			heads = append(heads, g.head)
 		}
 	}
-	total.Added, total.Deleted, total.Differing = total.Added+len(answers), total.Deleted+m.counts.Deleted, total.Differing+m.counts.Differing
+	total.Added += len(answers)
+	total.Deleted += m.counts.Deleted
+	total.Differing += m.counts.Differing
 	return write(m.session, heads, answers)
 }
 
@@ -225,7 +231,8 @@ func (m *merger) dropDeleted(gaps []gap) error {
 
 var (
 	hasMarks = &statement{text: `select exists (select 1 from cldkt_deletions)`}
-	getMark  = &statement{"bigint bytea", `with g (n, mark) as (GIVEN) select g.n, d.until from g join cldkt_deletions d on d.mark = g.mark`}
+	getMark  = &statement{"bigint bytea",
+		`with g (n, mark) as (GIVEN) select g.n, d.until from g join cldkt_deletions d on d.mark = g.mark`}
 )
 
 // marked gives each mark's until, or nil if it is not stored.

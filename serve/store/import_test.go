@@ -51,7 +51,8 @@ func TestImportAddsOnlyWhatIsMissing(t *testing.T) {
 		expectImport(t, s, january, Imported{Added: 2})
 		expectImport(t, s, january, Imported{})
 		// The request gave z one skill, and the log gives it two.
-		expectImport(t, s, sim.Header+"a,x,s,1600000000,1\na,y,s,1600000100,1\na,z,s~~t,1600000200,1\n", Imported{Added: 1})
+		expectImport(t, s, sim.Header+"a,x,s,1600000000,1\na,y,s,1600000100,1\na,z,s~~t,1600000200,1\n",
+			Imported{Added: 1})
 		expectItems(t, s, "a", "xyz")
 		add(t, s, entry("12.0", "", "x", 0))
 		expectImport(t, s, sim.Header+"12.0,x,s,1600000000,1\n12,y,s,1600000001,1\n", Imported{Added: 1})
@@ -64,7 +65,8 @@ func TestAnAnswerThatWasPostedAndLoggedCountsOnce(t *testing.T) {
 		byClock := entry("a", "1", "x", 0)
 		byClock.Time = time.Time{}
 		add(t, s, byClock, entry("a", "", "y", 5), entry("a", "3", "z", 9), entry("a", "4", "w", 20))
-		expectImport(t, s, withIDs+"a,x,s,1600000001,1,1\na,y,s,1600000005,1,2\na,z,s,1600000009,1,other\na,z,s,1600000009,1,other\na,w,s,1600000020,0,4\n",
+		expectImport(t, s, withIDs+"a,x,s,1600000001,1,1\na,y,s,1600000005,1,2\na,z,s,1600000009,1,other\n"+
+			"a,z,s,1600000009,1,other\na,w,s,1600000020,0,4\n",
 			Imported{Added: 1, Differing: 1})
 		expectItems(t, s, "a", "yzzwx")
 		if !add(t, s, entry("a", "other", "z", 9)).Duplicate {
@@ -96,7 +98,8 @@ func TestALogCannotOverfillAHistory(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it reads a long log")
 	}
-	_, err := mustOpen(t, t.TempDir()+"/store").Import(t.Context(), logOf(t, sim.Header+strings.Repeat("a,x,s,2020-01-01,1\n", MaxHistory+1)))
+	_, err := mustOpen(t, t.TempDir()+"/store").Import(t.Context(),
+		logOf(t, sim.Header+strings.Repeat("a,x,s,2020-01-01,1\n", MaxHistory+1)))
 	expectError(t, err, ErrFull.Error())
 }
 
@@ -104,8 +107,11 @@ func TestALogCannotOverfillAHistory(t *testing.T) {
 func awkwardEntries(rng *rand.Rand, ids []string) (entries []Entry) {
 	pick := func() string { return ids[rng.IntN(len(ids))] }
 	for i := range 300 {
-		e := entry([]string{pick(), "=1+1", "\xe9", " "}[rng.IntN(4)], []string{"", fmt.Sprint(pick(), i)}[rng.IntN(2)], []string{"", pick()}[rng.IntN(2)], 0)
-		e.Time, e.Correct, e.Skills = e.Time.Add(time.Duration(rng.IntN(5))*1001*time.Millisecond), rng.IntN(2) == 0, []string{}
+		e := entry([]string{pick(), "=1+1", "\xe9", " "}[rng.IntN(4)], []string{"", fmt.Sprint(pick(), i)}[rng.IntN(2)],
+			[]string{"", pick()}[rng.IntN(2)], 0)
+		e.Time = e.Time.Add(time.Duration(rng.IntN(5)) * 1001 * time.Millisecond)
+		e.Correct = rng.IntN(2) == 0
+		e.Skills = []string{}
 		for _, skill := range rng.Perm(len(ids))[:rng.IntN(3)] {
 			e.Skills = append(e.Skills, ids[skill])
 		}
@@ -123,9 +129,11 @@ func plain(records []Record) []Record {
 }
 
 func TestAnExportImportsElsewhereWithoutLoss(t *testing.T) {
-	ids := []string{"007", "7", "a,b", "a;b", `q"r`, "1_2", "x~~y", "é 😀", `back\slash`, "it's", "[1]", "12345678901234567890"}
+	ids := []string{"007", "7", "a,b", "a;b", `q"r`, "1_2", "x~~y", "é 😀", `back\slash`, "it's", "[1]",
+		"12345678901234567890"}
 	storetest.OnBoth(t, func(t *testing.T, fresh func() string) {
-		for encoding, further := range map[table.Encoding]string{table.CSV: "caf\xe9", table.TSV: "two\nlines", table.JSONLines: "-Xy3", table.Parquet: "@home"} {
+		for encoding, further := range map[table.Encoding]string{table.CSV: "caf\xe9", table.TSV: "two\nlines",
+			table.JSONLines: "-Xy3", table.Parquet: "@home"} {
 			from, to := mustOpen(t, fresh()), mustOpen(t, fresh())
 			entries := awkwardEntries(rand.New(rand.NewPCG(uint64(encoding), 0)), append(ids, further))
 			expectImport(t, from, untimed+"old,x,s,1\nold,x,s,1\n", Imported{Added: 2})
@@ -135,7 +143,8 @@ func TestAnExportImportsElsewhereWithoutLoss(t *testing.T) {
 			file := exported(t, from, encoding, true)
 			expectImport(t, to, file, Imported{Added: census.Answers})
 			for _, learner := range append(ids, further, "=1+1", "\xe9", " ") {
-				if got, want := plain(historyOf(t, to, learner)), plain(historyOf(t, from, learner)); !reflect.DeepEqual(got, want) {
+				if got, want := plain(historyOf(t, to, learner)), plain(historyOf(t, from,
+					learner)); !reflect.DeepEqual(got, want) {
 					t.Fatalf("encoding %d, learner %q:\n got %v\nwant %v", encoding, learner, got, want)
 				}
 			}
@@ -149,23 +158,27 @@ func TestAnExportImportsElsewhereWithoutLoss(t *testing.T) {
 func TestAnExportRefusesAnIDThatItsFormatWouldChange(t *testing.T) {
 	s := mustOpen(t, t.TempDir()+"/store")
 	add(t, s, entry("a", "1", "-Xy3", 0), entry("a", "2", "caf\xe9", 0))
-	for encoding, want := range map[table.Encoding]string{table.CSV: "JSONL", table.JSONLines: "only CSV", table.Parquet: "only CSV"} {
+	for encoding, want := range map[table.Encoding]string{table.CSV: "JSONL", table.JSONLines: "only CSV",
+		table.Parquet: "only CSV"} {
 		_, err := s.Export(t.Context(), &bytes.Buffer{}, table.Format{Encoding: encoding}, false)
 		expectError(t, err, want)
 	}
 }
 
 func TestAnExportIsALogOfTheKindThatWasImported(t *testing.T) {
-	for _, text := range []string{untimed + "a,x,s,1\na,x,s,1\n", "user_id,item_id,correct\na,x,1\n", "user_id,skill_id,skill_name,correct\na,1,Area,1\n",
+	for _, text := range []string{untimed + "a,x,s,1\na,x,s,1\n", "user_id,item_id,correct\na,x,1\n",
+		"user_id,skill_id,skill_name,correct\na,1,Area,1\n",
 		sim.Header + "a,x,s,0,1\na,x,s,4500.5,1\n", sim.Header + "a,x,s,1600000000,1\n",
 		strings.Replace(sim.Header, "timestamp", "timestamp_ms", 1) + "a,x,s,0,1\na,x,s,1500,1\n"} {
 		s, log := mustOpen(t, t.TempDir()+"/store"), logOf(t, text)
 		_, err := s.Import(t.Context(), log)
 		check(t, err)
-		check(t, s.Remember(Course{TimeUnit: log.Summary.Spelling.TimeUnit, ItemsAsSkills: log.Summary.ItemsAsSkills, SkillNames: log.Summary.SkillNames}))
+		check(t, s.Remember(Course{TimeUnit: log.Summary.Spelling.TimeUnit, ItemsAsSkills: log.Summary.ItemsAsSkills,
+			SkillNames: log.Summary.SkillNames}))
 		was, is := log.Summary, logOf(t, exported(t, s, table.CSV, false)).Summary
 		if is.Checksum != was.Checksum || !maps.Equal(is.SkillNames, was.SkillNames) ||
-			is.ItemsAsSkills != was.ItemsAsSkills || is.RelativeTimes != was.RelativeTimes || was.RelativeTimes && is.Spelling.TimeUnit != was.Spelling.TimeUnit {
+			is.ItemsAsSkills != was.ItemsAsSkills || is.RelativeTimes != was.RelativeTimes ||
+			was.RelativeTimes && is.Spelling.TimeUnit != was.Spelling.TimeUnit {
 			t.Errorf("%s became\n%s", text, exported(t, s, table.CSV, false))
 		}
 	}
@@ -173,7 +186,8 @@ func TestAnExportIsALogOfTheKindThatWasImported(t *testing.T) {
 
 func TestAnExportGivesItemsTheSkillsThatAnyModelKnew(t *testing.T) {
 	onBoth(t, func(t *testing.T, s *Store) {
-		sent := []Entry{entry("a", "1", "x", 0), entry("a", "2", "x", 1), entry("a", "3", "y", 2), entry("a", "4", "z", 3)}
+		sent := []Entry{entry("a", "1", "x", 0), entry("a", "2", "x", 1), entry("a", "3", "y", 2),
+			entry("a", "4", "z", 3)}
 		sent[1].Skills, sent[2].Skills, sent[3].Skills = nil, nil, nil
 		add(t, s, sent...)
 		check(t, s.Remember(Course{Skills: map[string][]string{"x": {"old"}, "y": {"t", "u"}}}))

@@ -49,7 +49,8 @@ func (s *Store) find(id string) (learner, error) {
 			continue
 		}
 		asSpelled, stored := keyOf(spelling), false
-		if err := s.reader.query(wasStored, []row{{asSpelled[:], asSpelled.erasureMark()}}, []any{&stored}, nil); err != nil || stored {
+		if err := s.reader.query(wasStored, []row{{asSpelled[:], asSpelled.erasureMark()}}, []any{&stored},
+			nil); err != nil || stored {
 			return learner{key: asSpelled}, err
 		}
 	}
@@ -75,7 +76,8 @@ type head struct {
 }
 
 // headColumns reads cldkt_learners as l. A learner who is not there has the zero head.
-const headColumns = `l.name, coalesce(l.answers, 0), coalesce(l.digest, 0), coalesce(l.latest, 0), coalesce(l.writes, 0)`
+const headColumns = `l.name, coalesce(l.answers, 0), coalesce(l.digest, 0), coalesce(l.latest, 0), ` +
+	`coalesce(l.writes, 0)`
 
 func (h *head) columns() []any { return []any{&h.name, &h.answers, &h.digest, &h.latest, &h.writes} }
 
@@ -97,7 +99,8 @@ func (h *head) learn(l learner) bool {
 }
 
 var (
-	putHead = &statement{"bytea bytea bigint bigint bigint bigint", `insert into cldkt_learners GIVEN on conflict (learner) do update
+	putHead = &statement{"bytea bytea bigint bigint bigint bigint",
+		`insert into cldkt_learners GIVEN on conflict (learner) do update
 		set name = excluded.name, answers = excluded.answers, digest = excluded.digest, latest = excluded.latest, writes = excluded.writes`}
 	putAnswer = &statement{"bytea bigint bigint bytea bytea bytea", `insert into cldkt_answers GIVEN`}
 )
@@ -113,7 +116,8 @@ func (h *head) append(r *Record) row {
 	} else {
 		h.latest = moment
 	}
-	h.answers, h.writes = h.answers+1, h.writes+1
+	h.answers++
+	h.writes++
 	r.Time, r.number, r.checksum = time.UnixMilli(moment).UTC(), h.writes, checksum(moment, h.writes, body)
 	h.digest += r.checksum
 	return row{h.key[:], moment, h.writes, body, h.key.idKey(r.ID), tieKey}

@@ -17,7 +17,8 @@ func onceEach(logged []Record) (once []Record, _ error) {
 	for _, r := range logged {
 		first, repeated := seen[r.id()]
 		if repeated && (first.Content() != r.Content() || !first.Time.Equal(r.Time)) {
-			return nil, option.Errorf("two answers have the answer_id %.100q; if that column does not name each answer, give {Columns} answer_id=none", r.ID)
+			return nil, option.Errorf("two answers have the answer_id %.100q; if that column does not name each "+
+				"answer, give {Columns} answer_id=none", r.ID)
 		}
 		if !repeated {
 			once = append(once, r)
@@ -44,7 +45,9 @@ func (m *merger) withoutKnownIDs(logged, stored []Record) (restLogged, restStore
 			m.counts.Differing++
 		}
 	}
-	return restLogged, slices.DeleteFunc(slices.Clone(stored), func(r Record) bool { return r.ID != "" && unmatched[r.id()].ID == "" })
+	return restLogged, slices.DeleteFunc(slices.Clone(stored), func(r Record) bool {
+		return r.ID != "" && unmatched[r.id()].ID == ""
+	})
 }
 
 func (m *merger) withoutKnownTimes(logged, stored []Record) []Record {
@@ -57,7 +60,9 @@ func (m *merger) withoutKnownTimes(logged, stored []Record) []Record {
 	}
 	// Answers that were stored with no time are exported with none, and then borrow a neighbour's.
 	if m.log.Summary.WithoutTime > 0 {
-		logged, _ = pairOff(logged, slices.DeleteFunc(stored, func(r Record) bool { return r.Time.UnixMilli() != 0 }), Record.Event)
+		logged, _ = pairOff(logged, slices.DeleteFunc(stored, func(r Record) bool {
+			return r.Time.UnixMilli() != 0
+		}), Record.Event)
 	}
 	return logged
 }
@@ -95,14 +100,17 @@ func pairOff(logged, stored []Record, likeness func(Record) string) (restLogged,
 	return restLogged, restStored
 }
 
-var errNotWhole = errors.New("the answers do not start as the stored ones do; with no times to place them by, a log must hold whole histories")
+var errNotWhole = errors.New(
+	"the answers do not start as the stored ones do; with no times to place them by, a log must hold whole histories")
 
 // withoutKnownStart gives the answers that go on from the stored ones this time.
 func withoutKnownStart(logged, stored []Record, at time.Time) ([]Record, error) {
 	lacksID := func(r Record) bool { return r.ID == "" }
 	if slices.ContainsFunc(logged, lacksID) || slices.ContainsFunc(stored, lacksID) {
 		shared := min(len(stored), len(logged))
-		if !slices.EqualFunc(logged[:shared], stored[:shared], func(a, b Record) bool { return a.Event() == b.Event() }) {
+		if !slices.EqualFunc(logged[:shared], stored[:shared], func(a, b Record) bool {
+			return a.Event() == b.Event()
+		}) {
 			return nil, errNotWhole
 		}
 		logged = logged[shared:]

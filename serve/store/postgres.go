@@ -48,7 +48,8 @@ func newPostgres(address string) (engine, error) {
 	config, err := pgx.ParseConfig(address)
 	if err != nil || strayAt.MatchString(address) {
 		// The driver's error repeats the address.
-		return nil, errors.New("write its address as " + postgresExample + ", with signs such as @ / ? # % in a value percent-encoded, " +
+		return nil, errors.New("write its address as " + postgresExample +
+			", with signs such as @ / ? # % in a value percent-encoded, " +
 			"and check the parameters and any files that they name")
 	}
 	if config.ConnectTimeout == 0 {
@@ -58,7 +59,8 @@ func newPostgres(address string) (engine, error) {
 }
 
 func (p postgres) String() string {
-	return fmt.Sprintf("postgres://%s@%s/%s", p.config.User, net.JoinHostPort(p.config.Host, strconv.Itoa(int(p.config.Port))), p.config.Database)
+	return fmt.Sprintf("postgres://%s@%s/%s", p.config.User,
+		net.JoinHostPort(p.config.Host, strconv.Itoa(int(p.config.Port))), p.config.Database)
 }
 
 func (p postgres) open(ctx context.Context, toWrite bool) (*sql.DB, int, error) {
@@ -85,7 +87,8 @@ func (postgres) prepare(ctx context.Context, db *sql.DB, toWrite bool) error {
 		return err
 	}
 	var made bool
-	err = tx.QueryRowContext(ctx, "select exists (select 1 from pg_tables where tablename = 'cldkt_settings' and schemaname = any (current_schemas(false)))").Scan(&made)
+	err = tx.QueryRowContext(ctx, "select exists (select 1 from pg_tables where tablename = 'cldkt_settings' and "+
+		"schemaname = any (current_schemas(false)))").Scan(&made)
 	switch {
 	case err != nil:
 		return err
@@ -144,7 +147,9 @@ func (postgres) explain(err error) error {
 var (
 	// Statements after the locks must see what their last holder wrote, whatever the database's default.
 	beginShared = &statement{text: "begin isolation level read committed"}
-	takeLocks   = &statement{"bigint", fmt.Sprintf("with g (n) as (GIVEN) select pg_advisory_xact_lock(%d, n::int) from g", lockClass)}
+	takeLocks   = &statement{
+		"bigint", fmt.Sprintf("with g (n) as (GIVEN) select pg_advisory_xact_lock(%d, n::int) from g", lockClass),
+	}
 )
 
 // begin takes its locks in order, so that no two writers wait for each other.
@@ -172,5 +177,6 @@ func (postgres) wipe(context.Context, *Store) error     { return nil }
 func (postgres) inspect(context.Context, *sql.DB) error { return nil }
 
 func (p postgres) backup(_ context.Context, _ *sql.DB, path string) error {
-	return fmt.Errorf("PostgreSQL has its own tool, which is safe while servers run: pg_dump --format=custom --table='*.cldkt_*' --file=%s %s", path, p)
+	return fmt.Errorf("PostgreSQL has its own tool, which is safe while servers run: pg_dump --format=custom "+
+		"--table='*.cldkt_*' --file=%s %s", path, p)
 }

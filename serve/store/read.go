@@ -90,7 +90,8 @@ var getHistory = &statement{"bigint bytea bigint bigint", `with g (n, learner, m
 func (s *session) read(histories ...*history) error {
 	rows := make([]row, len(histories))
 	for i, h := range histories {
-		if rows[i] = (row{int64(i), h.key[:], h.from.moment, h.from.number}); h.from.Answers == 0 {
+		rows[i] = (row{int64(i), h.key[:], h.from.moment, h.from.number})
+		if h.from.Answers == 0 {
 			rows[i][2] = int64(math.MinInt64)
 		}
 	}
@@ -103,7 +104,8 @@ func (s *session) read(histories ...*history) error {
 	err := s.query(getHistory, rows, append([]any{&n, &moment, &number, &body}, found.columns()...), func() error {
 		h := histories[n]
 		found.key = h.key
-		if h.head = found; !moment.Valid {
+		h.head = found
+		if !moment.Valid {
 			return nil
 		}
 		r, err := decode(moment.Int64, number.Int64, body)
@@ -111,7 +113,9 @@ func (s *session) read(histories ...*history) error {
 		return err
 	})
 	for _, h := range histories {
-		slices.SortFunc(h.records, func(a, b Record) int { return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.number, b.number)) })
+		slices.SortFunc(h.records, func(a, b Record) int {
+			return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.number, b.number))
+		})
 	}
 	return err
 }

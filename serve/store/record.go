@@ -27,11 +27,13 @@ func decode(moment, number int64, body []byte) (r Record, err error) {
 	texts, whole := make([]string, 0, 3), string(body)
 	for at := 1; at < len(body); {
 		length, size := binary.Uvarint(body[at:])
-		if at += size; size <= 0 || length > uint64(len(body)-at) {
+		at += size
+		if size <= 0 || length > uint64(len(body)-at) {
 			texts = nil
 			break
 		}
-		texts, at = append(texts, whole[at:][:length]), at+int(length)
+		texts = append(texts, whole[at:][:length])
+		at += int(length)
 	}
 	if len(texts) < 2 || body[0] > data.Right {
 		return r, damaged("an answer cannot be read")
@@ -42,6 +44,7 @@ func decode(moment, number int64, body []byte) (r Record, err error) {
 }
 
 func checksum(moment, number int64, body []byte) int64 {
-	sum := sha256.Sum256(append(binary.AppendVarint(binary.AppendVarint(make([]byte, 0, 128), moment), number), body...))
+	sum := sha256.Sum256(append(binary.AppendVarint(binary.AppendVarint(make([]byte, 0, 128), moment), number),
+		body...))
 	return int64(binary.BigEndian.Uint64(sum[:]))
 }

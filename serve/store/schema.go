@@ -56,8 +56,12 @@ const (
 
 var (
 	commit     = &statement{text: "commit"}
-	getSetting = &statement{"bytea", `with g (name) as (GIVEN) select value from g join cldkt_settings s on s.name = g.name`}
-	putSetting = &statement{"bytea bytea", `insert into cldkt_settings GIVEN on conflict (name) do update set value = excluded.value`}
+	getSetting = &statement{
+		"bytea", `with g (name) as (GIVEN) select value from g join cldkt_settings s on s.name = g.name`,
+	}
+	putSetting = &statement{
+		"bytea bytea", `insert into cldkt_settings GIVEN on conflict (name) do update set value = excluded.value`,
+	}
 )
 
 var errNoStore = errors.New("it holds no store; 'cldkt-gpu serve' makes one")
@@ -67,7 +71,8 @@ func makeTables(ctx context.Context, tx *sql.Tx, clustered string) error {
 	if _, err := tx.ExecContext(ctx, strings.ReplaceAll(schema, "CLUSTERED", clustered)); err != nil {
 		return err
 	}
-	if _, err := tx.ExecContext(ctx, "insert into cldkt_settings values ($1, $2)", []byte(formatSetting), []byte(format)); err != nil {
+	if _, err := tx.ExecContext(ctx, "insert into cldkt_settings values ($1, $2)", []byte(formatSetting),
+		[]byte(format)); err != nil {
 		return err
 	}
 	return tx.Commit()
@@ -75,7 +80,8 @@ func makeTables(ctx context.Context, tx *sql.Tx, clustered string) error {
 
 func checkFormat(ctx context.Context, tx *sql.Tx) error {
 	var found string
-	err := tx.QueryRowContext(ctx, "select value from cldkt_settings where name = $1", []byte(formatSetting)).Scan(&found)
+	err := tx.QueryRowContext(ctx, "select value from cldkt_settings where name = $1", []byte(formatSetting)).
+		Scan(&found)
 	if errors.Is(err, sql.ErrNoRows) {
 		return damaged("it does not say its format")
 	} else if err == nil && found != format {

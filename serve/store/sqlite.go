@@ -41,7 +41,8 @@ const busyTimeout = "busy_timeout(5000)"
 
 // pragmas are set on every connection.
 var pragmas = []string{busyTimeout, "synchronous(full)", "fullfsync(on)", "secure_delete(on)", "cell_size_check(on)",
-	"temp_store(memory)", fmt.Sprintf("max_page_count(%d)", maxPages), "cache_size(-32768)", fmt.Sprintf("wal_autocheckpoint(%d)", walFrames), "journal_size_limit(134217728)"}
+	"temp_store(memory)", fmt.Sprintf("max_page_count(%d)", maxPages), "cache_size(-32768)",
+	fmt.Sprintf("wal_autocheckpoint(%d)", walFrames), "journal_size_limit(134217728)"}
 
 var (
 	errInUse     = errors.New("another server is using it; replicas need PostgreSQL")
@@ -140,7 +141,8 @@ func (f *sqliteFile) prepare(ctx context.Context, db *sql.DB, path string, toWri
 	}
 	defer func() { _ = tx.Rollback() }()
 	var tables, ours int
-	err = tx.QueryRowContext(ctx, "select count(*), count(*) filter (where name like 'cldkt%') from sqlite_schema").Scan(&tables, &ours)
+	err = tx.QueryRowContext(ctx, "select count(*), count(*) filter (where name like 'cldkt%') from sqlite_schema").
+		Scan(&tables, &ours)
 	switch {
 	case err != nil:
 	case ours > 0:
@@ -232,7 +234,8 @@ func verify(ctx context.Context, db *sql.DB, check string) error {
 	if err := db.QueryRowContext(ctx, "pragma "+check+"(1)").Scan(&finding); err != nil || finding == "ok" {
 		return err
 	}
-	return damaged("its file is overwritten in part (%s); restore a backup", finding[strings.LastIndex(finding, "\n")+1:])
+	return damaged("its file is overwritten in part (%s); restore a backup",
+		finding[strings.LastIndex(finding, "\n")+1:])
 }
 
 // backup replaces path only with a copy that passes Check.

@@ -44,7 +44,12 @@ const start = 1_600_000_000
 
 // entry is a right answer, so many seconds after the start.
 func entry(learner, id, item string, seconds int64) Entry {
-	return Entry{learner, Record{ID: id, Answer: data.Answer{Question: data.Question{Skills: []string{"s"}, Item: item, Time: time.Unix(start+seconds, 0)}, Correct: true}}}
+	return Entry{
+		learner, Record{
+			ID: id, Answer: data.Answer{Question: data.Question{Skills: []string{"s"}, Item: item,
+				Time: time.Unix(start+seconds, 0)}, Correct: true},
+		},
+	}
 }
 
 func add(t testing.TB, s *Store, entries ...Entry) Receipt {
@@ -90,7 +95,8 @@ func TestAReaderGoesBackOnlyAfterALateAnswerOrADeletion(t *testing.T) {
 			} else if diverged {
 				changes, err = s.Since("a", Version{})
 			}
-			if known = changes.Version; err != nil || len(changes.Records) != records {
+			known = changes.Version
+			if err != nil || len(changes.Records) != records {
 				t.Errorf("%+v (%v)", changes, err)
 			}
 		}
@@ -114,14 +120,16 @@ func TestAReaderGoesBackOnlyAfterALateAnswerOrADeletion(t *testing.T) {
 
 func TestRetriesAreFoundAmongAnswersOfOneMoment(t *testing.T) {
 	onBoth(t, func(t *testing.T, s *Store) {
-		sent := []Entry{entry("a", "1", "v", 5), entry("a", "", "w", 5), entry("a", "", "x", 9), entry("a", "2", "y", 5), entry("a", "", "z", 1)}
+		sent := []Entry{entry("a", "1", "v", 5), entry("a", "", "w", 5), entry("a", "", "x", 9),
+			entry("a", "2", "y", 5), entry("a", "", "z", 1)}
 		for _, e := range sent {
 			if add(t, s, e).Duplicate {
 				t.Errorf("%v is new", e)
 			}
 		}
 		for _, e := range sent {
-			if e.ID = ""; !add(t, s, e).Duplicate {
+			e.ID = ""
+			if !add(t, s, e).Duplicate {
 				t.Errorf("%v is a retry", e)
 			}
 		}
@@ -140,7 +148,8 @@ func TestARefusalDropsItsOwnCallAndNoOther(t *testing.T) {
 			calls.Go(func() {
 				entries := []Entry{entry("a", fmt.Sprint(i), "x", 0), entry("a", fmt.Sprint(i), "xy"[i%2:][:1], 0)}
 				_, err := s.Add(entries, nil)
-				if refusal, _ := errors.AsType[*Refusal](err); i%2 == 0 && err != nil || i%2 == 1 && (!errors.Is(err, ErrConflict) || refusal.Entry != 1) {
+				if refusal, _ := errors.AsType[*Refusal](err); i%2 == 0 && err != nil ||
+					i%2 == 1 && (!errors.Is(err, ErrConflict) || refusal.Entry != 1) {
 					t.Errorf("call %d: %v", i, err)
 				}
 			})
@@ -166,10 +175,11 @@ func TestAFullHistoryTakesOnlyRetries(t *testing.T) {
 func TestSQLiteFindsEveryRowByItsWholeKey(t *testing.T) {
 	s := mustOpen(t, t.TempDir()+"/store")
 	for st, searches := range map[*statement][]string{
-		lookUpAnswer: {"cldkt_answers_by_id (id_key=?)", "cldkt_answers_by_tie (tie_key=?)", "(learner=? AND moment=?)"},
-		getHistory:   {"(learner=? AND (moment,number)>(?,?))"},
-		dropAnswer:   {"(id_key=?)"},
-		putName:      {"(learner=?)"},
+		lookUpAnswer: {"cldkt_answers_by_id (id_key=?)", "cldkt_answers_by_tie (tie_key=?)",
+			"(learner=? AND moment=?)"},
+		getHistory: {"(learner=? AND (moment,number)>(?,?))"},
+		dropAnswer: {"(id_key=?)"},
+		putName:    {"(learner=?)"},
 	} {
 		rows, err := s.db.Query("explain query plan "+st.sql(s.engine), make([]any, len(strings.Fields(st.types)))...)
 		check(t, err)
@@ -198,14 +208,16 @@ func TestReplicasStartTogetherAndShareEveryAnswer(t *testing.T) {
 			}
 			defer s.Close()
 			for i := range 50 {
-				if _, err := s.Add([]Entry{entry(fmt.Sprint(i%3), fmt.Sprint(i), "x", int64(i%7)), entry(fmt.Sprint((i+1)%3), "", fmt.Sprint("y", i), 0)}, nil); err != nil {
+				if _, err := s.Add([]Entry{entry(fmt.Sprint(i%3), fmt.Sprint(i), "x", int64(i%7)),
+					entry(fmt.Sprint((i+1)%3), "", fmt.Sprint("y", i), 0)}, nil); err != nil {
 					t.Error(err)
 				}
 			}
 		})
 	}
 	replicas.Wait()
-	if census, err := mustOpen(t, address).Check(t.Context()); err != nil || census != (Census{Learners: 3, Answers: 100}) {
+	if census, err := mustOpen(t, address).Check(t.Context()); err != nil ||
+		census != (Census{Learners: 3, Answers: 100}) {
 		t.Errorf("%v (%v)", census, err)
 	}
 }
@@ -213,9 +225,11 @@ func TestReplicasStartTogetherAndShareEveryAnswer(t *testing.T) {
 func TestOpenRefusesAndSparesWhatIsNotItsOwn(t *testing.T) {
 	t.Chdir(t.TempDir())
 	mustOpen(t, "busy")
-	check(t, errors.Join(os.WriteFile("log.csv", []byte(traintest.Course.CSV()), 0o600), os.WriteFile("byte", []byte("x"), 0o600)))
+	check(t, errors.Join(os.WriteFile("log.csv", []byte(traintest.Course.CSV()), 0o600),
+		os.WriteFile("byte", []byte("x"), 0o600)))
 	check(t, mustOpen(t, "newer").Close())
-	for path, change := range map[string]string{"newer": "update cldkt_settings set value = '3'", "foreign": "create table theirs (x)"} {
+	for path, change := range map[string]string{"newer": "update cldkt_settings set value = '3'",
+		"foreign": "create table theirs (x)"} {
 		db, err := sql.Open("sqlite", path)
 		check(t, err)
 		_, err = db.Exec(change)
@@ -224,8 +238,10 @@ func TestOpenRefusesAndSparesWhatIsNotItsOwn(t *testing.T) {
 	db, err := bolt.Open("bolt", 0o600, nil)
 	check(t, err)
 	check(t, db.Close())
-	for path, want := range map[string]string{"busy": "another server", "log.csv": "not a store", "byte": "not a store", "newer": `format "3"`,
-		"foreign": "another program", "bolt": "another program", "absent/store": "cannot open the store absent/store", ".": "cannot open"} {
+	for path, want := range map[string]string{"busy": "another server", "log.csv": "not a store", "byte": "not a store",
+		"newer":   `format "3"`,
+		"foreign": "another program", "bolt": "another program", "absent/store": "cannot open the store absent/store",
+		".": "cannot open"} {
 		before, _ := os.ReadFile(path)
 		_, err := Open(t.Context(), path)
 		expectError(t, err, want)
@@ -255,25 +271,31 @@ func TestAFileMayHaveAnyNameAndIsPrivate(t *testing.T) {
 
 func TestNoErrorShowsAPassword(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for _, address := range []string{"postgres://u:top@secret@db/kt", "postgres://u:12/secret@db/kt", "postgres://u:secret%zz@db/kt",
-		"postgres://u:1?secret@db/kt", "postgres://u:secret@db:port/kt", "postgres://db/kt?password=secret&sslmode=maybe",
+	for _, address := range []string{"postgres://u:top@secret@db/kt", "postgres://u:12/secret@db/kt",
+		"postgres://u:secret%zz@db/kt",
+		"postgres://u:1?secret@db/kt", "postgres://u:secret@db:port/kt",
+		"postgres://db/kt?password=secret&sslmode=maybe",
 		"mysql://u:secret@db/kt", "postgres:/u:secret@db/kt", "host=db password=secret"} {
 		if _, err := engineFor(address); err == nil || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%s: %v", address, err)
 		}
 	}
 	address := storetest.Shared(t).Fresh(t)
-	_, err := Open(t.Context(), strings.NewReplacer(storetest.Password, "secret", "sslmode=disable", "sslmode=prefer").Replace(address))
+	_, err := Open(t.Context(), strings.NewReplacer(storetest.Password, "secret", "sslmode=disable", "sslmode=prefer").
+		Replace(address))
 	expectError(t, err, "password authentication failed")
 	s := mustOpen(t, address)
-	if text := fmt.Sprint(err, s, s.Backup(t.Context(), "copy")); strings.Contains(text, "secret") || strings.Contains(text, storetest.Password) {
+	if text := fmt.Sprint(err, s, s.Backup(t.Context(), "copy")); strings.Contains(text, "secret") ||
+		strings.Contains(text, storetest.Password) {
 		t.Error(text)
 	}
 }
 
 func TestWritesGoOnOnceTheDatabaseTakesThemAgain(t *testing.T) {
 	s := mustOpen(t, storetest.Shared(t).Fresh(t))
-	check(t, s.transact(nil, func(w *session) error { return w.exec(&statement{text: "set default_transaction_read_only = on"}) }))
+	check(t, s.transact(nil, func(w *session) error {
+		return w.exec(&statement{text: "set default_transaction_read_only = on"})
+	}))
 	expectError(t, s.Writable(), "read-only")
 	check(t, s.Writable())
 }

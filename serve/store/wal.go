@@ -46,7 +46,8 @@ func (l *wal) follow(w *session) {
 	var frames, unused int64
 	err := w.query(countFrames, nil, []any{&unused, &frames, &unused}, nil)
 	if l.frames < earlyFrames && frames >= earlyFrames {
-		l.background.Go(func() { _, _ = l.db.Exec("pragma wal_checkpoint(passive)") }) // the writer's own makes up for a failure
+		// the writer's own makes up for a failure
+		l.background.Go(func() { _, _ = l.db.Exec("pragma wal_checkpoint(passive)") })
 	}
 	if err != nil || frames < 0 || frames > 0 && l.readUpTo(frames) != nil {
 		l.complete = false

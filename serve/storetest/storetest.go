@@ -80,7 +80,8 @@ func create(t testing.TB) *Postgres {
 	check(t, err)
 	p, password := &Postgres{folder: folder}, filepath.Join(folder, "password")
 	check(t, os.WriteFile(password, []byte(Password), 0o644))
-	if said, err := p.command(t, "initdb", "--no-sync", "--no-locale", "--username=tester", "--auth=password", "--pwfile="+password).CombinedOutput(); err != nil {
+	if said, err := p.command(t, "initdb", "--no-sync", "--no-locale", "--username=tester", "--auth=password",
+		"--pwfile="+password).CombinedOutput(); err != nil {
 		p.remove()
 		t.Fatalf("initdb: %v\n%s", err, said)
 	}
@@ -93,7 +94,8 @@ func create(t testing.TB) *Postgres {
 }
 
 func (p *Postgres) command(t testing.TB, program string, args ...string) *exec.Cmd {
-	cmd := exec.Command(filepath.Join(os.Getenv(Variable), program), append([]string{"-D", filepath.Join(p.folder, "data")}, args...)...)
+	cmd := exec.Command(filepath.Join(os.Getenv(Variable), program),
+		append([]string{"-D", filepath.Join(p.folder, "data")}, args...)...)
 	cmd.Dir = p.folder
 	check(t, confine(cmd))
 	return cmd

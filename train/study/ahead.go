@@ -26,7 +26,8 @@ func (r *Runner) MeasureAhead(ctx context.Context, c Comparison, horizon assess.
 			var ahead *assess.Ahead
 			m, err := model.Load(run.modelPath())
 			if err == nil {
-				ahead, err = assess.MeasureAhead(m, r.Device.Backends[0], run.data.Tested(run.Split), run.Result.TestScores, horizon)
+				ahead, err = assess.MeasureAhead(m, r.Device.Backends[0], run.data.Tested(run.Split),
+					run.Result.TestScores, horizon)
 			}
 			if err != nil {
 				return fmt.Errorf("%v: %w", run, err)

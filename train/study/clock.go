@@ -39,6 +39,7 @@ func (c *clock) change(backend ops.Backend, runs int, now func() time.Time) floa
 	if d.running > 0 {
 		d.each += at.Sub(d.changed).Seconds() / float64(d.running)
 	}
-	d.running, d.changed = d.running+runs, at
+	d.running += runs
+	d.changed = at
 	return d.each
 }

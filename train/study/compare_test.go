@@ -9,7 +9,8 @@ import (
 )
 
 func tuned(t *testing.T, d *Data) Comparison {
-	c := must(d.Compare(must(ParseSpecs("logistic:decay=0.2,bkt", map[string]float64{"epochs": 3})), Terms{Seeds: 2, Trials: 3}))
+	c := must(d.Compare(must(ParseSpecs("logistic:decay=0.2,bkt", map[string]float64{"epochs": 3})),
+		Terms{Seeds: 2, Trials: 3}))
 	store := studyIn(t.TempDir(), 2)
 	complete(t, store, c.Runs())
 	if err := c.TrainWinners(t.Context(), store); err != nil {
@@ -27,7 +28,8 @@ func TestTuningGivesEveryModelTheSameTrialsOnEachFold(t *testing.T) {
 		for i, run := range entry.Runs {
 			want := entry.sweeps[i%2].Ranked()[0].Config
 			want.Seed, want.Members, want.Refit = 1+i/2, 2, 2
-			if !reflect.DeepEqual(run.Config, want) || run.Result.Fold != 1+i%2 || run.Result.Seed != want.Seed || want.Model == "logistic" && want.Decay != 0.2 {
+			if !reflect.DeepEqual(run.Config, want) || run.Result.Fold != 1+i%2 || run.Result.Seed != want.Seed ||
+				want.Model == "logistic" && want.Decay != 0.2 {
 				t.Errorf("%v has %+v, not %+v", run, run.Config, want)
 			}
 		}
@@ -40,7 +42,8 @@ func TestTuningSeesNoTestAnswer(t *testing.T) {
 		flipped.Outcome[row] ^= 1
 	}
 	for i, trial := range tuned(t, dataOf(flipped, 1)).Runs() {
-		if other := want.Runs()[i]; !reflect.DeepEqual(trial.Config, other.Config) || trial.Result.Valid != other.Result.Valid {
+		if other := want.Runs()[i]; !reflect.DeepEqual(trial.Config, other.Config) ||
+			trial.Result.Valid != other.Result.Valid {
 			t.Errorf("%v gave %+v, and %v %+v", trial, trial.Result.Valid, other, other.Result.Valid)
 		}
 	}

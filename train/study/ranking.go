@@ -35,7 +35,8 @@ func (c Comparison) Rank() (rows []Row, verdict string) {
 	ranking := assess.Rank(c.Contestants())
 	for _, place := range ranking {
 		entry := c[place.Contestant]
-		row := Row{Place: place, Training: entry.Training(), Config: entry.Config, Summary: entry.Summary(), Ahead: entry.Ahead}
+		row := Row{Place: place, Training: entry.Training(), Config: entry.Config, Summary: entry.Summary(),
+			Ahead: entry.Ahead}
 		for _, sweep := range entry.sweeps {
 			won := Tuning{len(sweep.Trials), map[string]float64{}}
 			for _, name := range sweep.Varied {

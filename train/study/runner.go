@@ -148,7 +148,8 @@ func (r *Runner) announce(run *Run, done, all int) {
 		count = fmt.Sprintf(" [%d/%d]", done, all)
 	}
 	if result := run.Result; r.Watch == nil {
-		r.printf("%v: %s after %d epochs, validation AUC %v (protocol %s)%s", run, result.Status, result.Epochs, result.Valid.AUC, result.Protocol, count)
+		r.printf("%v: %s after %d epochs, validation AUC %v (protocol %s)%s", run, result.Status, result.Epochs,
+			result.Valid.AUC, result.Protocol, count)
 	}
 }
 

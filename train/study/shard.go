@@ -29,7 +29,8 @@ func ParseShard(text string) (Shard, error) {
 	index, indexErr := strconv.Atoi(strings.TrimSpace(before))
 	count, countErr := strconv.Atoi(strings.TrimSpace(after))
 	if indexErr != nil || countErr != nil || count < 1 || count > maxShards || index < 0 || index > count {
-		return Shard{}, fmt.Errorf("a shard is I/N, with N from 1 to %d and I from 0 to N-1 or from 1 to N, not %q", maxShards, text)
+		return Shard{}, fmt.Errorf("a shard is I/N, with N from 1 to %d and I from 0 to N-1 or from 1 to N, not %q",
+			maxShards, text)
 	}
 	return Shard{index, count}, nil
 }
@@ -70,7 +71,8 @@ func (k *Keeper) CompleteShard(ctx context.Context, runs []*Run, shard Shard) er
 		if err != nil {
 			return err
 		}
-		return atomicfile.Write(filepath.Join(folder, fmt.Sprintf("%d-of-%d.json", shard.Index%shard.Count, shard.Count)), text)
+		return atomicfile.Write(filepath.Join(folder, fmt.Sprintf("%d-of-%d.json", shard.Index%shard.Count,
+			shard.Count)), text)
 	}
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return err
@@ -97,7 +99,8 @@ func (k *Keeper) Merge(runs []*Run) error {
 	text := fmt.Sprintf("%d of %d runs are not in %s", missing, len(runs), k.Path)
 	notes := readNotes(k.notesFolder(runs))
 	if len(notes) == 0 {
-		return option.Errorf("%s, and no shard of this study has started there: give the merge the same data, settings and {Out} as the shards", text)
+		return option.Errorf("%s, and no shard of this study has started there: give the merge the same data, "+
+			"settings and {Out} as the shards", text)
 	}
 	count := slices.MaxFunc(notes, func(a, b shardNote) int { return a.Started.Compare(b.Started) }).Count
 	first := 0
@@ -114,7 +117,9 @@ func (k *Keeper) Merge(runs []*Run) error {
 }
 
 func describeUnfinished(shard Shard, notes []shardNote) string {
-	i := slices.IndexFunc(notes, func(n shardNote) bool { return n.Count == shard.Count && (n.Index-shard.Index)%n.Count == 0 })
+	i := slices.IndexFunc(notes, func(n shardNote) bool {
+		return n.Count == shard.Count && (n.Index-shard.Index)%n.Count == 0
+	})
 	switch {
 	case i < 0 && shard.Index == 0:
 		return fmt.Sprintf("shard %v (%v if you count from 1) has not started", shard, Shard{shard.Count, shard.Count})

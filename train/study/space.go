@@ -44,7 +44,8 @@ func (s Space) Set(modelName, name, text string) error {
 	for number := range strings.SplitSeq(text, separator) {
 		value, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
 		if err != nil {
-			return fmt.Errorf("%s must be a number, a list such as 16,32,64 or a range such as 0.001..0.01, not %q", name, text)
+			return fmt.Errorf("%s must be a number, a list such as 16,32,64 or a range such as 0.001..0.01, not %q",
+				name, text)
 		}
 		if _, err := model.Configure(modelName, model.Size{}, point{name: value}); err != nil {
 			return err
@@ -58,7 +59,8 @@ func (s Space) Set(modelName, name, text string) error {
 	axis.values = slices.Compact(axis.values)
 	d, _ := model.Lookup(modelName) // Configure has found it
 	var lacking error
-	if axis.setting, lacking = d.Setting(name); lacking == nil { // otherwise its one value is 0
+	axis.setting, lacking = d.Setting(name)
+	if lacking == nil { // otherwise its one value is 0
 		s[name] = axis
 	}
 	return nil
@@ -68,7 +70,8 @@ func (s Space) Set(modelName, name, text string) error {
 func ReadSpace(modelName string, text []byte) (Space, error) {
 	var file map[string]any
 	if err := yaml.Unmarshal(text, &file); err != nil || len(file) == 0 {
-		return nil, fmt.Errorf("expected lines such as 'dim: [16, 32]' and 'rate: 0.001..0.01': %w", cmp.Or(err, errors.New("it has none")))
+		return nil, fmt.Errorf("expected lines such as 'dim: [16, 32]' and 'rate: 0.001..0.01': %w",
+			cmp.Or(err, errors.New("it has none")))
 	}
 	space := Space{}
 	for _, name := range slices.Sorted(maps.Keys(file)) {
@@ -132,7 +135,8 @@ type point = map[string]float64
 func (s Space) points(defaults model.Config, count int, seed uint64) ([]point, error) {
 	names, size := slices.Sorted(maps.Keys(s)), 1.0
 	for _, axis := range s {
-		if size *= float64(len(axis.values)); axis.isRange {
+		size *= float64(len(axis.values))
+		if axis.isRange {
 			size = math.Inf(1)
 		}
 	}
@@ -140,7 +144,8 @@ func (s Space) points(defaults model.Config, count int, seed uint64) ([]point, e
 	case count == 0 && math.IsInf(size, 1):
 		count = DefaultTrials
 	case count == 0 && size > MaxTrials:
-		return nil, option.Errorf("the grid has %.0f points and a sweep takes %d at most; draw some of them with {Trials}", size, MaxTrials)
+		return nil, option.Errorf(
+			"the grid has %.0f points and a sweep takes %d at most; draw some of them with {Trials}", size, MaxTrials)
 	case count == 0 || float64(count) > size:
 		count = int(size)
 	}
@@ -153,7 +158,8 @@ func (s Space) points(defaults model.Config, count int, seed uint64) ([]point, e
 			p[name] = choose(s[name])
 		}
 		if text := fmt.Sprint(p); !seen[text] {
-			seen[text], points = true, append(points, p)
+			seen[text] = true
+			points = append(points, p)
 		}
 	}
 	add(func(a Axis) float64 { return a.nearest(a.setting.Of(defaults)) })

@@ -31,7 +31,8 @@ func ParseSpec(text string, shared map[string]float64) (Spec, error) {
 		name, number, _ := strings.Cut(strings.ToLower(part), "=")
 		value, err := strconv.ParseFloat(number, 64)
 		if err != nil {
-			return spec, fmt.Errorf("%s: write a model's own settings as NAME:SETTING=NUMBER, such as cldkt:dim=64:slots=20", spec.Label)
+			return spec, fmt.Errorf(
+				"%s: write a model's own settings as NAME:SETTING=NUMBER, such as cldkt:dim=64:slots=20", spec.Label)
 		}
 		spec.Changes[name] = value
 	}

@@ -39,7 +39,9 @@ func dataOf(log *data.Log, folds ...int) *Data {
 func demo(folds ...int) *Data { return dataOf(must(data.Demo(data.Options{})), folds...) }
 
 func studyIn(folder string, threads int) *Keeper {
-	return &Keeper{Path: folder, Runner: &Runner{Device: must(device.Choose("cpu", threads)), Progress: &strings.Builder{}}}
+	return &Keeper{
+		Path: folder, Runner: &Runner{Device: must(device.Choose("cpu", threads)), Progress: &strings.Builder{}},
+	}
 }
 
 func comparison(d *Data, models string) Comparison {
@@ -62,11 +64,14 @@ func TestAStoredRunIsWhatTrainGives(t *testing.T) {
 		t.Fatal(err)
 	}
 	got := stored[0].Result
-	want := must(train.Run(t.Context(), train.Job{Log: d.Log, Split: d.Splits[0], Config: stored[0].Config, Backend: cpu.New(1)}))
-	if !slices.Equal(got.TestScores, want.TestScores) || got.Test.AUC != want.Test.AUC || !slices.Equal(got.Curve, want.Curve) {
+	want := must(train.Run(t.Context(), train.Job{Log: d.Log, Split: d.Splits[0], Config: stored[0].Config,
+		Backend: cpu.New(1)}))
+	if !slices.Equal(got.TestScores, want.TestScores) || got.Test.AUC != want.Test.AUC ||
+		!slices.Equal(got.Curve, want.Curve) {
 		t.Errorf("stored %+v, trained %+v", got.Record, want.Record)
 	}
-	if scores := must(must(model.Load(got.Out)).Score(cpu.New(1), d.Log, d.Splits[0].Test)); !slices.Equal(scores, want.TestScores) {
+	if scores := must(must(model.Load(got.Out)).Score(cpu.New(1), d.Log, d.Splits[0].Test)); !slices.Equal(scores,
+		want.TestScores) {
 		t.Error("the stored model scores differently")
 	}
 }
@@ -188,7 +193,8 @@ func TestMergeNamesUnfinishedShards(t *testing.T) {
 		t.Fatalf("got %v", err)
 	}
 	text := fmt.Sprint(s.Merge(runs()))
-	if !strings.Contains(text, "shard 1/3 failed: dkvmn:rate=1000") || !strings.Contains(text, "shard 2/3 has not started") || strings.Contains(text, "3/3") {
+	if !strings.Contains(text, "shard 1/3 failed: dkvmn:rate=1000") ||
+		!strings.Contains(text, "shard 2/3 has not started") || strings.Contains(text, "3/3") {
 		t.Error(text)
 	}
 }
@@ -204,7 +210,9 @@ func TestShardsCoverEveryRunOnce(t *testing.T) {
 			for i := range count {
 				all = append(all, must(ParseShard(fmt.Sprint(first+i, "/", count))).Of(runs)...)
 			}
-			if len(all) != len(runs) || slices.ContainsFunc(runs, func(r *Run) bool { return !slices.Contains(all, r) }) {
+			if len(all) != len(runs) || slices.ContainsFunc(runs, func(r *Run) bool {
+				return !slices.Contains(all, r)
+			}) {
 				t.Errorf("%d shards counted from %d", count, first)
 			}
 		}
@@ -246,7 +254,8 @@ func TestARunOfAStudyGoesOnFromItsLastEpoch(t *testing.T) {
 		}
 		interrupt()
 	}
-	if _, err := os.Stat(stopped[0].checkpointPath()); err == nil || !slices.Equal(stopped[0].Result.TestScores, whole[0].Result.TestScores) {
+	if _, err := os.Stat(stopped[0].checkpointPath()); err == nil ||
+		!slices.Equal(stopped[0].Result.TestScores, whole[0].Result.TestScores) {
 		t.Error("the checkpoint is left, or the run differs from an unbroken one")
 	}
 }

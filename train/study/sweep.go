@@ -99,7 +99,8 @@ func (s *Sweep) Ranked() []*Trial {
 	order := []Status{Finished, Stopped, Diverged}
 	ranked := slices.Clone(s.Trials)
 	slices.SortStableFunc(ranked, func(a, b *Trial) int {
-		return cmp.Or(slices.Index(order, a.Result.Status)-slices.Index(order, b.Result.Status), cmp.Compare(b.Result.Valid.AUC, a.Result.Valid.AUC))
+		return cmp.Or(slices.Index(order, a.Result.Status)-slices.Index(order, b.Result.Status),
+			cmp.Compare(b.Result.Valid.AUC, a.Result.Valid.AUC))
 	})
 	return ranked
 }
@@ -140,7 +141,9 @@ func hopeless(done []model.Epoch, mostEpochs int, pilot *Result) bool {
 		return false
 	}
 	best := func(epochs []model.Epoch) metrics.Figure {
-		return slices.MaxFunc(epochs, func(a, b model.Epoch) int { return cmp.Compare(a.ValidAUC, b.ValidAUC) }).ValidAUC
+		return slices.MaxFunc(epochs, func(a, b model.Epoch) int {
+			return cmp.Compare(a.ValidAUC, b.ValidAUC)
+		}).ValidAUC
 	}
 	now := best(done)
 	pace := (now - best(done[:len(done)-paceEpochs])) / paceEpochs

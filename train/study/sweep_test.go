@@ -13,7 +13,8 @@ import (
 )
 
 func testSweep(d *Data) *Sweep {
-	space := must(ReadSpace("cldkt", []byte("rate: [0.00001, 0.003, 0.02, 900]\nslots: 2, 4\ndim: 8\nbatch: 8\nepochs: 5")))
+	space := must(
+		ReadSpace("cldkt", []byte("rate: [0.00001, 0.003, 0.02, 900]\nslots: 2, 4\ndim: 8\nbatch: 8\nepochs: 5")))
 	return must(d.Sweep(Search{Model: "cldkt-l", Space: space}))
 }
 
@@ -104,8 +105,10 @@ func TestPoints(t *testing.T) {
 	points := func(file string, count int, seed uint64) []point {
 		return must(must(ReadSpace("cldkt", []byte(file))).points(defaults, count, seed))
 	}
-	want := []point{{"dim": 48, "rate": 0.01}, {"dim": 16, "rate": 0.001}, {"dim": 48, "rate": 0.001}, {"dim": 16, "rate": 0.01}}
-	for _, file := range []string{"dim: [16, 48]\nrate: [1e-3, 0.01]", `{"rate": [0.01, 0.001, 0.01], "Dim": [48, 16]}`, "\ufeffdim: 16, 48\r\nrate: 0.001,0.01\r\n"} {
+	want := []point{{"dim": 48, "rate": 0.01}, {"dim": 16, "rate": 0.001}, {"dim": 48, "rate": 0.001},
+		{"dim": 16, "rate": 0.01}}
+	for _, file := range []string{"dim: [16, 48]\nrate: [1e-3, 0.01]", `{"rate": [0.01, 0.001, 0.01], "Dim": [48, 16]}`,
+		"\ufeffdim: 16, 48\r\nrate: 0.001,0.01\r\n"} {
 		for _, count := range []int{0, 4, 99} {
 			if got := points(file, count, 1); !reflect.DeepEqual(got, want) {
 				t.Errorf("%q: got %v", file, got)
@@ -118,12 +121,14 @@ func TestPoints(t *testing.T) {
 	for seed := range uint64(20) {
 		const file = "dim: 8..64\nrate: 0.0001..0.01\ndropout: 0..0.5"
 		few, many := points(file, 5, seed), points(file, 200, seed)
-		if len(many) != 200 || !reflect.DeepEqual(few, many[:5]) || !reflect.DeepEqual(few[0], point{"dim": 32, "rate": 0.008, "dropout": 0}) {
+		if len(many) != 200 || !reflect.DeepEqual(few, many[:5]) ||
+			!reflect.DeepEqual(few[0], point{"dim": 32, "rate": 0.008, "dropout": 0}) {
 			t.Fatalf("seed %d: %v", seed, few)
 		}
 		low := 0
 		for _, p := range many {
-			if _, err := model.Configure("cldkt", model.Size{}, p); err != nil || p["dim"] < 8 || p["dim"] > 64 || p["rate"] < 0.0001 || p["rate"] > 0.01 || p["dropout"] > 0.5 {
+			if _, err := model.Configure("cldkt", model.Size{}, p); err != nil || p["dim"] < 8 || p["dim"] > 64 ||
+				p["rate"] < 0.0001 || p["rate"] > 0.01 || p["dropout"] > 0.5 {
 				t.Fatalf("seed %d: %v, %v", seed, p, err)
 			}
 			if p["rate"] < 0.001 {
@@ -139,8 +144,10 @@ func TestPoints(t *testing.T) {
 func TestBadSpaces(t *testing.T) {
 	for file, want := range map[string]string{
 		"": "expected lines", "- 1": "expected lines", "dim: 1\ndim: 2": "already defined", "size: 3": "no setting",
-		"dim: []": "must be a number", "dim: 1.5": "whole number", "rate: NaN": "must be a number", "dim: big": "must be a number",
-		"dim: 64..8": "LOW..HIGH", "dim: 1..2..3": "LOW..HIGH", "dropout: 0...5": "LOW..HIGH", "rate: {min: 1}": "must be a number",
+		"dim: []": "must be a number", "dim: 1.5": "whole number", "rate: NaN": "must be a number",
+		"dim: big":   "must be a number",
+		"dim: 64..8": "LOW..HIGH", "dim: 1..2..3": "LOW..HIGH", "dropout: 0...5": "LOW..HIGH",
+		"rate: {min: 1}": "must be a number",
 	} {
 		if _, err := ReadSpace("cldkt", []byte(file)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", file, err, want)

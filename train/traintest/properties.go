@@ -35,7 +35,8 @@ func Promises(t *testing.T, ask Asker, hasCurve bool) {
 	}
 }
 
-var waits = []time.Duration{0, time.Second, 7 * time.Minute, 5 * time.Hour, 50 * time.Hour, 900 * time.Hour, 90_000 * time.Hour}
+var waits = []time.Duration{0, time.Second, 7 * time.Minute, 5 * time.Hour, 50 * time.Hour, 900 * time.Hour,
+	90_000 * time.Hour}
 
 func rightBeatsWrong(t *testing.T, ask Asker, history []data.Answer) {
 	last := &history[len(history)-1]
@@ -45,7 +46,8 @@ func rightBeatsWrong(t *testing.T, ask Asker, history []data.Answer) {
 		last.Correct = false
 		for skill, wrong := range ask(history, last.Time.Add(wait)) {
 			if !(right[skill].Mastery >= wrong.Mastery) {
-				t.Errorf("%v after an answer on %v, %s is at %v if it was right and %v if wrong", wait, last.Skills, skill, right[skill].Mastery, wrong.Mastery)
+				t.Errorf("%v after an answer on %v, %s is at %v if it was right and %v if wrong", wait, last.Skills,
+					skill, right[skill].Mastery, wrong.Mastery)
 			}
 		}
 	}
@@ -63,7 +65,8 @@ func timeOnlyLowers(t *testing.T, ask Asker, history []data.Answer) {
 				t.Errorf("%v took %s from %v to %v", wait, skill, earlier[skill].Mastery, s.Mastery)
 			}
 			promised := first[skill]
-			if passed := promised.Due == live.DueNow || promised.Due == live.DueLater && !last.Add(wait).Before(promised.DueAt); passed != (s.Due == live.DueNow) {
+			if passed := promised.Due == live.DueNow || promised.Due == live.DueLater &&
+				!last.Add(wait).Before(promised.DueAt); passed != (s.Due == live.DueNow) {
 				t.Errorf("%+v became %+v after %v", promised, s, wait)
 			}
 		}
@@ -83,7 +86,8 @@ func failingOneSkillShows(t *testing.T, ask Asker, rng *rand.Rand) {
 	var history []data.Answer
 	answer := func(skill string) {
 		at = at.Add(time.Duration(20+rng.IntN(200)) * time.Second)
-		history = append(history, data.Answer{Question: data.Question{Skills: []string{skill}, Time: at}, Correct: skill != failed})
+		history = append(history, data.Answer{Question: data.Question{Skills: []string{skill}, Time: at},
+			Correct: skill != failed})
 	}
 	for _, turn := range rng.Perm(8 * Course.Skills) {
 		answer(fmt.Sprint("s", turn%Course.Skills))
@@ -97,7 +101,8 @@ func failingOneSkillShows(t *testing.T, ask Asker, rng *rand.Rand) {
 		standings := ask(history, at)
 		worst := standings[failed]
 		for skill, s := range standings {
-			if !(worst.Mastery < 0.5) || skill != failed && !(s.Mastery > worst.Mastery) || worst.Answers != 8 || worst.Right != 0 || worst.Due != live.DueNow {
+			if !(worst.Mastery < 0.5) || skill != failed && !(s.Mastery > worst.Mastery) || worst.Answers != 8 ||
+				worst.Right != 0 || worst.Due != live.DueNow {
 				t.Errorf("after %d answers, %+v stands beside %+v", answers, worst, s)
 			}
 		}

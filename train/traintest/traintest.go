@@ -24,7 +24,8 @@ var (
 // Read reads a log, with any unanswered rows.
 func Read(t testing.TB, text string, protocol data.Protocol) *data.Log {
 	t.Helper()
-	log, err := data.ReadFrom("test log", strings.NewReader(text), data.Options{Protocol: protocol, KeepUnanswered: true})
+	log, err := data.ReadFrom("test log", strings.NewReader(text),
+		data.Options{Protocol: protocol, KeepUnanswered: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -54,7 +55,8 @@ func trainWith(t testing.TB, name string, log *data.Log, changes map[string]floa
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, err := train.Run(context.Background(), train.Job{Log: log, Split: split, Config: config, Backend: cpu.New(1)})
+	result, err := train.Run(context.Background(), train.Job{Log: log, Split: split, Config: config,
+		Backend: cpu.New(1)})
 	if err != nil {
 		t.Fatal(err)
 	}

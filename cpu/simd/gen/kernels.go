@@ -16,7 +16,8 @@ func describeKernels() []*kernel {
 	describeAttention(define)
 	describeLayerNorm(define)
 
-	define("Adam", "w m v g rate keep c2", "takes one step, with rate including the first moment's correction and keep the weight decay's factor, and clears g", func(k *kernel) {
+	define("Adam", "w m v g rate keep c2", "takes one step, with rate including the first moment's correction and "+
+		"keep the weight decay's factor, and clears g", func(k *kernel) {
 		g := k.load("g")
 		m := k.fma(k.load("m"), k.number(beta1), k.mul(g, k.number(1-beta1)))
 		v := k.fma(k.load("v"), k.number(beta2), k.mul(k.mul(g, g), k.number(1-beta2)))
@@ -39,10 +40,16 @@ func describeArithmetic(define definer) {
 	define("Copy", "y x", "sets y = x", func(k *kernel) { k.store("y", k.load("x")) })
 	define("Add", "y a b", "sets y = a + b", func(k *kernel) { k.store("y", k.add(k.load("a"), k.load("b"))) })
 	define("Mul", "y a b", "sets y = a b", func(k *kernel) { k.store("y", k.mul(k.load("a"), k.load("b"))) })
-	define("MulAdd", "y a b", "adds a b to y", func(k *kernel) { k.store("y", k.fma(k.load("a"), k.load("b"), k.load("y"))) })
+	define("MulAdd", "y a b", "adds a b to y", func(k *kernel) {
+		k.store("y", k.fma(k.load("a"), k.load("b"), k.load("y")))
+	})
 	define("Scale", "y x s", "sets y = x s", func(k *kernel) { k.store("y", k.mul(k.load("x"), k.splat("s"))) })
-	define("ScaleAdd", "y x s", "adds x s to y", func(k *kernel) { k.store("y", k.fma(k.load("x"), k.splat("s"), k.load("y"))) })
-	define("DotAdd", "s a b", "adds each row's sum of a b to s", func(k *kernel) { k.sum("s", k.mul(k.load("a"), k.load("b"))) })
+	define("ScaleAdd", "y x s", "adds x s to y", func(k *kernel) {
+		k.store("y", k.fma(k.load("x"), k.splat("s"), k.load("y")))
+	})
+	define("DotAdd", "s a b", "adds each row's sum of a b to s", func(k *kernel) {
+		k.sum("s", k.mul(k.load("a"), k.load("b")))
+	})
 	define("Drain", "y x", "adds x to y and clears x", func(k *kernel) {
 		k.store("y", k.add(k.load("y"), k.load("x")))
 		k.store("x", k.number(0))
@@ -51,8 +58,12 @@ func describeArithmetic(define definer) {
 
 func describeActivations(define definer) {
 	define("Tanh", "y x", "sets y = tanh(x), within 1e-6", func(k *kernel) { k.store("y", k.tanh(k.load("x"))) })
-	define("Sigmoid", "y x", "sets y = sigmoid(x), within 1e-6", func(k *kernel) { k.store("y", k.sigmoid(k.load("x"))) })
-	define("Exp", "y x", "sets y = exp(x) for x up to 80, with x taken as at least -80", func(k *kernel) { k.store("y", k.exp(k.load("x"))) })
+	define("Sigmoid", "y x", "sets y = sigmoid(x), within 1e-6", func(k *kernel) {
+		k.store("y", k.sigmoid(k.load("x")))
+	})
+	define("Exp", "y x", "sets y = exp(x) for x up to 80, with x taken as at least -80", func(k *kernel) {
+		k.store("y", k.exp(k.load("x")))
+	})
 	define("Softplus", "y slope x", "sets y = log(1 + exp(x)), and slope to its derivative", func(k *kernel) {
 		x := k.load("x")
 		positive := k.atLeast(x, 0)
@@ -91,44 +102,50 @@ func describeRecurrences(define definer) {
 			}
 			k.store("y", y)
 		})
-		define(name+"Back", "dy dread m w e a dw de da", "replaces dy by the gradient of m, and adds to dw, de and da", func(k *kernel) {
-			m, w, e, dy, dread := k.load("m"), k.splat("w"), k.load("e"), k.load("dy"), k.load("dread")
-			change := k.sub(k.load("a"), k.mul(m, e))
-			dw := k.mul(dread, m)
-			if weighted {
-				dw = k.fma(dy, k.fma(w, change, m), dw)
-				dy = k.mul(dy, w)
-			}
-			k.sum("dw", k.fma(dy, change, dw))
-			dchange := k.mul(dy, w)
-			k.store("da", k.add(k.load("da"), dchange))
-			k.store("de", k.sub(k.load("de"), k.mul(dchange, m)))
-			k.store("dy", k.fma(w, dread, k.sub(dy, k.mul(dchange, e))))
-		})
+		define(name+"Back", "dy dread m w e a dw de da", "replaces dy by the gradient of m, and adds to dw, de and da",
+			func(k *kernel) {
+				m, w, e, dy, dread := k.load("m"), k.splat("w"), k.load("e"), k.load("dy"), k.load("dread")
+				change := k.sub(k.load("a"), k.mul(m, e))
+				dw := k.mul(dread, m)
+				if weighted {
+					dw = k.fma(dy, k.fma(w, change, m), dw)
+					dy = k.mul(dy, w)
+				}
+				k.sum("dw", k.fma(dy, change, dw))
+				dchange := k.mul(dy, w)
+				k.store("da", k.add(k.load("da"), dchange))
+				k.store("de", k.sub(k.load("de"), k.mul(dchange, m)))
+				k.store("dy", k.fma(w, dread, k.sub(dy, k.mul(dchange, e))))
+			})
 	}
-	define("Cell", "h c squashed before in forget out candidate", "activates an LSTM's gates in place, and takes it from the cell before to c, squashed = tanh(c) and h", func(k *kernel) {
+	define("Cell", "h c squashed before in forget out candidate", "activates an LSTM's gates in place, and takes "+
+		"it from the cell before to c, squashed = tanh(c) and h", func(k *kernel) {
 		activate := func(gate string, f func(value) value) value {
 			y := f(k.load(gate))
 			k.store(gate, y)
 			return y
 		}
-		in, forget, out, candidate := activate("in", k.sigmoid), activate("forget", k.sigmoid), activate("out", k.sigmoid), activate("candidate", k.tanh)
+		in := activate("in", k.sigmoid)
+		forget := activate("forget", k.sigmoid)
+		out := activate("out", k.sigmoid)
+		candidate := activate("candidate", k.tanh)
 		c := k.fma(forget, k.load("before"), k.mul(in, candidate))
 		k.store("c", c)
 		squashed := k.tanh(c)
 		k.store("squashed", squashed)
 		k.store("h", k.mul(squashed, out))
 	})
-	define("CellBack", "dh dc squashed before in forget out candidate", "replaces dc by the gradient of the cell before, and each gate by the gradient of its input", func(k *kernel) {
-		dh, squashed, out := k.load("dh"), k.load("squashed"), k.load("out")
-		dc := k.add(k.load("dc"), k.throughTanh(k.mul(dh, out), squashed))
-		in, forget, candidate, before := k.load("in"), k.load("forget"), k.load("candidate"), k.load("before")
-		k.store("out", k.throughSigmoid(k.mul(dh, squashed), out))
-		k.store("in", k.throughSigmoid(k.mul(dc, candidate), in))
-		k.store("candidate", k.throughTanh(k.mul(dc, in), candidate))
-		k.store("forget", k.throughSigmoid(k.mul(dc, before), forget))
-		k.store("dc", k.mul(dc, forget))
-	})
+	define("CellBack", "dh dc squashed before in forget out candidate",
+		"replaces dc by the gradient of the cell before, and each gate by the gradient of its input", func(k *kernel) {
+			dh, squashed, out := k.load("dh"), k.load("squashed"), k.load("out")
+			dc := k.add(k.load("dc"), k.throughTanh(k.mul(dh, out), squashed))
+			in, forget, candidate, before := k.load("in"), k.load("forget"), k.load("candidate"), k.load("before")
+			k.store("out", k.throughSigmoid(k.mul(dh, squashed), out))
+			k.store("in", k.throughSigmoid(k.mul(dc, candidate), in))
+			k.store("candidate", k.throughTanh(k.mul(dc, in), candidate))
+			k.store("forget", k.throughSigmoid(k.mul(dc, before), forget))
+			k.store("dc", k.mul(dc, forget))
+		})
 }
 
 func (k *kernel) throughTanh(dy, y value) value {

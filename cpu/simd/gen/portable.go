@@ -9,7 +9,8 @@ import (
 // the plain kernels.
 func portableSource(kernels []*kernel, constants []float32) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "import \"math\"\n\n// The assembly reads its numbers from here.\nvar constants = %#v\n\n", constants)
+	fmt.Fprintf(&b, "import \"math\"\n\n// The assembly reads its numbers from here.\nvar constants = %#v\n\n",
+		constants)
 	b.WriteString("// Set is one instruction set's kernels.\ntype Set struct {\nName string\ntiles []tileFamily\n")
 	for _, k := range kernels {
 		fmt.Fprintf(&b, "%s func(%s)\n", k.private(), k.bareSignature())

@@ -24,7 +24,8 @@ func emitRowKernel(m machine, k *kernel, constants []float32) {
 
 	plan, ok := allocate(k, set.registers, true)
 	if !ok {
-		if plan, ok = allocate(k, set.registers, false); !ok {
+		plan, ok = allocate(k, set.registers, false)
+		if !ok {
 			log.Fatalf("%s needs too many registers", k.name)
 		}
 	}

@@ -23,10 +23,12 @@ func emitTiles(m machine, declarations *strings.Builder) string {
 		for rows := 1; rows <= shape.rows; rows++ {
 			name := fmt.Sprintf("tile%dx%d%s", rows, shape.vectors*shape.lanes, m.set().name)
 			emitTile(m, name, rows, shape.vectors, shape.lanes)
-			fmt.Fprintf(declarations, "func %s(%s *float32, %s int)\n", name, strings.Join(tileArguments[:4], ", "), strings.Join(tileArguments[4:], ", "))
+			fmt.Fprintf(declarations, "func %s(%s *float32, %s int)\n", name, strings.Join(tileArguments[:4], ", "),
+				strings.Join(tileArguments[4:], ", "))
 			names = append(names, name)
 		}
-		fmt.Fprintf(&table, "{%d, %t, []tile{%s}},\n", shape.vectors*shape.lanes, shape.short, strings.Join(names, ", "))
+		fmt.Fprintf(&table, "{%d, %t, []tile{%s}},\n", shape.vectors*shape.lanes, shape.short,
+			strings.Join(names, ", "))
 	}
 	return table.String() + "},\n"
 }

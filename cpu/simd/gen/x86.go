@@ -44,7 +44,8 @@ func x86Assembly() string {
 
 type x86 struct{ isa instructionSet }
 
-var x86Registers = []reg.Register{reg.RAX, reg.RBX, reg.RCX, reg.RDX, reg.RSI, reg.RDI, reg.R8, reg.R9, reg.R10, reg.R11, reg.R12, reg.R13, reg.R14, reg.R15}
+var x86Registers = []reg.Register{reg.RAX, reg.RBX, reg.RCX, reg.RDX, reg.RSI, reg.RDI, reg.R8, reg.R9, reg.R10,
+	reg.R11, reg.R12, reg.R13, reg.R14, reg.R15}
 
 func (g gpr) x86() reg.Register { return x86Registers[g] }
 

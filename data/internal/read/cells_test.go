@@ -10,11 +10,13 @@ import (
 
 // FuzzCells holds the parsers of one cell to the standard library, and to themselves.
 func FuzzCells(f *testing.F) {
-	for _, cell := range []string{"2024-02-29 23:59:59", "2023-02-29T00:00:00Z", "12.0", "1e+05", "\u200b7.\u00a0", `{a,"b c"}`, "(1,)", `\'`, "1.00 / 2", "9:05 AM GMT+1"} {
+	for _, cell := range []string{"2024-02-29 23:59:59", "2023-02-29T00:00:00Z", "12.0", "1e+05", "\u200b7.\u00a0",
+		`{a,"b c"}`, "(1,)", `\'`, "1.00 / 2", "9:05 AM GMT+1"} {
 		f.Add(cell)
 	}
 	f.Fuzz(func(t *testing.T, cell string) {
-		if cell = strings.TrimSpace(cell); len(cell) > 200 {
+		cell = strings.TrimSpace(cell)
+		if len(cell) > 200 {
 			t.Skip("long cells add nothing")
 		}
 		if d, ok := new(DateParser).isoDate(cell); ok && len(cell) == len(time.DateTime) {

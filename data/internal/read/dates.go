@@ -27,7 +27,8 @@ var dateLayouts = sync.OnceValue(func() (layouts []dateLayout) {
 	dates := [][2]string{
 		{"2006-1-2"}, {"2006/1/2"}, {"2006.1.2"}, {"2.1.2006"}, {"2.1.06"},
 		{"1/2/2006", "2/1/2006"}, {"1-2-2006", "2-1-2006"}, {"1/2/06", "2/1/06"},
-		{"2 Jan 2006"}, {"2 January 2006"}, {"2-Jan-2006"}, {"2-Jan-06"}, {"Mon, 2 Jan 2006"}, {"Monday, 2 January 2006"},
+		{"2 Jan 2006"}, {"2 January 2006"}, {"2-Jan-2006"}, {"2-Jan-06"}, {"Mon, 2 Jan 2006"},
+		{"Monday, 2 January 2006"},
 		{"Jan 2, 2006"}, {"January 2, 2006"}, {"Jan 2 2006"}, {"January 2 2006"}, {"Monday, January 2, 2006"},
 	}
 	clocks := []string{""}
@@ -45,7 +46,8 @@ var dateLayouts = sync.OnceValue(func() (layouts []dateLayout) {
 			layouts = append(layouts, l)
 		}
 	}
-	return append(layouts, dateLayout{layout: "20060102T150405Z0700", hasSeconds: true}, dateLayout{layout: "20060102T150405", hasSeconds: true})
+	return append(layouts, dateLayout{layout: "20060102T150405Z0700", hasSeconds: true},
+		dateLayout{layout: "20060102T150405", hasSeconds: true})
 })
 
 // date is a text's readings in Unix milliseconds, NaN where it has none. Both are set, and the
@@ -76,7 +78,8 @@ func (p *DateParser) isoDate(text string) (date, bool) {
 	}
 	var buffer [longestDate + 1]byte
 	iso := append(buffer[:0], text...)
-	if iso[10] = 'T'; !strings.ContainsAny(text[len(time.DateTime):], "Z+-") {
+	iso[10] = 'T'
+	if !strings.ContainsAny(text[len(time.DateTime):], "Z+-") {
 		iso = append(iso, 'Z')
 	}
 	var t time.Time
@@ -101,7 +104,8 @@ func (p *DateParser) wholeSeconds(text string) (millis float64, ok bool) {
 	hour, okHour := ParseDigits(text[11:13])
 	minute, okMinute := ParseDigits(text[14:16])
 	second, okSecond := ParseDigits(text[17:19])
-	return float64(1000 * (p.midnight + 60*(60*hour+minute) + second)), okHour && okMinute && okSecond && hour < 24 && minute < 60 && second < 60
+	return float64(1000 * (p.midnight + 60*(60*hour+minute) + second)), okHour && okMinute && okSecond && hour < 24 &&
+		minute < 60 && second < 60
 }
 
 // IsDate reports whether a text is a date, in any order of day and month.
@@ -116,7 +120,8 @@ func (p *DateParser) parse(text string) (date, bool) {
 	}
 	if !p.notISO {
 		d, ok := p.isoDate(text)
-		if p.notISO = !ok; ok {
+		p.notISO = !ok
+		if ok {
 			return d, true
 		}
 	}
@@ -138,7 +143,8 @@ func (p *DateParser) parse(text string) (date, bool) {
 
 // zones are the abbreviations of RFC 822, and Europe's that mean one thing only.
 var zones = map[string]string{
-	"EST": "-0500", "EDT": "-0400", "CST": "-0600", "CDT": "-0500", "MST": "-0700", "MDT": "-0600", "PST": "-0800", "PDT": "-0700",
+	"EST": "-0500", "EDT": "-0400", "CST": "-0600", "CDT": "-0500", "MST": "-0700", "MDT": "-0600", "PST": "-0800",
+	"PDT": "-0700",
 	"CET": "+0100", "CEST": "+0200", "EET": "+0200", "EEST": "+0300",
 }
 
@@ -160,7 +166,8 @@ func withOffset(text string) string {
 
 func (l dateLayout) parse(text string) (date, bool) {
 	d := date{monthFirst: parseMillis(l.layout, text), hasSeconds: l.hasSeconds}
-	if d.dayFirst = d.monthFirst; l.dayFirst != "" {
+	d.dayFirst = d.monthFirst
+	if l.dayFirst != "" {
 		d.dayFirst = parseMillis(l.dayFirst, text)
 	}
 	return d, IsKnown(d.monthFirst) || IsKnown(d.dayFirst)

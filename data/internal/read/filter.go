@@ -22,7 +22,8 @@ type word struct {
 func NewWords(texts ...string) (list Words) {
 	for _, text := range texts {
 		w := word{text: strings.TrimSpace(text)}
-		if w.number, w.isNumber = ParseNumber(w.text); strings.Contains(text, "*") && utf8.ValidString(text) && w.text != "*" {
+		w.number, w.isNumber = ParseNumber(w.text)
+		if strings.Contains(text, "*") && utf8.ValidString(text) && w.text != "*" {
 			w.pattern = regexp.MustCompile(`(?is)^` + strings.ReplaceAll(regexp.QuoteMeta(w.text), `\*`, ".*") + `$`)
 		}
 		list = append(list, w)
@@ -34,7 +35,8 @@ func NewWords(texts ...string) (list Words) {
 func (list Words) Has(cell string) bool {
 	for i := range list {
 		w := &list[i]
-		if strings.EqualFold(w.text, cell) || w.text == "" && IsMissing(cell) || w.pattern != nil && w.pattern.MatchString(cell) {
+		if strings.EqualFold(w.text, cell) || w.text == "" && IsMissing(cell) ||
+			w.pattern != nil && w.pattern.MatchString(cell) {
 			return true
 		}
 		if w.isNumber {

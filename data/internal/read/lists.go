@@ -19,7 +19,8 @@ type listStyle struct{ whole, element *regexp.Regexp }
 
 func newListStyle(open, element, between, end string) listStyle {
 	return listStyle{
-		regexp.MustCompile(`^` + open + `\s*((?:(?:` + element + `)(?:` + between + `(?:` + element + `))*)?)` + end + `$`),
+		regexp.MustCompile(`^` + open + `\s*((?:(?:` + element + `)(?:` + between + `(?:` + element + `))*)?)` +
+			end + `$`),
 		regexp.MustCompile(element),
 	}
 }
@@ -70,7 +71,8 @@ func unquote(element string) string {
 		return element
 	}
 	inner := element[1 : len(element)-1]
-	if unquoted, err := strconv.Unquote(`"` + goEscapes.Replace(inner) + `"`); err == nil && strings.Contains(inner, `\`) {
+	if unquoted, err := strconv.Unquote(`"` + goEscapes.Replace(inner) + `"`); err == nil &&
+		strings.Contains(inner, `\`) {
 		return unquoted
 	}
 	return inner

@@ -51,11 +51,13 @@ type score struct {
 }
 
 func parseScore(cell string) (s score, ok bool) {
-	if s.value, ok = ParseNumber(cell); ok {
+	s.value, ok = ParseNumber(cell)
+	if ok {
 		return s, true
 	}
 	value, full, _ := strings.Cut(strings.Replace(cell, "%", "/100", 1), "/")
-	if s.full, s.hasFull = ParseNumber(trim(full)); s.hasFull && strings.Trim(value, "- ") == "" {
+	s.full, s.hasFull = ParseNumber(trim(full))
+	if s.hasFull && strings.Trim(value, "- ") == "" {
 		return score{hasFull: true}, true // not marked, and so worth nothing
 	}
 	s.value, ok = ParseNumber(trim(value))
@@ -126,8 +128,9 @@ func (g *grader) outcome(cell string, full float64) (Outcome, error) {
 	if outcome, known := outcomeWord(cell); known {
 		return outcome, nil
 	}
-	return 0, option.Errorf("%s is not an outcome: say which values are right with {Right} WORD and which mean no response with "+
-		"{NoResponse} WORD, or compare two columns with {Columns} answer=NAME,answer_key=NAME", Quote(cell))
+	return 0, option.Errorf(
+		"%s is not an outcome: say which values are right with {Right} WORD and which mean no response with "+
+			"{NoResponse} WORD, or compare two columns with {Columns} answer=NAME,answer_key=NAME", Quote(cell))
 }
 
 // judge holds a score to the pass mark, which up to 1 is a share of any full marks.
@@ -145,8 +148,9 @@ func (g *grader) judge(s score, cell string) (Outcome, error) {
 		g.MinusOne++
 		return Unanswered, nil
 	case g.Pass == nil && !s.hasFull && (s.value < 0 || s.value > 1+scoreSlack):
-		return 0, option.Errorf("the score %s is not between 0 and 1: give the lowest score that is right with {PassScore} or, "+
-			"if it means no response, give {NoResponse}=%s", Quote(cell), cell)
+		return 0, option.Errorf(
+			"the score %s is not between 0 and 1: give the lowest score that is right with {PassScore} or, "+
+				"if it means no response, give {NoResponse}=%s", Quote(cell), cell)
 	case s.value >= pass-scoreSlack:
 		return Right, nil
 	case g.Pass == nil && s.value > 0:

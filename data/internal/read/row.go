@@ -83,7 +83,8 @@ func (t *table) grade(row *Row) (_ Reason, err error) {
 	switch {
 	case graded == Answer:
 		key := t.cell(AnswerKey)
-		if row.Outcome = t.grader.compare(cell, key); IsMissing(key) && !IsMissing(cell) {
+		row.Outcome = t.grader.compare(cell, key)
+		if IsMissing(key) && !IsMissing(cell) {
 			return NoAnswerKey, nil
 		}
 	case !t.has(Correct):
@@ -144,5 +145,6 @@ func (t *table) repeatsHeader() bool {
 
 // IsTotal knows the label of a row that sums up the others.
 func IsTotal(cell string) bool {
-	return slices.Contains([]string{"total", "totals", "grandtotal", "sum", "average", "mean", "overallaverage", "groupaverage", "classaverage"}, PlainName(cell))
+	return slices.Contains([]string{"total", "totals", "grandtotal", "sum", "average", "mean", "overallaverage",
+		"groupaverage", "classaverage"}, PlainName(cell))
 }

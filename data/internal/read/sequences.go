@@ -71,7 +71,8 @@ func nextFilled(rows source.Rows) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		if row = KeepRow(row); len(row) > 0 {
+		row = KeepRow(row)
+		if len(row) > 0 {
 			return row, nil
 		}
 	}
@@ -206,7 +207,8 @@ func listRecords(rows source.Rows, l *Layout, lineWord string) func() (record, e
 			return record{}, fmt.Errorf("%s %d: %w", lineWord, line, widthError(row, width))
 		}
 		row = append(row, make([]string, width-len(row))...)
-		r := record{cells: make([][]string, width), lines: slices.Repeat([]int{line}, width), single: slices.Repeat([]bool{true}, width)}
+		r := record{cells: make([][]string, width), lines: slices.Repeat([]int{line}, width),
+			single: slices.Repeat([]bool{true}, width)}
 		for column := range row {
 			r.cells[column] = row[column : column+1]
 		}

@@ -55,7 +55,8 @@ func Weigh(cells map[string]bool, separator string) Evidence {
 
 func splitTrimmed(text, separator string) (parts []string) {
 	for part := range strings.SplitSeq(text, separator) {
-		if part = strings.TrimSpace(part); part != "" {
+		part = strings.TrimSpace(part)
+		if part != "" {
 			parts = append(parts, part)
 		}
 	}
@@ -70,7 +71,8 @@ func SeparatorIn(cell string) string {
 			continue
 		}
 		e := Weigh(map[string]bool{cell: true}, candidate)
-		if e.Lists > 0 && (candidate == DataShopSeparator || candidate == "|" || candidate == ";" || e.AllNumbers && !e.Repeats) {
+		if e.Lists > 0 && (candidate == DataShopSeparator || candidate == "|" || candidate == ";" ||
+			e.AllNumbers && !e.Repeats) {
 			return candidate
 		}
 	}

@@ -52,7 +52,8 @@ func (c *Clock) DropStrays(unit string) string {
 	converted := func(t float64) float64 {
 		const year = 365 * 24 * 60 * 60
 		perSecond := unitsPerSecond[kind]
-		if t *= perSecond / unitsPerSecond[EpochUnit(t)]; !dates && t > low-year*perSecond && t < high+year*perSecond {
+		t *= perSecond / unitsPerSecond[EpochUnit(t)]
+		if !dates && t > low-year*perSecond && t < high+year*perSecond {
 			return t
 		}
 		return NoTime
@@ -79,7 +80,8 @@ func (c *Clock) DropStrays(unit string) string {
 	if strays == 0 {
 		return "the Unix times are in several units, and each is read in its own"
 	}
-	return example.Place.Wrap(fmt.Errorf("a time lies far from the others, and is taken as missing (%d in all)", strays)).Error()
+	return example.Place.Wrap(fmt.Errorf("a time lies far from the others, and is taken as missing (%d in all)",
+		strays)).Error()
 }
 
 // median is that of a thousand or so of the times that count.
@@ -90,7 +92,8 @@ func (c *Clock) median(counts func(float64) bool) float64 {
 			sample = append(sample, t)
 		}
 	}
-	if slices.Sort(sample); len(sample) == 0 {
+	slices.Sort(sample)
+	if len(sample) == 0 {
 		return 0
 	}
 	return sample[(len(sample)-1)/2]

@@ -99,14 +99,16 @@ func (t *table) each(add func(*table) error) (err error) {
 			}
 			continue
 		}
-		if t.count++; t.Opened.Kind == source.Workbook { // which does not store the empty cells at a row's end
+		t.count++
+		if t.Opened.Kind == source.Workbook { // which does not store the empty cells at a row's end
 			t.row = append(t.row, make([]string, max(t.needed-len(t.row), 0))...)
 		} else if len(t.row) < t.needed || len(t.row) > width && !isBlank(t.row[width:]) {
 			return fmt.Errorf("%s %d: %w", t.file.lineWord, t.rows.Line(0), widthError(t.row, width))
 		}
 		if t.extended != nil {
 			copy(t.extended, t.row[:t.needed])
-			if t.row = t.extended; numbers {
+			t.row = t.extended
+			if numbers {
 				t.row[t.impliedAt+2] = strconv.Itoa(t.count)
 			}
 		}
@@ -143,7 +145,8 @@ func isBlank(row []string) bool {
 
 func widthError(row []string, width int) error {
 	if len(row) > width {
-		return fmt.Errorf("%d cells under a header of %d: put quotes around a cell that holds the separator", len(row), width)
+		return fmt.Errorf("%d cells under a header of %d: put quotes around a cell that holds the separator",
+			len(row), width)
 	}
 	return fmt.Errorf("the row that starts %s has only %d of the header's %d cells", Quote(row[0]), len(row), width)
 }

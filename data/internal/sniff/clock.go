@@ -135,7 +135,8 @@ func (s *Survey) ConcludeInMemory(clock *read.Clock) {
 		clock.Times.Release()
 		return
 	}
-	s.Schema.RelativeTimes, s.Schema.CoarseTimes = read.IsRelative(int64(first)), s.Schema.CoarseTimes || clock.IsCoarse()
+	s.Schema.RelativeTimes = read.IsRelative(int64(first))
+	s.Schema.CoarseTimes = s.Schema.CoarseTimes || clock.IsCoarse()
 	if s.Schema.RelativeTimes {
 		s.Schema.Spelling.TimeUnit = "s"
 	}

@@ -85,7 +85,8 @@ func (f *format) linesNamedIn(row []string) *read.Lines {
 
 // inLines is a format whose learners start with a line of these cells, and then have these lists.
 func inLines(name, first, lists string) *format {
-	lines := &read.Lines{Format: name, First: strings.Fields(first), Lists: strings.Fields(lists), Outcomes: "responses"}
+	lines := &read.Lines{Format: name, First: strings.Fields(first), Lists: strings.Fields(lists),
+		Outcomes: "responses"}
 	return &format{name: name, lines: lines, numbered: !slices.Contains(lines.First, read.UserCell)}
 }
 

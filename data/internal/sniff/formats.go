@@ -10,8 +10,10 @@ import (
 
 var (
 	anyTable  = &format{name: "table"}
-	wideTable = &format{name: "wide", learner: []string{"name", "full name", "last name+first name", "surname+first name",
-		"email address", "id", "person", "subject", "subject_id", "respondent", "respondent_id", "examinee", "candidate", "row name"}}
+	wideTable = &format{name: "wide",
+		learner: []string{"name", "full name", "last name+first name", "surname+first name",
+			"email address", "id", "person", "subject", "subject_id", "respondent", "respondent_id", "examinee",
+			"candidate", "row name"}}
 
 	stepItem = []string{"Problem Name+Step Name"}
 	stepTime = []string{"First Transaction Time", "Step Start Time", "Step End Time"}
@@ -54,9 +56,10 @@ var formats = []*format{
 	},
 	{
 		name: "datashop-transactions", signature: []string{"Anon Student Id", "Attempt At Step", "Outcome"},
-		columns: byRole{read.User: {"Anon Student Id"}, read.Item: stepItem, read.Correct: {"Outcome"}, read.Time: {"Time"}},
-		drops:   []drop{dropAs(read.NotFirstAttempt, isNot("Attempt At Step", "1"))},
-		schema:  skillsAt(read.DataShopSeparator),
+		columns: byRole{read.User: {"Anon Student Id"}, read.Item: stepItem, read.Correct: {"Outcome"},
+			read.Time: {"Time"}},
+		drops:  []drop{dropAs(read.NotFirstAttempt, isNot("Attempt At Step", "1"))},
+		schema: skillsAt(read.DataShopSeparator),
 	},
 	{
 		name: "datashop-steps", signature: []string{"Anon Student Id", "First Attempt"},
@@ -83,12 +86,14 @@ var formats = []*format{
 	},
 	{
 		name: "junyi2015", signature: []string{"user_id", "exercise", "time_done", "problem_number"},
-		columns: byRole{read.Time: {"time_done"}}, schema: read.Schema{Rules: read.Rules{Join: []string{"exercise=name"}}},
+		columns: byRole{read.Time: {"time_done"}},
+		schema:  read.Schema{Rules: read.Rules{Join: []string{"exercise=name"}}},
 	},
 	{
 		name: "junyi2019", signature: []string{"timestamp_TW", "uuid", "ucid", "upid"},
 		columns: byRole{
-			read.User: {"uuid"}, read.Item: {"upid"}, read.Skill: {"level4_id", "ucid"}, read.Time: {"timestamp_TW"}, read.Order: {"problem_number"},
+			read.User: {"uuid"}, read.Item: {"upid"}, read.Skill: {"level4_id", "ucid"}, read.Time: {"timestamp_TW"},
+			read.Order: {"problem_number"},
 		},
 		schema: read.Schema{Rules: read.Rules{Join: []string{"ucid"}}, CoarseTimes: true},
 	},
@@ -99,21 +104,25 @@ var formats = []*format{
 			read.Time: {"ServerTimestamp", "ClientTimestamp"},
 		},
 		drops: []drop{dropAs(read.OtherEvent,
-			condition{column: "EventType", values: []string{"Submit", "Run.Program"}, negated: true, firstScored: true})},
+			condition{column: "EventType", values: []string{"Submit", "Run.Program"}, negated: true,
+				firstScored: true})},
 	},
 	{
 		name: "slepemapy", signature: []string{"user", "place_asked", "place_answered"},
 		columns: byRole{
-			read.Item: {"place_asked"}, read.Answer: {"place_answered"}, read.AnswerKey: {"place_asked"}, read.Time: {"inserted"},
+			read.Item: {"place_asked"}, read.Answer: {"place_answered"}, read.AnswerKey: {"place_asked"},
+			read.Time: {"inserted"},
 		},
 		schema: read.Schema{Rules: read.Rules{BlankIsWrong: true}},
 	},
 	{
 		name: "anki", signature: []string{"card_id|cid", "review_rating|ease", "review_time|lastIvl"},
-		columns: byRole{read.Item: {"card_id", "cid"}, read.Correct: {"review_rating", "ease"}, read.Time: {"review_time", "id"}},
+		columns: byRole{read.Item: {"card_id", "cid"}, read.Correct: {"review_rating", "ease"},
+			read.Time: {"review_time", "id"}},
 		learner: []string{read.FileColumn},
-		schema:  read.Schema{Spelling: read.Spelling{PassScore: new(2.0)}, Rules: read.Rules{NoResponse: []string{"0"}}},
-		drops:   []drop{dropAs(read.OtherEvent, is("type", "3"), is("factor", "0"))}, // previews
+		schema: read.Schema{Spelling: read.Spelling{PassScore: new(2.0)},
+			Rules: read.Rules{NoResponse: []string{"0"}}},
+		drops: []drop{dropAs(read.OtherEvent, is("type", "3"), is("factor", "0"))}, // previews
 	},
 	{
 		name: "xapi", signature: []string{xAPIActor, "verb.id", "object.id"}, signedScores: true,
@@ -135,17 +144,21 @@ var formats = []*format{
 	},
 	{
 		name: "kahoot", signature: []string{"Question Number", "Player", "Correct / Incorrect"},
-		columns: byRole{read.User: {"Player"}, read.Item: {"Question Number+Question"}, read.Correct: {"Correct / Incorrect"}},
+		columns: byRole{read.User: {"Player"}, read.Item: {"Question Number+Question"},
+			read.Correct: {"Correct / Incorrect"}},
 	},
 	{
 		name: "moodle", questions: regexp.MustCompile(`^(\pL{1,2}\.? \d+) /(\d+[.,]\d+)$`),
 		total:   regexp.MustCompile(`/\d+[.,]\d+$`),
 		columns: byRole{read.User: {"Email address", "Username", "ID number"}, read.Time: {"Started on", "Started"}},
-		learner: wideTable.learner, schema: read.Schema{Rules: read.Rules{NoResponse: []string{"Requires grading", "Not yet graded"}}},
+		learner: wideTable.learner,
+		schema:  read.Schema{Rules: read.Rules{NoResponse: []string{"Requires grading", "Not yet graded"}}},
 	},
 	{
-		name: "google-forms", signature: []string{"Timestamp", "Total score"}, questions: regexp.MustCompile(`(?is)^(.+) \[Score\]$`),
-		columns: byRole{read.User: {"Username", "Email address"}}, learner: []string{"name", "full name", "your name", read.RowColumn},
+		name: "google-forms", signature: []string{"Timestamp", "Total score"},
+		questions: regexp.MustCompile(`(?is)^(.+) \[Score\]$`),
+		columns:   byRole{read.User: {"Username", "Email address"}}, learner: []string{"name", "full name", "your name",
+			read.RowColumn},
 	},
 	{
 		name: "pykt-csv", signature: []string{"uid", "responses"}, lists: []string{"selectmasks"},

@@ -40,7 +40,9 @@ func readHead(view source.View) (*head, error) {
 	for size := 0; err == nil && len(h.rows) < headRows && size < headBytes; {
 		var row []string
 		if row, err = rows.Next(); err == nil {
-			h.rows, h.lines, h.widths = append(h.rows, read.KeepRow(row)), append(h.lines, rows.Line(0)), append(h.widths, len(row))
+			h.rows = append(h.rows, read.KeepRow(row))
+			h.lines = append(h.lines, rows.Line(0))
+			h.widths = append(h.widths, len(row))
 			for _, cell := range row {
 				size += len(cell) + perCellCost
 			}
@@ -77,7 +79,9 @@ func (h *head) hasRowNames(header int) bool {
 // isOverTable reports whether all the rows below one are as wide as it, which a line file's never are.
 func (h *head) isOverTable(header int) bool {
 	width := len(h.rows[header])
-	return width > 1 && !slices.ContainsFunc(h.below(header), func(row int) bool { return len(h.rows[row]) > width || h.widths[row] < width })
+	return width > 1 && !slices.ContainsFunc(h.below(header), func(row int) bool {
+		return len(h.rows[row]) > width || h.widths[row] < width
+	})
 }
 
 // fillSamples gives columns the cells below their header.

@@ -36,9 +36,12 @@ func (l *layout) sampleOf(r read.Role) []string { return l.all[l.columns[r][0]].
 // inferComparison takes responses that are not outcomes to be what the learner answered, given a key.
 func (l *layout) inferComparison(w Wishes) {
 	if l.has(read.Correct) && l.open(read.Answer) {
-		isResponse := strings.HasPrefix(read.PlainName(l.name(read.Correct)), "response") || l.questions != nil && l.format.questions == nil
-		if w.asks(read.AnswerKey) || isResponse && w.chosen.Spelling.PassScore == nil && w.chosen.Rules.Right == nil && !all(l.sampleOf(read.Correct), read.IsRightOrWrong) {
-			if l.offerUnasked(read.AnswerKey, usualNames(read.AnswerKey)...); l.has(read.AnswerKey) {
+		isResponse := strings.HasPrefix(read.PlainName(l.name(read.Correct)), "response") ||
+			l.questions != nil && l.format.questions == nil
+		if w.asks(read.AnswerKey) || isResponse && w.chosen.Spelling.PassScore == nil && w.chosen.Rules.Right == nil &&
+			!all(l.sampleOf(read.Correct), read.IsRightOrWrong) {
+			l.offerUnasked(read.AnswerKey, usualNames(read.AnswerKey)...)
+			if l.has(read.AnswerKey) {
 				l.columns[read.Answer], l.columns[read.Correct] = l.columns[read.Correct], nil
 			}
 		}
@@ -95,17 +98,20 @@ var (
 	clockName     = regexp.MustCompile(`time$|clock|hour|zeit|heure|hora`)
 	durationName  = regexp.MustCompile(`response|spent|elapsed|total|duration|reaction`)
 	numberingName = regexp.MustCompile(`(id|no|nr|number|code|key)$|phone|session|seed|hash`)
-	countName     = regexp.MustCompile(`^(freq(uency|uencies|s)?|counts?|n|n?obs(erved)?|cases|n(um)?(ber)?(of)?(students|learners|persons))$`)
+	countName     = regexp.MustCompile(
+		`^(freq(uency|uencies|s)?|counts?|n|n?obs(erved)?|cases|n(um)?(ber)?(of)?(students|learners|persons))$`)
 	// otherEvent is the date of something that is not the answer.
-	otherEvent = regexp.MustCompile(`birth|^dob$|born|enrol|regist|signup|joined|^due|deadline|deploy|publish|releas|expir|export|` +
-		`(user|student|learner|account|item|question|problem|exercise|course).*(creat|updat|modif|added)`)
+	otherEvent = regexp.MustCompile(
+		`birth|^dob$|born|enrol|regist|signup|joined|^due|deadline|deploy|publish|releas|expir|export|` +
+			`(user|student|learner|account|item|question|problem|exercise|course).*(creat|updat|modif|added)`)
 )
 
 // inferTime takes a column of dates that no name gave away. It also looks past a column called "time" that
 // holds only times of day, or durations.
 func (l *layout) inferTime(w Wishes) {
 	places := l.unused()
-	if l.has(read.Time) && read.PlainName(l.name(read.Time)) == "time" && !w.asks(read.Time) && w.Remembered.Columns[read.Time.String()] != l.name(read.Time) &&
+	if l.has(read.Time) && read.PlainName(l.name(read.Time)) == "time" && !w.asks(read.Time) &&
+		w.Remembered.Columns[read.Time.String()] != l.name(read.Time) &&
 		all(l.sampleOf(read.Time), func(cell string) bool {
 			n, ok := read.ParseNumber(cell)
 			return isClock(cell) || ok && n < read.FirstSerialDay
@@ -126,15 +132,17 @@ func (l *layout) inferTime(w Wishes) {
 		}
 	}
 	if len(dates) > 1 {
-		l.fail(option.Errorf("several columns hold dates (%s): name the time of the answer with {Columns} time=NAME, or give time=none",
+		l.fail(option.Errorf(
+			"several columns hold dates (%s): name the time of the answer with {Columns} time=NAME, or give time=none",
 			read.QuoteAll(namesOf(pick(l.all, dates)))))
 	} else if len(dates) == 1 {
 		if len(clocks) == 1 && all(l.all[dates[0]].sample, isDayAlone) {
 			dates = append(dates, clocks[0])
 		}
 		l.columns[read.Time], l.guessed[read.Time] = dates, true
-		l.notes = append(l.notes, option.Sprintf("the times are from %s, the only column of dates; if they are not those of the answers, "+
-			"give {Columns} time=none", read.Quote(l.name(read.Time))))
+		l.notes = append(l.notes,
+			option.Sprintf("the times are from %s, the only column of dates; if they are not those of the answers, "+
+				"give {Columns} time=none", read.Quote(l.name(read.Time))))
 	}
 }
 
@@ -174,12 +182,14 @@ func holdsDates(name string, cells []string, inWorkbook bool) bool {
 		if n, ok := read.ParseNumber(cell); ok {
 			kind := read.KindOfTime(n)
 			isDate = kind != "" && !numberingName.MatchString(name) &&
-				(named && (kind != "days" || inWorkbook || strings.Contains(name, "da")) || varied && (kind == read.EpochUnit(n) || inWorkbook && n != math.Trunc(n)))
+				(named && (kind != "days" || inWorkbook || strings.Contains(name, "da")) ||
+					varied && (kind == read.EpochUnit(n) || inWorkbook && n != math.Trunc(n)))
 		} else if dateLike.MatchString(cell) && (named || !codeLike.MatchString(cell)) {
 			isDate = dates.IsDate(cell)
 		}
 		if !isDate {
-			if spare--; spare < 0 {
+			spare--
+			if spare < 0 {
 				return false
 			}
 		}

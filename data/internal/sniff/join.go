@@ -47,12 +47,15 @@ var keyName = regexp.MustCompile(`.(id|key)$`)
 func (l *layout) findJoin(s *side, w Wishes) join {
 	// The side table's own roles go by usual names wherever the user's are those of the log's columns.
 	w.Given.Columns = maps.Clone(w.Given.Columns)
-	maps.DeleteFunc(w.Given.Columns, func(_, name string) bool { return s.header.find(name, false) == nil && !strings.Contains(name, "+") })
+	maps.DeleteFunc(w.Given.Columns, func(_, name string) bool {
+		return s.header.find(name, false) == nil && !strings.Contains(name, "+")
+	})
 	other := newLayout(s.shape, nil, w)
 	j := join{side: s}
 	for _, pair := range slices.Concat(w.chosen.Rules.Join, l.format.schema.Rules.Join) {
 		if j.key == nil {
-			if j.from, j.key = l.namedKey(other, pair); j.key != nil {
+			j.from, j.key = l.namedKey(other, pair)
+			if j.key != nil {
 				j.named = pair
 			}
 		}
@@ -66,7 +69,9 @@ func (l *layout) findJoin(s *side, w Wishes) join {
 	case slices.Equal(j.from, l.columns[read.User]):
 		j.gives = []read.Role{read.Fold}
 	case slices.Equal(j.from, l.columns[read.Skill]):
-		j.namesSkills = !slices.ContainsFunc(other.columns[read.Skill], func(place int) bool { return w.asks(read.Skill) && !slices.Contains(j.key, place) })
+		j.namesSkills = !slices.ContainsFunc(other.columns[read.Skill], func(place int) bool {
+			return w.asks(read.Skill) && !slices.Contains(j.key, place)
+		})
 	default:
 		j.gives = allRoles
 	}
@@ -79,12 +84,15 @@ func (l *layout) sharedKey(other *layout) (from, key []int) {
 	for place, c := range other.own {
 		// Every table has an "id" of its own.
 		if found := l.find(c.name); len(found) == 1 && read.PlainName(c.name) != "id" {
-			if shared = append(shared, [2]int{found[0], place}); keyName.MatchString(read.PlainName(c.name)) {
+			shared = append(shared, [2]int{found[0], place})
+			if keyName.MatchString(read.PlainName(c.name)) {
 				ids = append(ids, [2]int{found[0], place})
 			}
 		}
 	}
-	ids = slices.DeleteFunc(ids, func(pair [2]int) bool { return l.taken(pair[0]) && !slices.Contains(l.columns[read.AnswerID], pair[0]) })
+	ids = slices.DeleteFunc(ids, func(pair [2]int) bool {
+		return l.taken(pair[0]) && !slices.Contains(l.columns[read.AnswerID], pair[0])
+	})
 	both := func(r read.Role) bool {
 		return l.has(r) && other.has(r) && slices.Max(other.columns[r]) < len(other.own)
 	}
@@ -95,7 +103,8 @@ func (l *layout) sharedKey(other *layout) (from, key []int) {
 	case len(ids) > 0:
 		return ids[0][:1], ids[0][1:]
 	case both(read.User) && both(read.Item):
-		return slices.Concat(l.columns[read.User], l.columns[read.Item]), slices.Concat(other.columns[read.User], other.columns[read.Item])
+		return slices.Concat(l.columns[read.User], l.columns[read.Item]), slices.Concat(other.columns[read.User],
+			other.columns[read.Item])
 	}
 	for _, r := range []read.Role{read.Item, read.User, read.Skill} {
 		if both(r) {
@@ -119,7 +128,8 @@ func (l *layout) namedKey(other *layout, pair string) (from, key []int) {
 	}
 	for _, names := range [][2]string{{left, right}, {right, left}} {
 		key, _ = find(other.sections[:1], strings.TrimSpace(names[1]), read.User)
-		if from = l.find(strings.TrimSpace(names[0])); from != nil && key != nil {
+		from = l.find(strings.TrimSpace(names[0]))
+		if from != nil && key != nil {
 			return from, key
 		}
 	}
@@ -134,7 +144,8 @@ func (l *layout) claimSides() error {
 			if !l.reads(j.offset + place) {
 				continue
 			}
-			if used = true; !slices.Contains(j.side.Kept, place) {
+			used = true
+			if !slices.Contains(j.side.Kept, place) {
 				j.side.Kept = append(j.side.Kept, place)
 			}
 			if slices.Contains(l.columns[read.Skill], j.offset+place) {
@@ -146,7 +157,8 @@ func (l *layout) claimSides() error {
 		if !used {
 			l.joins = slices.Delete(l.joins, i, i+1)
 		} else if j.side.Key.Places != nil && !slices.Equal(j.side.Key.Places, j.key) {
-			return option.Errorf("it and another file would join %s on different columns: name one with {Join} NAME", j.side.inputs[0].Name)
+			return option.Errorf("it and another file would join %s on different columns: name one with {Join} NAME",
+				j.side.inputs[0].Name)
 		} else {
 			j.side.Key = read.Columns{Name: strings.Join(namesOf(pick(j.side.own, j.key)), "+"), Places: j.key}
 		}

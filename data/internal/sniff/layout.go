@@ -60,7 +60,8 @@ func newLayout(s *shape, joins []join, w Wishes) *layout {
 }
 
 func (l *layout) addSection(h header, columns []column, gives []read.Role) {
-	l.sections, l.all = append(l.sections, section{h, len(l.all), gives}), append(l.all, columns...)
+	l.sections = append(l.sections, section{h, len(l.all), gives})
+	l.all = append(l.all, columns...)
 }
 
 func (l *layout) addColumns(columns []column, gives ...read.Role) {
@@ -140,7 +141,8 @@ func (l *layout) offer(r read.Role, names ...string) { l.offerFrom(l.sections, r
 
 func (l *layout) offerFrom(sections []section, r read.Role, names []string) {
 	for i := 0; i < len(names) && l.open(r); i++ {
-		if found, firstOf := find(sections, names[i], r); found != nil && (!l.taken(found[0]) || r == read.AnswerKey && slices.Equal(found, l.columns[read.Item])) {
+		if found, firstOf := find(sections, names[i], r); found != nil && (!l.taken(found[0]) || r == read.AnswerKey &&
+			slices.Equal(found, l.columns[read.Item])) {
 			l.columns[r], l.firstOf[r] = found, firstOf
 		}
 	}
@@ -156,8 +158,12 @@ func (l *layout) offerUnasked(r read.Role, names ...string) {
 }
 
 func (l *layout) taken(place int) bool {
-	_, asks := slices.BinarySearchFunc(l.questions, place, func(q read.Question, place int) int { return q.Column - place })
-	return asks || slices.ContainsFunc(l.columns[:], func(columns []int) bool { return slices.Contains(columns, place) })
+	_, asks := slices.BinarySearchFunc(l.questions, place, func(q read.Question, place int) int {
+		return q.Column - place
+	})
+	return asks || slices.ContainsFunc(l.columns[:], func(columns []int) bool {
+		return slices.Contains(columns, place)
+	})
 }
 
 func (l *layout) fail(err error) {
@@ -176,7 +182,8 @@ func (l *layout) assignGiven(columns map[string]string) {
 		if r == read.Skill {
 			l.offer(r, "KC "+name)
 		}
-		if l.refused[r] = !l.has(r); l.refused[r] && name != "" && !strings.EqualFold(name, read.None) {
+		l.refused[r] = !l.has(r)
+		if l.refused[r] && name != "" && !strings.EqualFold(name, read.None) {
 			l.fail(l.noSuchColumn(option.Sprintf("{Columns} %s=%s", r, name)))
 		}
 	}
@@ -195,21 +202,25 @@ func (l *layout) listColumns() string {
 }
 
 func isImplied(name string) bool {
-	return slices.Contains([]string{read.FileColumn, read.FolderColumn, read.RowColumn, read.QuestionColumn, read.CellColumn}, name)
+	return slices.Contains([]string{read.FileColumn, read.FolderColumn, read.RowColumn, read.QuestionColumn,
+		read.CellColumn}, name)
 }
 
 func (l *layout) assignRemembered(trained read.Schema) {
 	// A file that names its learners need not do without, only because the trained one had to.
 	if strings.HasPrefix(trained.Columns[read.User.String()], "@") {
-		l.offerUnasked(read.User, slices.DeleteFunc(usualNames(read.User), func(name string) bool { return slices.ContainsFunc(trained.Unused, sameName(name)) })...)
+		l.offerUnasked(read.User, slices.DeleteFunc(usualNames(read.User), func(name string) bool {
+			return slices.ContainsFunc(trained.Unused, sameName(name))
+		})...)
 	}
 	for r := range read.RoleCount {
 		name := trained.Columns[r.String()]
 		l.refused[r] = l.refused[r] || name == read.None && !l.has(r) && r != read.Correct
 		// Training may have met only some of the columns that the format takes turns among.
-		if own := l.format.columns[r]; len(own) == 1 && name != "" && !slices.ContainsFunc(strings.Split(name, "|"), func(part string) bool {
-			return !slices.Contains(strings.Split(own[0], "|"), part)
-		}) {
+		if own := l.format.columns[r]; len(own) == 1 && name != "" && !slices.ContainsFunc(strings.Split(name, "|"),
+			func(part string) bool {
+				return !slices.Contains(strings.Split(own[0], "|"), part)
+			}) {
 			name = own[0]
 		}
 		l.offer(r, name)
@@ -221,7 +232,8 @@ func (l *layout) assignUsual(w Wishes) {
 	for r := range read.RoleCount {
 		switch {
 		case r == read.Correct && compares, (r == read.Answer || r == read.AnswerKey) && l.has(read.Correct):
-		case r == read.AnswerID && (!w.KeepAnswerIDs || l.format != anyTable): // in ASSISTments, answer_id is the option chosen
+		// in ASSISTments, answer_id is the option chosen
+		case r == read.AnswerID && (!w.KeepAnswerIDs || l.format != anyTable):
 		default:
 			l.offerUnasked(r, usualNames(r)...)
 		}
@@ -231,7 +243,8 @@ func (l *layout) assignUsual(w Wishes) {
 	}
 	for i, j := range l.joins {
 		if j.namesSkills {
-			l.offerFrom(l.sections[len(l.sections)-len(l.joins)+i:][:1], read.SkillName, []string{"skill_name", "name", "title", "label"})
+			l.offerFrom(l.sections[len(l.sections)-len(l.joins)+i:][:1], read.SkillName,
+				[]string{"skill_name", "name", "title", "label"})
 		}
 	}
 }
@@ -253,17 +266,20 @@ func (l *layout) assignSkillModel() {
 			continue
 		}
 		model := read.PlainName(match[1])
-		if model != "singlekc" && model != "uniquestep" && !strings.HasPrefix(model, "category") && !slices.Contains(models, match[1]) {
+		if model != "singlekc" && model != "uniquestep" && !strings.HasPrefix(model, "category") &&
+			!slices.Contains(models, match[1]) {
 			models = append(models, match[1])
 		}
 	}
 	if len(models) > 1 {
-		choice := option.Sprintf("the file has several skill models (%s); choose one with {Columns} skill=NAME", read.QuoteAll(models))
+		choice := option.Sprintf("the file has several skill models (%s); choose one with {Columns} skill=NAME",
+			read.QuoteAll(models))
 		if !slices.ContainsFunc(models, sameName("Default")) {
 			l.fail(errors.New(choice))
 			return
 		}
-		models, l.notes = []string{"Default"}, append(l.notes, "the Default skill model is used: "+choice)
+		models = []string{"Default"}
+		l.notes = append(l.notes, "the Default skill model is used: "+choice)
 	}
 	for _, model := range models {
 		l.offer(read.Skill, "KC "+read.PlainName(model))
@@ -278,11 +294,15 @@ func (l *layout) check(w Wishes) error {
 	var missing, wishes, otherwise []string
 	need := func(r read.Role, lacking bool, what, alternative string) {
 		if lacking {
-			missing, wishes, otherwise = append(missing, what), append(wishes, r.String()+"=NAME"), append(otherwise, alternative)
+			missing = append(missing, what)
+			wishes = append(wishes, r.String()+"=NAME")
+			otherwise = append(otherwise, alternative)
 		}
 	}
-	need(read.User, !l.has(read.User), "the learner", "user=@file if each file is one learner, or user=@row if each row is")
-	need(read.Skill, !l.has(read.Skill) && !l.has(read.Item), "the skill or item", option.Sprintf("{Wide} FIRST..LAST if each question has a column"))
+	need(read.User, !l.has(read.User), "the learner",
+		"user=@file if each file is one learner, or user=@row if each row is")
+	need(read.Skill, !l.has(read.Skill) && !l.has(read.Item), "the skill or item",
+		option.Sprintf("{Wide} FIRST..LAST if each question has a column"))
 	need(read.Correct, !l.hasOutcome() && (!l.refused[read.Correct] || !w.KeepUnanswered), "the outcome",
 		"answer=NAME,answer_key=NAME to compare two columns, adding the file of questions if the key is there")
 	if missing != nil {

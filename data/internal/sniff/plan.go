@@ -23,7 +23,8 @@ func (s *Survey) planSides(sides []*side) error {
 		}
 		used := slices.Sorted(slices.Values(slices.Concat(side.Key.Places, side.Kept)))
 		for _, in := range side.inputs {
-			in.Layout = &read.Layout{View: in.view, Skip: in.skip, Names: namesOf(side.own), Own: len(side.own), Used: used}
+			in.Layout = &read.Layout{View: in.view, Skip: in.skip, Names: namesOf(side.own), Own: len(side.own),
+				Used: used}
 			side.Files = append(side.Files, in.File)
 		}
 		s.Sides = append(s.Sides, &side.Side)
@@ -105,7 +106,8 @@ func (l *layout) addQuestionNames(names []string) []string {
 func (l *layout) planned(s read.Schema) *read.Layout {
 	p := &read.Layout{
 		View: l.view, Skip: l.skip, Names: namesOf(l.all), Own: len(l.own), Folders: len(l.partitions),
-		Lines: l.lines, Questions: l.questions, Total: read.Columns{Places: l.total}, Drops: l.drops, Voiding: l.voiding,
+		Lines: l.lines, Questions: l.questions, Total: read.Columns{Places: l.total}, Drops: l.drops,
+		Voiding: l.voiding,
 		Grading: read.Grading{Pass: s.Spelling.PassScore, Right: s.Rules.Right, NoResponse: s.Rules.NoResponse,
 			BlankIsWrong: s.Rules.BlankIsWrong, Signed: l.format.signedScores},
 	}
@@ -118,7 +120,8 @@ func (l *layout) planned(s read.Schema) *read.Layout {
 		p.Roles[r] = read.Columns{Name: l.name(r), Places: l.columns[r], FirstOf: l.firstOf[r]}
 	}
 	for _, j := range l.joins {
-		p.Joins = append(p.Joins, read.Join{Side: &j.side.Side, From: j.from, Offset: j.offset, NamesSkills: j.namesSkills})
+		p.Joins = append(p.Joins, read.Join{Side: &j.side.Side, From: j.from, Offset: j.offset,
+			NamesSkills: j.namesSkills})
 	}
 	if l.format.lists != nil && l.has(read.Correct) {
 		for _, r := range []read.Role{read.Correct, read.Item, read.Skill, read.Time, read.Order, read.Continues} {

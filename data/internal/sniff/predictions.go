@@ -34,7 +34,8 @@ const (
 var scoreNames = [...]string{
 	scoreUser:     usual[read.User],
 	scoreP:        "p probability prob p_correct y_prob prediction pred predicted y_pred y_score",
-	scorePosition: "position", scoreCorrect: "correct y_true label", scoreItem: "item_id", scoreFold: "fold", scoreSeed: "seed",
+	scorePosition: "position", scoreCorrect: "correct y_true label", scoreItem: "item_id", scoreFold: "fold",
+	scoreSeed: "seed",
 }
 
 // scoreColumns has the place of each of scoreNames, or -1.
@@ -71,7 +72,9 @@ func readScores(in source.Input, visit func(Score) error) error {
 	rows, err := view.Open()
 	for read := 0; err == nil; read++ {
 		var row []string
-		if row, err = rows.Next(); err != nil || read <= header || !slices.ContainsFunc(row, func(cell string) bool { return strings.TrimSpace(cell) != "" }) {
+		if row, err = rows.Next(); err != nil || read <= header || !slices.ContainsFunc(row, func(cell string) bool {
+			return strings.TrimSpace(cell) != ""
+		}) {
 			continue
 		}
 		var score Score
@@ -105,7 +108,8 @@ func findScores(file *source.File) (view source.View, header int, columns scoreC
 					columns[column]++
 				}
 			}
-			if columns[scoreUser] >= 0 && columns[scoreP] >= 0 && max(columns[scorePosition], columns[scoreCorrect]) >= 0 {
+			if columns[scoreUser] >= 0 && columns[scoreP] >= 0 &&
+				max(columns[scorePosition], columns[scoreCorrect]) >= 0 {
 				return view, i, columns, nil
 			}
 		}
@@ -123,11 +127,13 @@ func (c *scoreColumns) parse(row []string) (s Score, err error) {
 	whole := func(column int, least, most int64, wanted string) int {
 		n, ok := read.ParseWhole(cell(column))
 		if c[column] >= 0 && (!ok || n < least || n > most) {
-			err = fmt.Errorf("%s must be %s, not %s", strings.Fields(scoreNames[column])[0], wanted, read.Quote(cell(column)))
+			err = fmt.Errorf("%s must be %s, not %s", strings.Fields(scoreNames[column])[0], wanted,
+				read.Quote(cell(column)))
 		}
 		return int(n)
 	}
-	s = Score{User: cell(scoreUser), Item: cell(scoreItem), Seed: cell(scoreSeed), Outcome: read.Unanswered, P: math.NaN()}
+	s = Score{User: cell(scoreUser), Item: cell(scoreItem), Seed: cell(scoreSeed), Outcome: read.Unanswered,
+		P: math.NaN()}
 	s.Position = whole(scorePosition, 1, math.MaxInt32, "a whole number that counts from 1")
 	if !read.IsMissing(cell(scoreFold)) {
 		s.Fold = whole(scoreFold, 0, read.Folds, "from 1 to 5")

@@ -87,7 +87,8 @@ func (r recogniser) recognise() (*shape, error) {
 		return !inWorkbook || r.Given.Sheet == "" || strings.EqualFold(sheet, r.Given.Sheet)
 	}
 	for i, view := range r.file.Views {
-		if sheets = append(sheets, view.Sheet); !chosen(view.Sheet) {
+		sheets = append(sheets, view.Sheet)
+		if !chosen(view.Sheet) {
 			continue
 		}
 		s := r.recogniseView(view)
@@ -95,7 +96,8 @@ func (r recogniser) recognise() (*shape, error) {
 		if s.rank == wholeLog {
 			logSheets = append(logSheets, view.Sheet)
 		}
-		if best = better(best, s); best.score == tableScore && !inWorkbook {
+		best = better(best, s)
+		if best.score == tableScore && !inWorkbook {
 			break
 		}
 	}
@@ -105,11 +107,13 @@ func (r recogniser) recognise() (*shape, error) {
 	case !slices.ContainsFunc(sheets, chosen):
 		// The sheet may be that of another workbook, to which this is a side table.
 		err := option.Errorf("{Sheet} %s: the only sheet is %s", read.Quote(r.Given.Sheet), read.Quote(sheets[0]))
-		if best = r.recogniseView(r.file.Views[0]); best.rank == wholeLog {
+		best = r.recogniseView(r.file.Views[0])
+		if best.rank == wholeLog {
 			return nil, err
 		}
 	case inWorkbook && len(logSheets) > 1:
-		return nil, option.Errorf("several sheets hold answers (%s); choose one with {Sheet} NAME", read.QuoteAll(logSheets))
+		return nil, option.Errorf("several sheets hold answers (%s); choose one with {Sheet} NAME",
+			read.QuoteAll(logSheets))
 	}
 	return best, nil
 }
@@ -140,7 +144,9 @@ func (r recogniser) recogniseView(view source.View) *shape {
 func (r recogniser) asTable(h *head, row int) *shape {
 	names, where := h.rows[row], fmt.Sprint(r.file.LineWord(), " ", h.lines[row])
 	if len(names) > source.MaxColumns {
-		return &shape{score: wideScore, err: fmt.Errorf("%s: more columns than the limit of %d", where, source.MaxColumns)}
+		return &shape{
+			score: wideScore, err: fmt.Errorf("%s: more columns than the limit of %d", where, source.MaxColumns),
+		}
 	}
 	if r.file.Kind == source.Text && h.hasRowNames(row) {
 		names = slices.Concat([]string{""}, names)
@@ -160,7 +166,9 @@ func (r recogniser) asTable(h *head, row int) *shape {
 		h.fillSamples(row, s.own)
 		copy(l.all, s.own)
 		// A row of data would pass for headings too, so a wide table's must be the first row of its width.
-		isFirst := !slices.ContainsFunc(h.rows[:row], func(above []string) bool { return len(above) >= len(h.rows[row]) })
+		isFirst := !slices.ContainsFunc(h.rows[:row], func(above []string) bool {
+			return len(above) >= len(h.rows[row])
+		})
 		r.findQuestions(l, isFirst || l.namesLearners())
 	}
 	switch named := s.format.matches(s); {
@@ -221,8 +229,10 @@ func (r recogniser) findQuestions(l *layout, mayBeWide bool) {
 		}
 	case s.format.questions != nil:
 		s.questions, s.byPattern = s.patternQuestions(), true
-	case s.format == wideTable, s.format == anyTable && r.Given.Format == "" && mayBeWide && !long && !r.asks(read.Correct):
-		if len(s.own) > 1 && !all(s.header.names[1:], read.IsRightOrWrong) && (!read.IsNumber(s.own[0].name) || s.format == wideTable) {
+	case s.format == wideTable, s.format == anyTable && r.Given.Format == "" && mayBeWide && !long &&
+		!r.asks(read.Correct):
+		if len(s.own) > 1 && !all(s.header.names[1:], read.IsRightOrWrong) && (!read.IsNumber(s.own[0].name) ||
+			s.format == wideTable) {
 			s.questions = l.seenQuestions(r.Wishes)
 			s.questionsGuessed = s.questions != nil
 		}
@@ -235,12 +245,14 @@ func (r recogniser) findQuestions(l *layout, mayBeWide bool) {
 		s.format = wideTable
 	}
 	if s.format.total != nil {
-		if place := slices.IndexFunc(s.header.names, s.format.total.MatchString); place >= 0 && place < s.questions[0].Column {
+		if place := slices.IndexFunc(s.header.names, s.format.total.MatchString); place >= 0 &&
+			place < s.questions[0].Column {
 			s.total = []int{place}
 		}
 	}
 	// pandas and R head the learners' ids with nothing. Where those only count the rows, they are none.
-	if first := &s.own[0]; first.name == "" && len(first.sample) > 0 && !slices.Contains([]string{"", "0", "1"}, first.sample[0]) {
+	if first := &s.own[0]; first.name == "" && len(first.sample) > 0 && !slices.Contains([]string{"", "0", "1"},
+		first.sample[0]) {
 		first.name = "row name"
 		s.header = newHeader(namesOf(s.own), false)
 	}
@@ -269,7 +281,8 @@ func (r recogniser) asLines(f *format, h *head) *shape {
 			best = better(best, s)
 		}
 		// Rows of numbers are data, however damaged, and never a title. Nor is a table's header.
-		if row := h.rows[skip]; len(row) > 0 && (read.IsNumber(row[0]) || read.IsNumber(row[len(row)-1]) && len(row) > 2 || h.isOverTable(skip)) {
+		if row := h.rows[skip]; len(row) > 0 && (read.IsNumber(row[0]) || read.IsNumber(row[len(row)-1]) &&
+			len(row) > 2 || h.isOverTable(skip)) {
 			break
 		}
 	}

@@ -34,7 +34,8 @@ func inferSeparator(rules read.IDRules, cells []string) (separator, doubt string
 		}
 		separator = read.None
 		if doubt == "" && (e.AllNumbers || candidate == "|" || candidate == ";" || 2*e.AllPartsKnown >= e.Lists) {
-			doubt = option.Sprintf("a cell like %s is read as one skill; if it is a list, give {SkillSeparator} '%s'", read.Quote(e.Example), candidate)
+			doubt = option.Sprintf("a cell like %s is read as one skill; if it is a list, give {SkillSeparator} '%s'",
+				read.Quote(e.Example), candidate)
 		}
 	}
 	return separator, doubt

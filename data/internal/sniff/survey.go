@@ -135,7 +135,9 @@ func sortOut(inputs []*input) (logs []*input, sides []*side) {
 	}
 	// A part that has only a header adds nothing, and shows nothing of its columns.
 	if len(logs) > 1 && slices.ContainsFunc(logs, func(in *input) bool { return in.hasRows() }) {
-		logs = slices.DeleteFunc(logs, func(in *input) bool { return !in.hasRows() && in.lines == nil && in.Member != "" })
+		logs = slices.DeleteFunc(logs, func(in *input) bool {
+			return !in.hasRows() && in.lines == nil && in.Member != ""
+		})
 	}
 	return logs, sides
 }

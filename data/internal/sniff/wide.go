@@ -19,9 +19,11 @@ var (
 	withMarks = regexp.MustCompile(`(?i)^(.+?)\s*(?: /\s*([\d.,]+)|[(\[]([\d.,]+) ?(?:pts?|points?|marks?)\.?[)\]])$`)
 	// byPosition is the plain name of a question that is known only by its place in some quiz.
 	byPosition = regexp.MustCompile(`^\pL{0,8}\d+[a-z]?$`)
-	covariate  = regexp.MustCompile(`^(sex|gender|male|female|age|group|class|year|treat(ment)?|control|condition|weight|pass(ed)?|` +
-		`percent(age)?|grade|(raw|sum|final|overall)?(score|marks?|points|result)|total.*|sum|mean|average|comments?|notes?|` +
-		`absen(t|ces?)|present|attend(ed|ance)|late|excused|complete(d)?|submitted|consent(ed)?)$`)
+	covariate  = regexp.MustCompile(
+		`^(sex|gender|male|female|age|group|class|year|treat(ment)?|control|condition|weight|pass(ed)?|` +
+			`percent(age)?|grade|(raw|sum|final|overall)?(score|marks?|points|result)|total.*|sum|mean|average|` +
+			`comments?|notes?|` +
+			`absen(t|ces?)|present|attend(ed|ance)|late|excused|complete(d)?|submitted|consent(ed)?)$`)
 )
 
 // isCovariate knows the columns of a gradebook that describe the learner, or sum up their answers.
@@ -45,7 +47,8 @@ func questionsAt(columns []column, pattern *regexp.Regexp, asks func(place int) 
 	for place, c := range columns {
 		if c.name != "" && asks(place) {
 			q := newQuestion(place, c.name, pattern)
-			if met[q.Item]++; met[q.Item] > 1 {
+			met[q.Item]++
+			if met[q.Item] > 1 {
 				q.Item = fmt.Sprintf("%s (%d)", q.Item, met[q.Item])
 			}
 			questions = append(questions, q)
@@ -80,7 +83,8 @@ var leadingNumber = regexp.MustCompile(`\d+([.,]\d+)?`)
 // describesRow reports whether a column has a role that a wide table's rows have too.
 func (l *layout) describesRow(place int, w Wishes) bool {
 	return slices.ContainsFunc(allRoles, func(r read.Role) bool {
-		return slices.Contains(l.columns[r], place) && (w.asks(r) || r == read.User || r == read.Time || r == read.Order || r == read.Fold)
+		return slices.Contains(l.columns[r], place) && (w.asks(r) || r == read.User || r == read.Time ||
+			r == read.Order || r == read.Fold)
 	})
 }
 
@@ -99,7 +103,8 @@ func (l *layout) namedQuestions(w Wishes) (_ []read.Question, missing string) {
 		} else if strings.Contains(name, "*") {
 			found = nil
 			for place, c := range l.own {
-				if (name == "*" || pattern.Has(c.name)) && !l.describesRow(place, w) && !slices.ContainsFunc(wideTable.learner, sameName(c.name)) {
+				if (name == "*" || pattern.Has(c.name)) && !l.describesRow(place, w) &&
+					!slices.ContainsFunc(wideTable.learner, sameName(c.name)) {
 					found = append(found, place)
 				}
 			}
@@ -121,11 +126,15 @@ func (l *layout) seenQuestions(w Wishes) []read.Question {
 	noResponse, right := read.NewWords(w.chosen.Rules.NoResponse...), read.NewWords(w.chosen.Rules.Right...)
 	scored, members := map[int]bool{}, map[string]int{}
 	for place, c := range l.own {
-		if c.name == "" || l.describesRow(place, w) || isCovariate(c.name) || slices.ContainsFunc(wideTable.learner, sameName(c.name)) {
+		if c.name == "" || l.describesRow(place, w) || isCovariate(c.name) ||
+			slices.ContainsFunc(wideTable.learner, sameName(c.name)) {
 			continue
 		}
-		cells := slices.DeleteFunc(slices.Clone(c.sample), func(cell string) bool { return read.IsMissing(cell) || noResponse.Has(cell) })
-		scored[place] = nearlyAll(cells, read.IsRightOrWrong) || slices.ContainsFunc(cells, right.Has) || newQuestion(place, c.name, withMarks).Full > 0
+		cells := slices.DeleteFunc(slices.Clone(c.sample), func(cell string) bool {
+			return read.IsMissing(cell) || noResponse.Has(cell)
+		})
+		scored[place] = nearlyAll(cells, read.IsRightOrWrong) || slices.ContainsFunc(cells, right.Has) ||
+			newQuestion(place, c.name, withMarks).Full > 0
 		if strings.Contains(family(place), "#") && len(cells) > 0 && (scored[place] || nearlyAll(cells, read.IsScore)) {
 			members[family(place)]++
 		}
@@ -133,7 +142,8 @@ func (l *layout) seenQuestions(w Wishes) []read.Question {
 	var others []column
 	questions := questionsAt(l.own, withMarks, func(place int) bool {
 		asks, possible := scored[place]
-		if asks = possible && (asks || members[family(place)] >= 2); possible && !asks {
+		asks = possible && (asks || members[family(place)] >= 2)
+		if possible && !asks {
 			others = append(others, l.own[place])
 		}
 		return asks
@@ -196,7 +206,8 @@ func (l *layout) couldBeLong(questions []read.Question, others []column) bool {
 	filled, numbered := 0, 0
 	for _, q := range questions {
 		if digitRun.MatchString(q.Item) {
-			filled, numbered = filled+1, numbered+1
+			filled++
+			numbered++
 		} else if slices.ContainsFunc(l.own[q.Column].sample, read.IsFilled) {
 			filled++
 		}
@@ -210,7 +221,9 @@ func (l *layout) couldBeLong(questions []read.Question, others []column) bool {
 	case rowEach:
 		return unnumbered && filled <= len(others)
 	}
-	return filled <= len(others) || unnumbered && slices.ContainsFunc(others, func(c column) bool { return !mostlyDistinct(c.sample) })
+	return filled <= len(others) || unnumbered && slices.ContainsFunc(others, func(c column) bool {
+		return !mostlyDistinct(c.sample)
+	})
 }
 
 var digitRun = regexp.MustCompile(`\d+`)
@@ -224,7 +237,8 @@ func areOtherQuizzes(layouts []*layout) bool {
 			return false
 		}
 		for _, learner := range l.sampleOf(read.User) {
-			if other, met := fileOf[learner]; met && other != file && read.IsFilled(learner) && !read.IsTotal(learner) && !read.IsFullMarks(learner) {
+			if other, met := fileOf[learner]; met && other != file && read.IsFilled(learner) &&
+				!read.IsTotal(learner) && !read.IsFullMarks(learner) {
 				return true
 			}
 			fileOf[learner] = file

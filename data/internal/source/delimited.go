@@ -31,7 +31,8 @@ func (d *delimited) Next() ([]string, error) {
 	line, cells := borrow(raw), d.cells[:0]
 	rest := line
 	for end := strings.IndexByte(rest, d.delimiter); end >= 0; end = strings.IndexByte(rest, d.delimiter) {
-		cells, rest = append(cells, rest[:end]), rest[end+1:]
+		cells = append(cells, rest[:end])
+		rest = rest[end+1:]
 	}
 	d.cells = append(cells, rest)
 	if strings.IndexByte(line, '"') >= 0 && !d.unquoteInPlace() {

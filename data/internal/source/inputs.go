@@ -127,7 +127,9 @@ func (l *Listing) AddStream(name string, r io.Reader) error {
 		}
 		r = io.NewSectionReader(content, 0, size)
 	}
-	l.Inputs = append(l.Inputs, Input{Name: name, Once: true, open: func() (io.ReadCloser, error) { return io.NopCloser(r), nil }})
+	l.Inputs = append(l.Inputs, Input{Name: name, Once: true, open: func() (io.ReadCloser, error) {
+		return io.NopCloser(r), nil
+	}})
 	return nil
 }
 
@@ -175,7 +177,9 @@ func asArchive(content io.ReaderAt, size int64) *zip.Reader {
 		return nil
 	}
 	archive, err := zip.NewReader(content, size)
-	if err != nil || slices.ContainsFunc(archive.File, func(f *zip.File) bool { return f.Name == "[Content_Types].xml" || f.Name == "mimetype" }) {
+	if err != nil || slices.ContainsFunc(archive.File, func(f *zip.File) bool {
+		return f.Name == "[Content_Types].xml" || f.Name == "mimetype"
+	}) {
 		return nil
 	}
 	return archive
@@ -210,19 +214,23 @@ func isHidden(name string) bool {
 }
 
 var (
-	tableEndings = []string{"", ".csv", ".tsv", ".tab", ".txt", ".dat", ".json", ".jsonl", ".ndjson", ".parquet", ".pq", ".xlsx"}
-	digitRun     = regexp.MustCompile(`\d+`)
+	tableEndings = []string{"", ".csv", ".tsv", ".tab", ".txt", ".dat", ".json", ".jsonl", ".ndjson", ".parquet",
+		".pq", ".xlsx"}
+	digitRun = regexp.MustCompile(`\d+`)
 )
 
 // addMembers sorts by name, with part-2 before part-10: in a log with no times, that is the order of answers.
 func (l *Listing) addMembers(name string, members []Input) error {
 	keys, before := make(map[string]string, len(members)), len(l.Inputs)
 	for _, in := range members {
-		keys[in.Member] = digitRun.ReplaceAllStringFunc(in.Member, func(digits string) string { return fmt.Sprintf("%020s", digits) })
+		keys[in.Member] = digitRun.ReplaceAllStringFunc(in.Member, func(digits string) string {
+			return fmt.Sprintf("%020s", digits)
+		})
 	}
 	slices.SortStableFunc(members, func(a, b Input) int { return strings.Compare(keys[a.Member], keys[b.Member]) })
 	for _, in := range members {
-		switch in.Name = filepath.Join(name, in.Member); {
+		in.Name = filepath.Join(name, in.Member)
+		switch {
 		case slices.ContainsFunc(strings.Split(in.Member, "/"), isHidden):
 		case slices.Contains(tableEndings, path.Ext(strings.TrimSuffix(strings.ToLower(in.Member), ".gz"))):
 			l.Inputs = append(l.Inputs, in)

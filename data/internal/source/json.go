@@ -90,7 +90,9 @@ func listColumns(list string, fields []string) (names []string) {
 		names = append(names, list+"."+field)
 	}
 	for _, ending := range []string{"id", "key", "code", "name", strings.TrimSuffix(strings.ToLower(list), "s"), ""} {
-		if i := slices.IndexFunc(fields, func(field string) bool { return strings.HasSuffix(strings.ToLower(field), ending) }); i >= 0 {
+		if i := slices.IndexFunc(fields, func(field string) bool {
+			return strings.HasSuffix(strings.ToLower(field), ending)
+		}); i >= 0 {
 			names[i] = list
 			break
 		}
@@ -124,7 +126,8 @@ func openObjects(r io.Reader) (Rows, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		o.ahead, total = append(o.ahead, next), total+size
+		o.ahead = append(o.ahead, next)
+		total += size
 	}
 	if len(o.ahead) == 1 {
 		o.ahead = o.ahead[0].unwrapped()

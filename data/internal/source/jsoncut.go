@@ -25,7 +25,8 @@ func (c *objectCutter) next() (object []byte, line int, err error) {
 	if err := c.skipToObject(); err != nil {
 		return nil, 0, err
 	}
-	c.text, line = append(c.text[:0], '{'), c.line
+	c.text = append(c.text[:0], '{')
+	line = c.line
 	c.depth, c.quoted, c.escaped = 1, false, false
 	for c.depth > 0 {
 		if _, err := c.in.Peek(1); errors.Is(err, io.EOF) {
@@ -39,7 +40,8 @@ func (c *objectCutter) next() (object []byte, line int, err error) {
 		_, _ = c.in.Discard(n) // they are in the buffer
 		switch last := c.text[len(c.text)-1]; {
 		case len(c.text) > MaxLine:
-			return nil, 0, fmt.Errorf("line %d: a JSON object is longer than the limit of %d MiB; write one answer to an object", line, MaxLine>>20)
+			return nil, 0, fmt.Errorf("line %d: a JSON object is longer than the limit of %d MiB; write one answer "+
+				"to an object", line, MaxLine>>20)
 		case last == '\n' && c.quoted:
 			return nil, 0, notAnObject(line)
 		case last == '\n':
@@ -64,7 +66,8 @@ func (c *objectCutter) scan(text []byte) int {
 		case b == '{':
 			c.depth++
 		case b == '}':
-			if c.depth--; c.depth == 0 {
+			c.depth--
+			if c.depth == 0 {
 				return i + 1
 			}
 		case b == 'N' || b == 'y':

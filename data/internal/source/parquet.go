@@ -43,7 +43,8 @@ func openParquet(disk *os.File, stream io.Reader) (_ *File, err error) {
 func parquetColumns(schema *parquet.Schema) (columns []parquetColumn) {
 	var walk func(node parquet.Node, name string, inList bool)
 	walk = func(node parquet.Node, name string, inList bool) {
-		if inList = inList || node.Repeated(); node.Leaf() {
+		inList = inList || node.Repeated()
+		if node.Leaf() {
 			columns = append(columns, parquetColumn{name: name, list: inList, spell: speller(node.Type())})
 			return
 		}
@@ -77,7 +78,8 @@ func randomAccess(disk *os.File, stream io.Reader) (io.ReaderAt, int64, error) {
 	}
 	content, err := io.ReadAll(io.LimitReader(stream, MaxUnpacked+1))
 	if int64(len(content)) > MaxUnpacked {
-		err = fmt.Errorf("piped or compressed, this kind of file has a limit of %d GiB: give it as a plain file", MaxUnpacked>>30)
+		err = fmt.Errorf("piped or compressed, this kind of file has a limit of %d GiB: give it as a plain file",
+			MaxUnpacked>>30)
 	}
 	return bytes.NewReader(content), int64(len(content)), err
 }
@@ -155,7 +157,8 @@ func (p *parquetRows) fill() error {
 		return fmt.Errorf("damaged Parquet file after row %d: %w", p.row, err)
 	}
 	// The values point into the group's pages, so it is closed only once they are all used.
-	if p.left = p.batch[:n]; n == 0 {
+	p.left = p.batch[:n]
+	if n == 0 {
 		p.group.Close()
 		p.group = nil
 	}

@@ -137,8 +137,9 @@ func openText(r io.Reader) (*File, error) {
 	n, _ := io.ReadFull(f.replay.rewind(), start) // an error comes back when the rows are read
 	start = start[:n]
 	if first, _, _ := bytes.Cut(start, []byte("\n")); bytes.IndexByte(first, 0) >= 0 {
-		return nil, option.Errorf("not a kind of file that can be read: give text, Parquet or xlsx, plain, zipped or gzipped; " +
-			"text that is not UTF-8 needs {Encoding} NAME, such as utf-16le")
+		return nil, option.Errorf(
+			"not a kind of file that can be read: give text, Parquet or xlsx, plain, zipped or gzipped; " +
+				"text that is not UTF-8 needs {Encoding} NAME, such as utf-16le")
 	}
 	if open := jsonOpener(start); open != nil {
 		f.Kind = JSON

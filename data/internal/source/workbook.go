@@ -22,7 +22,8 @@ func openWorkbook(disk *os.File, stream io.Reader) (_ *File, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("damaged or incomplete zip or xlsx file: %w", err)
 	}
-	book, err := excelize.OpenReader(io.NewSectionReader(content, 0, min(size, MaxUnpacked)), excelize.Options{UnzipSizeLimit: MaxUnpacked})
+	book, err := excelize.OpenReader(io.NewSectionReader(content, 0, min(size, MaxUnpacked)),
+		excelize.Options{UnzipSizeLimit: MaxUnpacked})
 	if err != nil {
 		return nil, fmt.Errorf("cannot be read as an xlsx workbook: %w", err)
 	}
