@@ -1,10 +1,12 @@
 version: "2"
 linters:
   default: standard
-  enable: [depguard, errorlint, misspell, unconvert, unparam]
+  enable: [depguard, errorlint, gocritic, lll, misspell, unconvert, unparam]
   exclusions:
     presets: [std-error-handling]
   settings:
+    lll: {line-length: 120, tab-width: 4}
+    gocritic: {disable-all: true, enabled-checks: [initClause]}
     # The order of docs/architecture.md. Each rule lists the folders that its files may import; a $ takes
     # the package alone, without those below it. Only cmd, bench and tests may import anything.
     depguard:
@@ -34,16 +36,21 @@ linters:
           list-mode: lax
           deny: *project
           allow: [cldkt-gpu/internal]
-        format:
-          files: ["${config-path}/data/internal/format/**", "!$test"]
+        read:
+          files: ["${config-path}/data/internal/read/**", "!$test"]
           list-mode: lax
           deny: *project
           allow: [cldkt-gpu/internal, cldkt-gpu/data/internal/source]
+        sniff:
+          files: ["${config-path}/data/internal/sniff/**", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow: [cldkt-gpu/internal, cldkt-gpu/data/internal/source, cldkt-gpu/data/internal/read]
         data:
           files: ["${config-path}/data/*.go", "!$test"]
           list-mode: lax
           deny: *project
-          allow: [cldkt-gpu/internal, cldkt-gpu/data/internal/format]
+          allow: [cldkt-gpu/internal, cldkt-gpu/data/internal]
         encode-and-pykt:
           files: ["${config-path}/data/encode/**", "${config-path}/data/pykt/**", "!$test"]
           list-mode: lax
@@ -69,11 +76,16 @@ linters:
           list-mode: lax
           deny: *project
           allow: [cldkt-gpu/internal, cldkt-gpu/ops$, cldkt-gpu/metrics, cldkt-gpu/cpu$, cldkt-gpu/device, cldkt-gpu/data, cldkt-gpu/model]
+        assess:
+          files: ["${config-path}/assess/**", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow: [cldkt-gpu/internal, cldkt-gpu/ops$, cldkt-gpu/metrics, cldkt-gpu/data, cldkt-gpu/model, cldkt-gpu/live]
         study:
           files: ["${config-path}/train/study/**", "!$test"]
           list-mode: lax
           deny: *project
-          allow: [cldkt-gpu/internal, cldkt-gpu/ops$, cldkt-gpu/metrics, cldkt-gpu/device, cldkt-gpu/data, cldkt-gpu/model, cldkt-gpu/train$, cldkt-gpu/live]
+          allow: [cldkt-gpu/internal, cldkt-gpu/ops$, cldkt-gpu/metrics, cldkt-gpu/device, cldkt-gpu/data, cldkt-gpu/model, cldkt-gpu/train$, cldkt-gpu/assess]
         serve:
           files: ["${config-path}/serve/**", "!$test"]
           list-mode: lax

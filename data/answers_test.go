@@ -119,7 +119,7 @@ func TestSkillCells(t *testing.T) {
 		}
 		l := mustRead(t, text, Options{Spelling: Spelling{SkillSeparator: c.separator}})
 		got := strings.ReplaceAll(strings.TrimPrefix(histories(l), "u: "), "=1", "")
-		if doubt := strings.Contains(l.Summary.Short(), "SkillSeparator"); got != c.want || doubt != c.doubt {
+		if doubt := strings.Contains(said(l.Summary), "SkillSeparator"); got != c.want || doubt != c.doubt {
 			t.Errorf("%q: read as %q with doubt %v, want %q with %v", c.cells, got, doubt, c.want, c.doubt)
 		}
 	}
@@ -135,8 +135,8 @@ func TestSkillNamesAreKept(t *testing.T) {
 func TestLookAlikeIDsAreReported(t *testing.T) {
 	for _, other := range []string{"ANN", "ann.", "ａｎｎ"} {
 		s := mustRead(t, rows("user,skill,correct ann,x,1 "+other+",x,1"), Options{}).Summary
-		if s.Learners != 2 || !strings.Contains(s.Short(), "look alike") {
-			t.Error(s.Short())
+		if s.Learners != 2 || !strings.Contains(said(s), "look alike") {
+			t.Error(said(s))
 		}
 	}
 }

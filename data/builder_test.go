@@ -38,7 +38,7 @@ func TestALogBuiltInMemoryIsTheFile(t *testing.T) {
 		checkShape(t, built)
 		file := mustRead(t, style.CSV(class), Options{})
 		wantHistories(t, built, histories(file))
-		if built.Summary.Checksum != file.Summary.Checksum || built.Summary.Short() != file.Summary.Short() {
+		if built.Summary.Checksum != file.Summary.Checksum || said(built.Summary) != said(file.Summary) {
 			t.Errorf("built %+v, read %+v", built.Summary, file.Summary)
 		}
 	}

@@ -35,10 +35,9 @@ func (b *Builder) describe(l *Log) {
 				"so kept apart", read.Quote(one), read.Quote(other)))
 		}
 	}
+	garbled := func(text string) bool { return strings.ContainsRune(text, utf8.RuneError) } // or bytes that read as it
 	for _, texts := range [][]string{l.Learners, l.Items, l.Skills, slices.Sorted(maps.Values(s.SkillNames))} {
-		if i := slices.IndexFunc(texts, func(text string) bool {
-			return !utf8.ValidString(text) || strings.ContainsRune(text, utf8.RuneError)
-		}); i >= 0 {
+		if i := slices.IndexFunc(texts, garbled); i >= 0 {
 			s.Notes = append(s.Notes, fmt.Sprintf("some ids or names, such as %s, are not UTF-8: %s",
 				read.Quote(texts[i]), read.EncodingAdvice()))
 			break

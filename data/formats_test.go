@@ -104,9 +104,13 @@ var formatCases = []struct{ format, text, want string }{
 	{
 		"xapi",
 		`{"statements": [
-			{"actor": {"mbox": "m"}, "verb": {"id": "v/answered"}, "object": {"id": "q"}, "result": {"score": {"scaled": 1}}, "stored": "1970-01-01T00:00:07Z"},
-			{"actor": {"mbox": "m"}, "verb": {"id": "v/passed"}, "object": {"id": "course"}, "result": {"success": true}},
-			{"actor": {"account": {"name": "n"}}, "verb": {"id": "v/answered"}, "object": {"id": "q"}, "result": {"success": false, "score": {"scaled": 1}},
+			{"actor": {"mbox": "m"}, "verb": {"id": "v/answered"}, "object": {"id": "q"},
+				"result": {"score": {"scaled": 1}},
+				"stored": "1970-01-01T00:00:07Z"},
+			{"actor": {"mbox": "m"}, "verb": {"id": "v/passed"}, "object": {"id": "course"},
+				"result": {"success": true}},
+			{"actor": {"account": {"name": "n"}}, "verb": {"id": "v/answered"}, "object": {"id": "q"},
+				"result": {"success": false, "score": {"scaled": 1}},
 				"timestamp": "1970-01-01T00:00:05Z", "stored": "1970-01-01T00:00:09Z"}], "more": ""}`,
 		"m: q/q=1@7; n: q/q=0@5",
 	},
@@ -192,8 +196,8 @@ func TestSkillModelChoice(t *testing.T) {
 	}
 	l := mustRead(t, strings.Replace(text, "KC (Fine)", "KC..Default.", 1), Options{})
 	wantHistories(t, l, "a: P/1/f=1")
-	if !strings.Contains(l.Summary.Short(), `"Coarse"`) {
-		t.Errorf("the other model is not named in %q", l.Summary.Short())
+	if !strings.Contains(said(l.Summary), `"Coarse"`) {
+		t.Errorf("the other model is not named in %q", said(l.Summary))
 	}
 }
 

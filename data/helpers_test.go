@@ -165,3 +165,6 @@ func columns(pairs ...string) Options {
 	}
 	return o
 }
+
+// said is all that a command would say of a log.
+func said(s Summary) string { return strings.Join(append([]string{s.Counts()}, s.Caveats()...), "\n") }

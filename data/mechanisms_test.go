@@ -206,7 +206,7 @@ func TestFolders(t *testing.T) {
 			t.Fatal(err)
 		}
 		wantHistories(t, l, "ann: q/x=1 r/y=0; b b: q/x=0")
-		if s := l.Summary; !strings.Contains(s.Short(), "README.txt") || !slices.Equal(s.Unused, list{"about"}) ||
+		if s := l.Summary; !strings.Contains(said(s), "README.txt") || !slices.Equal(s.Unused, list{"about"}) ||
 			s.SkillName("x") != "Area" {
 			t.Error(s.Long())
 		}
@@ -250,8 +250,8 @@ func TestStrayTimesDecideNothing(t *testing.T) {
 		}
 		got, want := mustRead(t, rows(text+"u,y,"+c.stray+",0"), Options{}), mustRead(t, rows(text+"u,y,,0"), Options{})
 		wantHistories(t, got, histories(want))
-		if !strings.Contains(got.Summary.Short(), "line 8") {
-			t.Errorf("%s is not named in %s", c.stray, got.Summary.Short())
+		if !strings.Contains(said(got.Summary), "line 8") {
+			t.Errorf("%s is not named in %s", c.stray, said(got.Summary))
 		}
 	}
 }

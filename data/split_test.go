@@ -48,9 +48,9 @@ func TestFoldColumn(t *testing.T) {
 		{"train train test valid train", nil},
 	} {
 		l := learnersIn(t, strings.Fields(c.folds)...)
-		if told := strings.Contains(l.Summary.Short(), "drawn from the seed"); !slices.Equal(l.Fold, c.want) ||
+		if told := strings.Contains(said(l.Summary), "drawn from the seed"); !slices.Equal(l.Fold, c.want) ||
 			told != (c.want == nil) {
-			t.Errorf("folds %s: read as %v, want %v\n%s", c.folds, l.Fold, c.want, l.Summary.Short())
+			t.Errorf("folds %s: read as %v, want %v\n%s", c.folds, l.Fold, c.want, said(l.Summary))
 		}
 	}
 	if l := mustRead(t, rows("user,skill,correct,fold a,x,1,1 a,x,1,2 b,x,1,3 c,x,1,4"), Options{}); l.Fold != nil {

@@ -50,12 +50,8 @@ func (l *Log) TimeSplit(k int, seed uint64, cut Cut) (Split, error) {
 		if cut.At.IsZero() {
 			return int(math.Round(cut.Share * float64(to-from)))
 		}
-		if before := slices.IndexFunc(l.Time[from:to], func(at int64) bool {
-			return at >= cut.At.UnixMilli()
-		}); before >= 0 {
-			return before
-		}
-		return to - from
+		before, _ := slices.BinarySearch(l.Time[from:to], cut.At.UnixMilli())
+		return before
 	})}
 	var begun []int32
 	for _, learner := range l.Everyone() {

@@ -33,11 +33,6 @@ func (s Summary) Caveats() (lines []string) {
 	return append(lines, s.remarks()...)
 }
 
-// Short is the Counts and the Caveats, with no final newline.
-func (s Summary) Short() string {
-	return strings.Join(append([]string{s.Counts()}, s.Caveats()...), "\n")
-}
-
 const noTimes = "no times: gaps between answers count steps"
 
 // Long is the whole summary, with no final newline.
@@ -92,12 +87,14 @@ func (s Summary) columnLines() (lines []string) {
 func (s Summary) unusedLines() (lines []string) {
 	const width = 90
 	for _, name := range s.Unused {
-		if last := len(lines) - 1; last < 0 {
+		switch last := len(lines) - 1; {
+		case last < 0:
 			lines = []string{read.Quote(name)}
-		} else if lines[last] += ","; len(lines[last])+len(name) > width {
+		case len(lines[last])+len(name) >= width:
+			lines[last] += ","
 			lines = append(lines, read.Quote(name))
-		} else {
-			lines[last] += " " + read.Quote(name)
+		default:
+			lines[last] += ", " + read.Quote(name)
 		}
 	}
 	if lines == nil {

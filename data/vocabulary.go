@@ -113,13 +113,14 @@ func (v *vocabulary) meet(name string) (n int32, err error) {
 	if err != nil {
 		return 0, err
 	}
-	composed, before, known := ID(name), len(v.names), false
+	composed, before := ID(name), len(v.names)
+	n, known := v.numbers[composed]
 	if usual != name {
 		n, err = v.number(usual)
 		if len(v.names) > before {
 			v.written[usual] = name
 		}
-	} else if n, known = v.numbers[composed]; !known {
+	} else if !known {
 		n, err = v.add(name)
 	}
 	if err == nil {

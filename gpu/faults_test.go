@@ -58,7 +58,8 @@ func TestEveryDriverErrorIsReported(t *testing.T) {
 		releasing + ` cuInit cuDeviceGetCount cuDeviceGet cuDeviceGetName cuDeviceGetAttribute
 		cuDevicePrimaryCtxRetain cuModuleLoadData cuModuleGetFunction cuStreamCreate cuEventCreate
 		cuMemGetInfo_v2 cuMemAlloc_v2 cuMemHostAlloc cuMemHostGetDevicePointer_v2 cuMemsetD8Async
-		cuMemcpyHtoDAsync_v2 cuMemcpyDtoHAsync_v2 cuGraphCreate cuGraphAddKernelNode_v2 cuGraphInstantiateWithFlags cuGraphLaunch`) {
+		cuMemcpyHtoDAsync_v2 cuMemcpyDtoHAsync_v2 cuGraphCreate
+		cuGraphAddKernelNode_v2 cuGraphInstantiateWithFlags cuGraphLaunch`) {
 		t.Run(call, func(t *testing.T) {
 			before := emulator.Get(call)
 			must(t, useOnce(f))

@@ -90,9 +90,8 @@ var modelName = regexp.MustCompile(`^[\pL\d][\pL\d_.+-]*$`)
 // Lookup finds a model by name: as it is spelled, or else in any letter case.
 func Lookup(name string) (Definition, error) {
 	d, found := definitions[name]
-	if i := slices.IndexFunc(Names(), func(other string) bool {
-		return strings.EqualFold(name, other)
-	}); !found && i >= 0 {
+	i := slices.IndexFunc(Names(), func(other string) bool { return strings.EqualFold(name, other) })
+	if !found && i >= 0 {
 		d, found = definitions[Names()[i]], true
 	}
 	switch {

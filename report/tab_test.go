@@ -136,8 +136,10 @@ func (b tab) tabTo(selector string) {
 	for range 200 {
 		b.press(kb.Tab)
 		if !evaluate[bool](b,
-			`document.activeElement === document.body || parseFloat(getComputedStyle(document.activeElement).outlineWidth) >= 2 &&
-			getComputedStyle(document.activeElement).outlineStyle !== "none" && document.activeElement.checkVisibility()`) {
+			`document.activeElement === document.body ||
+			parseFloat(getComputedStyle(document.activeElement).outlineWidth) >= 2 &&
+			getComputedStyle(document.activeElement).outlineStyle !== "none" &&
+			document.activeElement.checkVisibility()`) {
 			b.Fatal("the focus does not show on ", evaluate[string](b, "document.activeElement.outerHTML"))
 		}
 		if evaluate[bool](b, fmt.Sprintf("document.activeElement.matches(%q)", selector)) {
@@ -151,7 +153,8 @@ func (b tab) tabTo(selector string) {
 func (b tab) expectNothingCutOff(view string) {
 	b.Helper()
 	cut := evaluate[[]string](b, `[...document.querySelectorAll("body :not(svg *), svg text")].filter((element) => {
-		const box = element.getBoundingClientRect(), frame = (element.parentElement.closest("svg, .card") ?? document.body).getBoundingClientRect();
+		const box = element.getBoundingClientRect(),
+			frame = (element.parentElement.closest("svg, .card") ?? document.body).getBoundingClientRect();
 		return box.width > 0 && (box.right > frame.right + 1 || box.left < frame.left - 1);
 	}).map((element) => element.outerHTML.slice(0, 150))`)
 	if len(cut) > 0 ||

@@ -108,7 +108,7 @@ func trainFolds(dataPath, out string, real study.Summary) (summary study.Summary
 	}
 	defer folder.Release()
 	runner := &study.Runner{Device: device.Choice{Backends: []ops.Backend{newScripted(card, splits, real)}}}
-	if err := folder.Complete(context.Background(), runner, entry.Runs); err != nil {
+	if err := folder.Keeper(runner).Complete(context.Background(), entry.Runs); err != nil {
 		return summary, err
 	}
 

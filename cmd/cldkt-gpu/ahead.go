@@ -10,10 +10,8 @@ import (
 )
 
 func aheadFlag() cli.Flag {
-	return &cli.StringFlag{
-		Name: "ahead", Usage: "also predict the last `N` scored answers of each learner, or a share such as 50%, " +
-			"with their outcomes hidden",
-	}
+	return textFlag("ahead",
+		"also predict the last `N` scored answers of each learner, or a share such as 50%, with their outcomes hidden")
 }
 
 // readHorizon returns nil unless --ahead is given.

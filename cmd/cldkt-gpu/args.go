@@ -122,3 +122,15 @@ func (r *repeated) Set(value string) error {
 func (r *repeated) String() string { return strings.Join(*r, " ") }
 
 func repeatedValues(c *cli.Context, flag string) []string { return *c.Generic(flag).(*repeated) }
+
+func switchFlag(name, usage string) cli.Flag { return &cli.BoolFlag{Name: name, Usage: usage} }
+
+func textFlag(name, usage string) cli.Flag { return &cli.StringFlag{Name: name, Usage: usage} }
+
+func fileFlag(name, usage string) cli.Flag {
+	return &cli.StringFlag{Name: name, Usage: usage, TakesFile: true}
+}
+
+func filesFlag(name, usage string) cli.Flag {
+	return &cli.GenericFlag{Name: name, Value: &repeated{}, Usage: usage, TakesFile: true}
+}

@@ -41,13 +41,9 @@ func compareCommand() *cli.Command {
 			},
 			&cli.IntFlag{Name: "tune", Usage: "give each model `N` trials on each fold's validation learners",
 				DefaultText: "none"},
-			&cli.GenericFlag{
-				Name: "outside", Value: &repeated{}, Usage: "add a row for the predictions in `[NAME=]FILE`, made " +
-					"on the output of 'folds'; may repeat", TakesFile: true,
-			},
-			&cli.BoolFlag{
-				Name: "skip-first", Usage: "leave each learner's first answer out of every figure, as pyKT does",
-			},
+			filesFlag("outside",
+				"add a row for the predictions in `[NAME=]FILE`, made on the output of 'folds'; may repeat"),
+			switchFlag("skip-first", "leave each learner's first answer out of every figure, as pyKT does"),
 			aheadFlag(),
 			&cli.StringFlag{Name: "report", Usage: "write the page of overlaid curves to this `FILE`",
 				DefaultText: comparisonPage + " in --out", TakesFile: true},
@@ -110,9 +106,8 @@ func (k *contest) addOutside(arguments []string) error {
 	paths := map[string][]string{}
 	for _, argument := range arguments {
 		name, path := outsideFile(argument)
-		if !outsideName.MatchString(name) || slices.ContainsFunc(k.entries, func(e *study.Entry) bool {
-			return e.Label == name
-		}) {
+		taken := slices.ContainsFunc(k.entries, func(e *study.Entry) bool { return e.Label == name })
+		if taken || !outsideName.MatchString(name) {
 			return fmt.Errorf("--outside %s needs a name that starts with a letter or a digit, and that no model "+
 				"has: give NAME=%s", argument, path)
 		}
@@ -145,9 +140,8 @@ func runCompare(c *cli.Context) error {
 			return err
 		}
 		if k.horizon != nil {
-			if _, err := untilInterrupted(c.Context, func() (any, error) {
-				return nil, s.MeasureAhead(c.Context, k.entries, *k.horizon)
-			}); err != nil {
+			measure := func() (any, error) { return nil, s.MeasureAhead(c.Context, k.entries, *k.horizon) }
+			if _, err := untilInterrupted(c.Context, measure); err != nil {
 				return err
 			}
 		}

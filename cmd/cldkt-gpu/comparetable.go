@@ -115,9 +115,8 @@ func (k contest) notes(ranked []study.Row) (notes []string) {
 	note(trainings != nil, "Seconds are for all of a model's tested runs, on %s.", study.Hardware(runs))
 	note(len(slices.Compact(slices.Clone(trainings))) > 1,
 		"The models differ in their ensemble or refit, which lift any model.")
-	note(len(trainings) < len(ranked) && slices.ContainsFunc(trainings, func(t string) bool {
-		return t != study.OneNetwork
-	}),
+	lifted := slices.ContainsFunc(trainings, func(t string) bool { return t != study.OneNetwork })
+	note(len(trainings) < len(ranked) && lifted,
 		"If an outside model is one network that did not train on the validation learners, --members 1 --refit 0 "+
 			"gives the others its terms.")
 	return notes

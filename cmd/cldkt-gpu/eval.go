@@ -26,10 +26,8 @@ func evalCommand() *cli.Command {
 		Flags: slices.Concat([]cli.Flag{
 			&cli.IntFlag{Name: "fold", Usage: "measure only the test learners of fold `K`",
 				DefaultText: "every learner"},
-			&cli.StringFlag{Name: "predictions", Usage: "also write every probability to this `FILE`", TakesFile: true},
-			&cli.BoolFlag{
-				Name: "mastery", Usage: "also measure mastery, as a forecast of the next answer on each skill",
-			},
+			fileFlag("predictions", "also write every probability to this `FILE`"),
+			switchFlag("mastery", "also measure mastery, as a forecast of the next answer on each skill"),
 			aheadFlag(), includeFittedFlag(), originsFlag(), jsonFlag(),
 		}, deviceFlags(), dataFlags()),
 		Action: runEval,

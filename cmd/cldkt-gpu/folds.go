@@ -21,10 +21,7 @@ func foldsCommand() *cli.Command {
 			"cldkt-gpu folds log.csv --out folds.csv", "a row for each answer, with its part in each fold",
 			"cldkt-gpu folds log.csv --pykt data/mine", "the same folds, in pyKT's layout"),
 		Flags: slices.Concat([]cli.Flag{
-			&cli.StringFlag{
-				Name: "pykt", Usage: "write pyKT's files in this new `FOLDER`, and the table only if --out is given",
-				TakesFile: true,
-			},
+			fileFlag("pykt", "write pyKT's files in this new `FOLDER`, and the table only if --out is given"),
 			&cli.Float64Flag{Name: "seed", Usage: "seed of any folds not in the file", DefaultText: "compare's"},
 			originsFlag(), threadsFlag(),
 		}, tableFlags(), everyFoldFlags(), dataFlags()),

@@ -93,7 +93,5 @@ func checkKnown(c *cli.Context, m *model.Model, log *data.Log) error {
 }
 
 func includeFittedFlag() cli.Flag {
-	return &cli.BoolFlag{
-		Name: "include-fitted", Usage: "also score the answers that the model was fitted on, which flatters it",
-	}
+	return switchFlag("include-fitted", "also score the answers that the model was fitted on, which flatters it")
 }

@@ -23,7 +23,7 @@ func standingFlags() []cli.Flag {
 	return slices.Concat([]cli.Flag{
 		&cli.StringFlag{Name: "at", Usage: "at this `TIME`, or now, from the answers up to then",
 			DefaultText: "each learner's last answer"},
-		&cli.StringFlag{Name: "learner", Usage: "only the learner with this `ID`"},
+		textFlag("learner", "only the learner with this `ID`"),
 		targetFlag(), originsFlag(), threadsFlag(),
 	}, tableFlags(), dataFlags())
 }
@@ -39,9 +39,9 @@ func masteryCommand() *cli.Command {
 			"cldkt-gpu mastery run log.csv --at now", "after the time away since then",
 			"cldkt-gpu mastery run log.csv --steps --learner 42", "one learner's heat map"),
 		Flags: append([]cli.Flag{
-			&cli.BoolFlag{Name: "steps", Usage: "after every answer"},
-			&cli.BoolFlag{Name: "all-skills", Usage: "add the model's skills that a learner has not met"},
-			&cli.BoolFlag{Name: "slots", Usage: "give the paper's output for each memory slot in place of skills"},
+			switchFlag("steps", "after every answer"),
+			switchFlag("all-skills", "add the model's skills that a learner has not met"),
+			switchFlag("slots", "give the paper's output for each memory slot in place of skills"),
 		}, standingFlags()...),
 		Action: tableAction(prepareMastery),
 	}

@@ -11,10 +11,8 @@ import (
 )
 
 func originsFlag() cli.Flag {
-	return &cli.StringFlag{
-		Name: "origins", Usage: "also write the input's columns by role, and each learner's first row, to this " +
-			"JSON `FILE`", TakesFile: true,
-	}
+	return fileFlag("origins",
+		"also write the input's columns by role, and each learner's first row, to this JSON `FILE`")
 }
 
 // origins lets a caller find, in its own table, the values that the results spell as text.

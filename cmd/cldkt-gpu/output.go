@@ -7,7 +7,7 @@ import (
 )
 
 func jsonFlag() cli.Flag {
-	return &cli.BoolFlag{Name: "json", Usage: "print the result as one JSON object"}
+	return switchFlag("json", "print the result as one JSON object")
 }
 
 func printJSON(c *cli.Context, v any) error {

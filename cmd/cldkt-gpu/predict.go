@@ -22,8 +22,7 @@ func predictCommand() *cli.Command {
 			"cldkt-gpu predict run log.csv --out p.parquet", "the same, as Parquet",
 			"cldkt-gpu predict run log.csv --rows", "one row for each row of the file, to put beside it"),
 		Flags: slices.Concat([]cli.Flag{
-			&cli.BoolFlag{Name: "rows",
-				Usage: "write the number and probability of every input row, merged and left-out ones too"},
+			switchFlag("rows", "write the number and probability of every input row, merged and left-out ones too"),
 			originsFlag(),
 		}, tableFlags(), deviceFlags(), dataFlags()),
 		Action: tableAction(preparePredict),

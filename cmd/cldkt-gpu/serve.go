@@ -34,10 +34,7 @@ func serveCommand() *cli.Command {
 			storeFlag(),
 			&cli.StringFlag{Name: "token", EnvVars: []string{"CLDKT_GPU_TOKEN"},
 				Usage: "the `SECRET` that clients must send; other users can see a flag, so prefer the variable"},
-			&cli.GenericFlag{
-				Name: "import", Value: &repeated{}, Usage: "first add the answers of this log `FILE` that the " +
-					"store lacks; repeat for more", TakesFile: true,
-			},
+			filesFlag("import", "first add the answers of this log `FILE` that the store lacks; repeat for more"),
 			threadsFlag(),
 		}, dataFlags()),
 		Action: runServe,

@@ -40,7 +40,7 @@ func storeCommand() *cli.Command {
 			"cldkt-gpu store check", "look for damage"),
 		Flags: append([]cli.Flag{
 			storeFlag(),
-			&cli.BoolFlag{Name: "answer-ids", Usage: "export each answer's id too"},
+			switchFlag("answer-ids", "export each answer's id too"),
 		}, tableFlags()...),
 		Action: runStore,
 	}

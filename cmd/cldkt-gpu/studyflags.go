@@ -21,7 +21,7 @@ func studyFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "out", Value: filepath.Join("runs", "study"),
 			Usage: "the `FOLDER` that keeps finished runs, so that none is done twice", TakesFile: true},
-		&cli.BoolFlag{Name: "overwrite", Usage: "train again the runs that --out already holds"},
+		switchFlag("overwrite", "train again the runs that --out already holds"),
 		&cli.BoolFlag{Name: "resume", Hidden: true}, // a study always resumes
 		&cli.StringFlag{Name: "table", Value: "text", Usage: "the table's `FORMAT`: " + texttable.FormatNames()},
 		&cli.StringFlag{Name: "shard", Category: cluster,

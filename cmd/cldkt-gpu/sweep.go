@@ -19,11 +19,10 @@ import (
 func sweepCommand() *cli.Command {
 	flags := slices.Concat([]cli.Flag{
 		modelFlag(),
-		&cli.StringFlag{Name: "space",
-			Usage: "read the settings' values from this YAML or JSON `FILE`; flags win over it", TakesFile: true},
+		fileFlag("space", "read the settings' values from this YAML or JSON `FILE`; flags win over it"),
 		&cli.IntFlag{Name: "trials", Usage: "draw `N` trials at random",
 			DefaultText: fmt.Sprintf("a whole grid, or %d if there is a range", study.DefaultTrials)},
-		&cli.BoolFlag{Name: "keep-poor", Usage: "do not stop the trials that fall far behind"},
+		switchFlag("keep-poor", "do not stop the trials that fall far behind"),
 	}, studyFlags(), deviceFlags(), splitFlags(), dataFlags())
 	for _, s := range model.AllSettings() {
 		flags = append(flags, &cli.StringSliceFlag{Name: s.Name, Usage: s.Usage, Category: "Settings:"})

@@ -31,13 +31,11 @@ func trainCommand() *cli.Command {
 			"cldkt-gpu train log.csv --out run --resume", "go on after Ctrl-C or a crash"),
 		Flags: slices.Concat([]cli.Flag{
 			modelFlag(),
-			&cli.BoolFlag{Name: "cv", Usage: "run all five folds side by side"},
+			switchFlag("cv", "run all five folds side by side"),
 			&cli.StringFlag{Name: "out", Usage: "the run's `FOLDER`", DefaultText: "a new one in runs/",
 				TakesFile: true},
-			&cli.BoolFlag{Name: "overwrite", Usage: "replace the run that --out already holds"},
-			&cli.BoolFlag{
-				Name: "resume", Usage: "go on with a stopped run: the one in --out, or else the latest in runs/",
-			},
+			switchFlag("overwrite", "replace the run that --out already holds"),
+			switchFlag("resume", "go on with a stopped run: the one in --out, or else the latest in runs/"),
 			jsonFlag(),
 		}, deviceFlags(), splitFlags(), dataFlags(), settingFlags()),
 		Action: runTrain,

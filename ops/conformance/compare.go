@@ -98,10 +98,9 @@ func distance(a, b []float32) float64 {
 }
 
 func sameBits(first, second *transcript) error {
+	same := func(a, b float32) bool { return math.Float32bits(a) == math.Float32bits(b) }
 	for i, s := range first.sightings {
-		if !slices.EqualFunc(s.values, second.sightings[i].values, func(a, b float32) bool {
-			return math.Float32bits(a) == math.Float32bits(b)
-		}) {
+		if !slices.EqualFunc(s.values, second.sightings[i].values, same) {
 			return fmt.Errorf("%s: a second run gave other bits", s.name)
 		}
 	}

@@ -96,9 +96,8 @@ func sharedEnds(names [][]string) (head, tail int) {
 	shortest := slices.MinFunc(names, func(a, b []string) int { return len(a) - len(b) })
 	shared := func(most int, letter func(name []string, i int) string) int {
 		n := 0
-		for n < most && !slices.ContainsFunc(names, func(name []string) bool {
-			return letter(name, n) != letter(shortest, n)
-		}) {
+		differs := func(name []string) bool { return letter(name, n) != letter(shortest, n) }
+		for n < most && !slices.ContainsFunc(names, differs) {
 			n++
 		}
 		// A lone number or letter needs the word beside it too, as in "step 7".

@@ -121,7 +121,8 @@ var lookUpAnswer = &statement{"bigint bytea bigint bytea bytea bytea",
 	select g.n, coalesce(a.moment, g.moment),
 		case when g.tie_key is null then a.body else coalesce(
 			(select body from cldkt_answers t where t.tie_key = g.tie_key limit 1),
-			(select body from cldkt_answers f where f.learner = g.learner and f.moment = g.moment order by f.number limit 1)) end,
+			(select body from cldkt_answers f where f.learner = g.learner and f.moment = g.moment
+				order by f.number limit 1)) end,
 		exists (select 1 from cldkt_deletions d where d.mark = g.mark), ` + headColumns + `
 	from g left join cldkt_learners l on l.learner = g.learner left join cldkt_answers a on a.id_key = g.id_key`}
 

@@ -101,7 +101,8 @@ func (h *head) learn(l learner) bool {
 var (
 	putHead = &statement{"bytea bytea bigint bigint bigint bigint",
 		`insert into cldkt_learners GIVEN on conflict (learner) do update
-		set name = excluded.name, answers = excluded.answers, digest = excluded.digest, latest = excluded.latest, writes = excluded.writes`}
+		set name = excluded.name, answers = excluded.answers, digest = excluded.digest,
+			latest = excluded.latest, writes = excluded.writes`}
 	putAnswer = &statement{"bytea bigint bigint bytea bytea bytea", `insert into cldkt_answers GIVEN`}
 )
 

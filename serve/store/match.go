@@ -39,9 +39,11 @@ func (m *merger) withoutKnownIDs(logged, stored []Record) (restLogged, restStore
 		}
 	}
 	for _, r := range logged {
-		if other, known := unmatched[r.id()]; !known {
+		other, known := unmatched[r.id()]
+		delete(unmatched, r.id())
+		if !known {
 			restLogged = append(restLogged, r)
-		} else if delete(unmatched, r.id()); other.Event() != r.Event() {
+		} else if other.Event() != r.Event() {
 			m.counts.Differing++
 		}
 	}
@@ -108,9 +110,8 @@ func withoutKnownStart(logged, stored []Record, at time.Time) ([]Record, error) 
 	lacksID := func(r Record) bool { return r.ID == "" }
 	if slices.ContainsFunc(logged, lacksID) || slices.ContainsFunc(stored, lacksID) {
 		shared := min(len(stored), len(logged))
-		if !slices.EqualFunc(logged[:shared], stored[:shared], func(a, b Record) bool {
-			return a.Event() == b.Event()
-		}) {
+		sameEvent := func(a, b Record) bool { return a.Event() == b.Event() }
+		if !slices.EqualFunc(logged[:shared], stored[:shared], sameEvent) {
 			return nil, errNotWhole
 		}
 		logged = logged[shared:]

@@ -92,7 +92,7 @@ func (t *table) each(add func(*table) error) (err error) {
 		} else if err != nil {
 			return err
 		}
-		if isBlank(t.row) {
+		if IsBlank(t.row) {
 			if len(t.row) > 1 || t.Opened.Kind != source.Text {
 				t.count++
 				t.countRows(max(len(t.asked), 1))
@@ -102,7 +102,7 @@ func (t *table) each(add func(*table) error) (err error) {
 		t.count++
 		if t.Opened.Kind == source.Workbook { // which does not store the empty cells at a row's end
 			t.row = append(t.row, make([]string, max(t.needed-len(t.row), 0))...)
-		} else if len(t.row) < t.needed || len(t.row) > width && !isBlank(t.row[width:]) {
+		} else if len(t.row) < t.needed || len(t.row) > width && !IsBlank(t.row[width:]) {
 			return fmt.Errorf("%s %d: %w", t.file.lineWord, t.rows.Line(0), widthError(t.row, width))
 		}
 		if t.extended != nil {
@@ -139,7 +139,8 @@ func trim(cell string) string {
 	return strings.TrimSpace(cell)
 }
 
-func isBlank(row []string) bool {
+// IsBlank reports whether a row has only spaces.
+func IsBlank(row []string) bool {
 	return !slices.ContainsFunc(row, func(cell string) bool { return trim(cell) != "" })
 }
 

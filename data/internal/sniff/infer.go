@@ -110,12 +110,12 @@ var (
 // holds only times of day, or durations.
 func (l *layout) inferTime(w Wishes) {
 	places := l.unused()
-	if l.has(read.Time) && read.PlainName(l.name(read.Time)) == "time" && !w.asks(read.Time) &&
-		w.Remembered.Columns[read.Time.String()] != l.name(read.Time) &&
-		all(l.sampleOf(read.Time), func(cell string) bool {
-			n, ok := read.ParseNumber(cell)
-			return isClock(cell) || ok && n < read.FirstSerialDay
-		}) {
+	isDuration := func(cell string) bool {
+		n, ok := read.ParseNumber(cell)
+		return isClock(cell) || ok && n < read.FirstSerialDay
+	}
+	unsure := read.PlainName(l.name(read.Time)) == "time" && !w.asks(read.Time) && !l.isAsIn(w.Remembered, read.Time)
+	if unsure && all(l.sampleOf(read.Time), isDuration) {
 		places = append(places, l.columns[read.Time]...)
 	} else if !l.open(read.Time) {
 		return

@@ -217,11 +217,11 @@ func (l *layout) assignRemembered(trained read.Schema) {
 		name := trained.Columns[r.String()]
 		l.refused[r] = l.refused[r] || name == read.None && !l.has(r) && r != read.Correct
 		// Training may have met only some of the columns that the format takes turns among.
-		if own := l.format.columns[r]; len(own) == 1 && name != "" && !slices.ContainsFunc(strings.Split(name, "|"),
-			func(part string) bool {
-				return !slices.Contains(strings.Split(own[0], "|"), part)
-			}) {
-			name = own[0]
+		if own := l.format.columns[r]; len(own) == 1 && name != "" {
+			isOther := func(part string) bool { return !slices.Contains(strings.Split(own[0], "|"), part) }
+			if !slices.ContainsFunc(strings.Split(name, "|"), isOther) {
+				name = own[0]
+			}
 		}
 		l.offer(r, name)
 	}

@@ -70,11 +70,9 @@ func readScores(in source.Input, visit func(Score) error) error {
 	}
 	file.Commit()
 	rows, err := view.Open()
-	for read := 0; err == nil; read++ {
+	for line := 0; err == nil; line++ {
 		var row []string
-		if row, err = rows.Next(); err != nil || read <= header || !slices.ContainsFunc(row, func(cell string) bool {
-			return strings.TrimSpace(cell) != ""
-		}) {
+		if row, err = rows.Next(); err != nil || line <= header || read.IsBlank(row) {
 			continue
 		}
 		var score Score

@@ -177,9 +177,8 @@ func asArchive(content io.ReaderAt, size int64) *zip.Reader {
 		return nil
 	}
 	archive, err := zip.NewReader(content, size)
-	if err != nil || slices.ContainsFunc(archive.File, func(f *zip.File) bool {
-		return f.Name == "[Content_Types].xml" || f.Name == "mimetype"
-	}) {
+	marksDocument := func(f *zip.File) bool { return f.Name == "[Content_Types].xml" || f.Name == "mimetype" }
+	if err != nil || slices.ContainsFunc(archive.File, marksDocument) {
 		return nil
 	}
 	return archive

@@ -90,9 +90,8 @@ func listColumns(list string, fields []string) (names []string) {
 		names = append(names, list+"."+field)
 	}
 	for _, ending := range []string{"id", "key", "code", "name", strings.TrimSuffix(strings.ToLower(list), "s"), ""} {
-		if i := slices.IndexFunc(fields, func(field string) bool {
-			return strings.HasSuffix(strings.ToLower(field), ending)
-		}); i >= 0 {
+		endsSo := func(field string) bool { return strings.HasSuffix(strings.ToLower(field), ending) }
+		if i := slices.IndexFunc(fields, endsSo); i >= 0 {
 			names[i] = list
 			break
 		}
