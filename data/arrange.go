@@ -99,12 +99,15 @@ func (b *Builder) arrange(l *Log) ([]int32, error) {
 		b.keptLearners = append(b.keptLearners, int32(learner))
 	}
 	skills.store(l)
+	if b.hasColumn(read.Continues) { // the file itself says that they are further attempts
+		m.unmerged = 0
+	}
 	b.summary.countMerges(m)
 	if len(b.found.Voided) > 0 {
 		b.summary.LeftOut[read.Voided] = len(b.found.Voided)
 	}
 	// Without skills, only a fine time or an id tells an answer's rows from further attempts.
-	b.rowsUnclear = b.summary.ItemsAsSkills && !m.fineTimes && !m.orderIsID && !b.survey.Wide
+	b.rowsUnclear = (b.summary.ItemsAsSkills || len(b.skillCells.names) == 0) && !m.fineTimes && !m.orderIsID && !b.survey.Wide
 	const enoughPairs = 20
 	if pairs := b.outcome.Len() - len(b.learners); pairs >= enoughPairs && 4*descents > pairs && 4*descents < 3*pairs {
 		err = b.survey.IfUnsorted

@@ -215,10 +215,10 @@ func (c *copyFinder) thin(steps []step, merged func(row, into int32)) []step {
 		c.count(steps)
 		return steps
 	}
-	copies := c.copiesOf(steps)
-	if copies == 1 && !c.dropsRuns {
+	if c.copies == 1 && !c.dropsRuns {
 		return steps
 	}
+	copies := c.copiesOf(steps)
 	kept, sideBySide := steps[:0], true
 	for run := range runsOf(steps) {
 		sideBySide = sideBySide && len(run)%copies == 0

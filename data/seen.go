@@ -149,6 +149,10 @@ func (s Seen) compare(m marker, learner int32) (like likenessTo) {
 		return like
 	case exact > 0 && (shared.atStart >= exact || exact >= longMatch):
 		like.fitted = exact
+		// With no skills to tell them apart, the rows of the last fitted answer stand as several.
+		for row := from + exact; len(m.Skills) == 0 && row < to && m.question(row) == m.question(row-1); row++ {
+			like.fitted++
+		}
 		return like
 	case m.isMuch(shared.answers, len(asked), to-from):
 		like.fitted = shared.upTo

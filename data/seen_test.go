@@ -199,3 +199,12 @@ func TestRecordsWithNoIDsAreNotTakenForThoseOfAnotherFile(t *testing.T) {
 		}
 	}
 }
+
+func TestALastAnswerThatFallsApartWithoutItsSkillsIsAllLeftOut(t *testing.T) {
+	text := untimedHeader + rows("u,q,x,1 u,r,x,0 u,r,y,0")
+	trained := mustRead(t, text, Options{})
+	l := mustRead(t, text+rows("u,s,x,1"), Options{Trained: &trained.Summary, Columns: map[string]string{"skill": "none"}})
+	if got := seenIn(t, trained).In(l, &trained.Summary).Fitted[0]; got != 3 || l.Summary.Leak != LeakUnknown {
+		t.Errorf("%d answers are left out, and the leak is %s", got, l.Summary.Leak)
+	}
+}

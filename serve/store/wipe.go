@@ -16,6 +16,9 @@ const wipePatience = 10 * time.Second
 // wipe removes the two kinds of copy that secure_delete leaves: those in the write-ahead log, and litter.
 // When SQLite shares out rows among pages, it can leave old copies in a page's unused middle, where they
 // outlive the rows themselves.
+//
+// SQLite's own cure is VACUUM, which writes the whole file again while no answer can be stored: about a second for each
+// million answers, at every deletion. Clearing only the littered pages takes milliseconds, whatever the store's size.
 func (f *sqliteFile) wipe(ctx context.Context, s *Store) error {
 	if err := f.clearLitter(s); err != nil {
 		return err

@@ -104,6 +104,10 @@ func (t *table) fullMarks() float64 {
 	if !t.has(FullMarks) {
 		return t.question.Full
 	}
+	return t.fullMarksInRow()
+}
+
+func (t *table) fullMarksInRow() float64 {
 	places := t.Roles[Correct].Places
 	if IsFilled(t.firstFilled(Columns{Places: places[:len(places)-1]})) {
 		return 0
@@ -113,7 +117,11 @@ func (t *table) fullMarks() float64 {
 }
 
 func (t *table) notAnAnswer(row *Row, outcome string) Reason {
-	switch reason := t.dropped(); {
+	var reason Reason
+	if t.Drops != nil {
+		reason = t.dropped()
+	}
+	switch {
 	case t.Lists != nil && outcome == "-1":
 		return Padding
 	case len(outcome) != 1 && t.repeatsHeader():

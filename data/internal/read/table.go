@@ -44,6 +44,8 @@ type table struct {
 	extended          []string
 	count             int // rows of data so far
 
+	// places has each role's columns, close at hand as every cell of every row needs them.
+	places [RoleCount][]int
 	row, parts []string
 	joined     []bool // the row's key is in each side table
 	asked      []Question
@@ -58,6 +60,9 @@ type table struct {
 func newTable(f File, ids IDRules) (*table, error) {
 	t := &table{File: f, file: &inputFile{f.Name, f.Opened.LineWord()}, ids: ids, impliedAt: f.Own + f.Folders,
 		joined: make([]bool, len(f.Joins)), asked: slices.Clone(f.Questions), question: &Question{}}
+	for r, columns := range f.Roles {
+		t.places[r] = columns.Places
+	}
 	written, _ := slices.BinarySearch(f.Used, f.Own)
 	if written > 0 {
 		t.needed = f.Used[written-1] + 1
@@ -87,9 +92,10 @@ func newTable(f File, ids IDRules) (*table, error) {
 func (t *table) each(add func(*table) error) (err error) {
 	width, numbers := t.Own, slices.Contains(t.Used, t.impliedAt+2)
 	for {
-		if t.row, err = t.rows.Next(); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
+		if t.row, err = t.rows.Next(); err != nil {
+			if errors.Is(err, io.EOF) {
+				return nil
+			}
 			return err
 		}
 		if IsBlank(t.row) {
@@ -152,21 +158,21 @@ func widthError(row []string, width int) error {
 	return fmt.Errorf("the row that starts %s has only %d of the header's %d cells", Quote(row[0]), len(row), width)
 }
 
-func (t *table) has(r Role) bool { return t.Roles[r].Places != nil }
+func (t *table) has(r Role) bool { return t.places[r] != nil }
 
 // cell is the current row's text for a role. It lasts until the next row.
 func (t *table) cell(r Role) string {
-	if t.Roles[r].Places == nil {
+	if t.places[r] == nil {
 		return ""
 	}
 	return t.filledCell(r)
 }
 
 func (t *table) filledCell(r Role) string {
-	columns := &t.Roles[r]
-	if len(columns.Places) == 1 {
-		return trim(t.row[columns.Places[0]])
+	if places := t.places[r]; len(places) == 1 {
+		return trim(t.row[places[0]])
 	}
+	columns := &t.Roles[r]
 	if columns.FirstOf {
 		return t.firstFilled(*columns)
 	}
@@ -192,7 +198,7 @@ func (t *table) firstFilled(columns Columns) string {
 
 func (t *table) line(place int) int { return t.rows.Line(min(place, t.Own-1)) }
 
-func (t *table) place(r Role) Place { return Place{t.file, t.line(t.Roles[r].Places[0])} }
+func (t *table) place(r Role) Place { return Place{t.file, t.line(t.places[r][0])} }
 
 // fail says which cell an error is about.
 func (t *table) fail(r Role, err error) error {

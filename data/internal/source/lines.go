@@ -26,9 +26,10 @@ func newLines(r io.Reader) *lines {
 func (l *lines) next() ([]byte, error) {
 	more := l.scanner.Scan()
 	// Checked even with a line in hand: after a failed read that line may be cut short.
-	if err := l.scanner.Err(); errors.Is(err, bufio.ErrTooLong) {
-		return nil, fmt.Errorf("line %d is longer than the limit of %d MiB", l.number+1, MaxLine>>20)
-	} else if err != nil {
+	if err := l.scanner.Err(); err != nil {
+		if errors.Is(err, bufio.ErrTooLong) {
+			err = fmt.Errorf("line %d is longer than the limit of %d MiB", l.number+1, MaxLine>>20)
+		}
 		return nil, err
 	}
 	if !more {
