@@ -244,10 +244,9 @@ func (r recogniser) findQuestions(l *layout, mayBeWide bool) {
 	if s.format == anyTable {
 		s.format = wideTable
 	}
-	if s.format.total != nil {
-		if place := slices.IndexFunc(s.header.names, s.format.total.MatchString); place >= 0 &&
-			place < s.questions[0].Column {
-			s.total = []int{place}
+	for place, name := range s.header.names {
+		if total := s.format.total; total != nil && total.MatchString(name) && !s.format.questions.MatchString(name) {
+			s.total = append(s.total, place)
 		}
 	}
 	// pandas and R head the learners' ids with nothing. Where those only count the rows, they are none.
