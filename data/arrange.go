@@ -31,9 +31,9 @@ func (b *Builder) finish() (*Log, error) {
 	b.gather(l, rows)
 	l.Learners = pick(b.users.names, b.keptLearners)
 	l.written.learners, l.written.items = b.users.written, b.items.written
-	if site := b.survey.OnlySite; site != "" {
+	if site := b.survey.Schema.HomeSite; site != "" {
 		for i, id := range l.Learners {
-			l.Learners[i] = strings.TrimPrefix(id, site)
+			l.Learners[i] = strings.TrimPrefix(id, site+read.SiteEnd)
 		}
 	}
 	l.Fold = b.folds()
@@ -64,7 +64,6 @@ func (b *Builder) arrange(l *Log) ([]int32, error) {
 	}
 	m, byLearner := b.newMerger(skills.skillSets), b.rowsByLearner()
 	firstTime := b.found.Clock.Earliest() // stands in for a learner who has none
-	slices.Sort(b.found.Voided)
 	copies := b.findCopies(m, func(every int) iter.Seq2[int, []step] {
 		return b.histories(byLearner, skills, every)
 	}, firstTime)
@@ -107,7 +106,8 @@ func (b *Builder) arrange(l *Log) ([]int32, error) {
 		b.summary.LeftOut[read.Voided] = len(b.found.Voided)
 	}
 	// Without skills, only a fine time or an id tells an answer's rows from further attempts.
-	b.rowsUnclear = (b.summary.ItemsAsSkills || len(b.skillCells.names) == 0) && !m.fineTimes && !m.orderIsID && !b.survey.Wide
+	b.rowsUnclear = (b.summary.ItemsAsSkills || len(b.skillCells.names) == 0) && !m.fineTimes && !m.orderIsID &&
+		!b.survey.Wide
 	const enoughPairs = 20
 	if pairs := b.outcome.Len() - len(b.learners); pairs >= enoughPairs && 4*descents > pairs && 4*descents < 3*pairs {
 		err = b.survey.IfUnsorted

@@ -108,18 +108,21 @@ func (b *Builder) findCopies(m *merger, histories func(every int) iter.Seq2[int,
 	return c
 }
 
-// countCopies goes on for as long as all rows stand several times. Too few rows show nothing, unless it is told to
-// drop copies.
+// countCopies goes on for as long as all rows stand several times. Too few rows, or only one outcome, show nothing,
+// unless it is told to drop copies.
 func (c *copyFinder) countCopies(histories iter.Seq[[]step], told bool) {
-	distinct := 0
+	distinct, outcomes := 0, byOutcome{}
 	for steps := range histories {
 		c.copies = gcd(c.copies, copiesIn(steps))
 		if c.copies == 1 {
 			return
 		}
-		distinct += len(countLike(steps))
+		for row := range countLike(steps) {
+			distinct++
+			outcomes[row.outcome]++
+		}
 	}
-	if distinct < c.enough && !told {
+	if (distinct < c.enough || outcomes.rarer() == 0) && !told {
 		c.copies, c.tooShort = 1, distinct >= c.enough/2
 	}
 }

@@ -24,107 +24,43 @@ type overlaps struct {
 type votes struct {
 	learners int
 	// whole have all of one side in the other, and long a run that is too long for chance. Of the long ones,
-	// earlier have this export's rows first.
-	whole, long, earlier int
+	// earlier have this export's rows first, and beyondDoubt need no other learner's word.
+	whole, long, earlier, beyondDoubt int
 	// retakes have the same questions on both sides, with other results.
 	retakes int
-	rows    int
+	// inOrder counts the rows that match, by outcome.
+	inOrder byOutcome
+	// Taken in any order, the shorter sides have so many rows. Of those whose questions the longer have too, some
+	// agree in outcome and some differ.
+	shorter, differing int
+	agreeing           byOutcome
 }
 
-func (v votes) isRetake() bool { return 4*v.retakes > v.long+v.whole }
+type byOutcome [Unanswered + 1]int
+
+func (b byOutcome) all() int { return b[Wrong] + b[Right] }
+
+// rarer counts the outcome that would not agree by chance, as the right answers to an easy quiz do.
+func (b byOutcome) rarer() int { return min(b[Wrong], b[Right]) }
+
+const enoughRare = 4
+
+func (v votes) isRetake() bool { return 10*v.retakes > v.long }
 
 func (v votes) isSure() bool {
-	const enoughRows = 8
-	return v.rows >= enoughRows && !v.isRetake() && (10*v.whole >= 9*v.learners || 10*v.long >= 3*v.learners)
+	allWhole := 20*v.whole >= 19*v.learners && v.inOrder.all() >= 2*v.learners
+	return v.inOrder.rarer() >= enoughRare && !v.isRetake() && (allWhole || 10*v.long >= 3*v.learners)
 }
 
 func (v votes) isLikely() bool {
-	return v.isSure() || v.long >= 3 && 20*v.long >= v.learners && !v.isRetake()
+	return v.isSure() || v.long >= 3 && 20*v.long >= v.learners && v.inOrder.rarer() >= enoughRare && !v.isRetake()
 }
 
-// match says that a second run of rows starts at some place in a first, and agrees with it until either ends.
-type match struct {
-	first, second []step
-	at, size      int
-}
-
-func (m match) isWhole() bool { return m.size == min(len(m.first), len(m.second)) }
-
-const longMatch = 6
-
-// isLong also wants variety, since a learner may well answer one question, or one skill, alike many times.
-func (m match) isLong() bool {
-	const enoughKinds = 4
-	var kinds []*step
-	for i := 0; i < m.size && len(kinds) < enoughKinds; i++ {
-		if !slices.ContainsFunc(kinds, func(kind *step) bool { return sameRow(kind, &m.second[i]) }) {
-			kinds = append(kinds, &m.second[i])
-		}
-	}
-	return m.size >= longMatch && len(kinds) == enoughKinds
-}
-
-// joined has the rows of both runs, and the shared ones once.
-func (m match) joined(merged func(row, into int32)) []step {
-	for i := range m.size {
-		merged(m.second[i].row, m.first[m.at+i].row)
-	}
-	return slices.Concat(m.first, m.second[m.size:])
-}
-
-func sameQuestion(a, b *step) bool {
-	return a.item == b.item && a.set == b.set && a.order == b.order && (a.time == b.time || !a.hasTime && !b.hasTime)
-}
-
-func sameRow(a, b *step) bool { return a.outcome == b.outcome && sameQuestion(a, b) }
-
-// align finds the longest match, by Knuth, Morris and Pratt's search. A short second run that lies inside the first
-// is taken for chance, unless they start or end together.
-func align(first, second []step, same func(a, b *step) bool) match {
-	fallback := make([]int, len(second)+1)
-	advance := func(size int, s *step) int {
-		for size > 0 && (size == len(second) || !same(s, &second[size])) {
-			size = fallback[size]
-		}
-		if same(s, &second[size]) {
-			size++
-		}
-		return size
-	}
-	for i := 1; i < len(second); i++ {
-		fallback[i+1] = advance(fallback[i], &second[i])
-	}
-	size := 0
-	for i := range first {
-		size = advance(size, &first[i])
-		if size == len(second) && (size >= longMatch || size == i+1) {
-			return match{first, second, i + 1 - size, size}
-		}
-	}
-	return match{first, second, len(first) - size, size}
-}
-
-// bestMatch tries the likelier order of two runs, and the other only for a long match.
-func bestMatch(first, second []step) (_ match, reversed bool) {
-	likely, other := align(first, second, sameRow), align(second, first, sameRow)
-	if other.size > likely.size && other.isLong() {
-		return other, true
-	}
-	return likely, false
-}
-
-// repeatedStart cuts a history after the longest start that then comes again at once.
-func repeatedStart(steps []step, same func(a, b *step) bool) match {
-	for size := len(steps) / 2; size > 0; size-- {
-		shared := 0
-		for shared < size && same(&steps[shared], &steps[size+shared]) {
-			shared++
-		}
-		if shared == size && (size > 1 || len(steps) == 2) {
-			return match{steps[:size], steps[size:], 0, size}
-		}
-	}
-	return match{first: steps}
+// isShuffled is true of an export that largely repeats another, but was sorted, filtered or corrected.
+func (v votes) isShuffled() bool {
+	paired := v.agreeing.all() + v.differing
+	return !v.isSure() && 2*paired >= v.shorter && 10*v.inOrder.all() < 9*paired &&
+		v.agreeing.rarer() >= max(4*v.differing, 2*enoughRare)
 }
 
 // byExport yields a learner's rows, which are in input order, for each export that has some.
@@ -154,6 +90,7 @@ func (o *overlaps) poll(steps []step) {
 		}
 		m, reversed := bestMatch(history, rows)
 		o.votes[export].add(m, align(history, rows, sameQuestion), reversed)
+		o.votes[export].addInAnyOrder(history, rows)
 		if m.isLong() || m.isWhole() {
 			history = m.joined(func(_, _ int32) {})
 		} else {
@@ -161,18 +98,47 @@ func (o *overlaps) poll(steps []step) {
 		}
 	}
 	if len(history) >= 2*longMatch {
-		m := repeatedStart(history, sameRow)
-		// A history that goes round and round is a drill. After an earlier export, something new follows.
-		if !m.isLong() || len(m.second) > m.size && align(m.second, history, sameRow).size == len(m.second) {
-			m.size = 0
-		}
-		o.pasted.add(m, repeatedStart(history, sameQuestion), false)
+		o.pasted.addRepeat(repeatIn(history, sameRow), repeatIn(history, sameQuestion))
 	}
+}
+
+// addRepeat passes over a run that goes round and round, which is a drill. After an export, something new follows.
+func (v *votes) addRepeat(byRows, byQuestions match) {
+	rest := byRows.second[min(byRows.size, len(byRows.second)):]
+	goesOn := len(rest) > 0 && align(rest, byRows.second, sameRow).size == len(rest)
+	v.learners++
+	switch {
+	case byQuestions.size > byRows.size && byQuestions.isLong():
+		v.retakes++
+	case byRows.size >= longMatch && byRows.isLong() && !goesOn:
+		v.long++
+		byRows.count(&v.inOrder)
+	}
+}
+
+// addInAnyOrder leaves out questions that recur within an export, since those would in the next too.
+func (v *votes) addInAnyOrder(history, rows []step) {
+	longer := slices.MaxFunc([][]step{history, rows}, func(a, b []step) int { return len(a) - len(b) })
+	questions := map[[2]int32]bool{}
+	for _, s := range longer {
+		questions[[2]int32{s.item, s.set}] = true
+	}
+	if 3*len(questions) < len(longer) || longer[0].item == None {
+		return
+	}
+	v.shorter += min(len(history), len(rows))
+	inAnyOrder(history, rows, func(row, with *step) {
+		if row.outcome == with.outcome {
+			v.agreeing[row.outcome]++
+		} else {
+			v.differing++
+		}
+	})
 }
 
 func (v *votes) add(byRows, byQuestions match, reversed bool) {
 	v.learners++
-	v.rows += byRows.size
+	byRows.count(&v.inOrder)
 	if byRows.size > 0 && byRows.isWhole() {
 		v.whole++
 	}
@@ -181,6 +147,9 @@ func (v *votes) add(byRows, byQuestions match, reversed bool) {
 	}
 	if reversed {
 		v.earlier++
+	}
+	if byRows.isBeyondDoubt() {
+		v.beyondDoubt++
 	}
 	if byQuestions.size > byRows.size && byQuestions.isWhole() && byQuestions.isLong() {
 		v.retakes++
@@ -192,33 +161,41 @@ func (o *overlaps) drops(v votes) bool { return v.isSure() || o.dropsDoubtful &&
 func (o *overlaps) dropsPasted() bool { return o.dropsDoubtful && o.pasted.isLikely() }
 
 // found reports whether any rows are taken for an overlap.
-func (o *overlaps) found() bool { return o.dropsPasted() || slices.ContainsFunc(o.votes, o.drops) }
+func (o *overlaps) found() bool {
+	return o.dropsPasted() || slices.ContainsFunc(o.votes, func(v votes) bool {
+		return o.drops(v) || o.dropsDoubtful && v.isShuffled() || v.beyondDoubt > 0 && !v.isRetake()
+	})
+}
 
 // inDoubt reports whether some rows that are kept could well be an overlap.
 func (o *overlaps) inDoubt() bool {
-	return !o.dropsDoubtful &&
-		(o.pasted.isLikely() || slices.ContainsFunc(o.votes, func(v votes) bool { return v.isLikely() && !v.isSure() }))
+	unsure := func(v votes) bool { return v.isShuffled() || v.isLikely() && !v.isSure() }
+	return !o.dropsDoubtful && (o.pasted.isLikely() || slices.ContainsFunc(o.votes, unsure))
 }
 
 // remove returns a learner's rows with each overlap once, and tells merged of the others.
 func (o *overlaps) remove(steps []step, merged func(row, into int32)) (history []step) {
 	for export, rows := range o.byExport(steps) {
-		v := o.votes[export]
-		switch {
-		case history == nil:
+		if history == nil {
 			history = rows
-		case !o.drops(v):
-			history = append(history, rows...)
-		case 2*v.earlier > v.long:
-			m, _ := bestMatch(rows, history)
+			continue
+		}
+		v, first, second := o.votes[export], history, rows
+		if 2*v.earlier > v.long {
+			first, second = rows, history
+		}
+		m, _ := bestMatch(first, second)
+		switch {
+		case o.dropsDoubtful && v.isShuffled():
+			history = inAnyOrder(history, rows, func(row, with *step) { merged(row.row, with.row) })
+		case o.drops(v), m.isBeyondDoubt() && !v.isRetake():
 			history = m.joined(merged)
 		default:
-			m, _ := bestMatch(history, rows)
-			history = m.joined(merged)
+			history = append(history, rows...)
 		}
 	}
 	for more := o.dropsPasted(); more; {
-		m := repeatedStart(history, sameRow)
+		m := repeatIn(history, sameRow)
 		history, more = m.joined(merged), m.isLong()
 	}
 	return history

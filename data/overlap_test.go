@@ -32,6 +32,7 @@ func TestOverlappingExportsCountOnce(t *testing.T) {
 			"three":                 {{0, 0.7}, {0, 0.3}, {0, 1}},
 			"windows":               {{0, 0.6}, {0.3, 1}},
 			"windows, latest first": {{0.3, 1}, {0, 0.6}},
+			"short windows":         {{0, 0.55}, {0.45, 1}},
 			"the same":              {{0, 1}, {0, 1}},
 			"none":                  {{0, 0.5}, {0.5, 1}},
 			"some":                  {{0, 0.3}, {0, 0.6}, {0.6, 1}},
@@ -68,6 +69,32 @@ func TestExportsPastedTogetherAreRefusedUntilDecided(t *testing.T) {
 	dropped := mustRead(t, text, Options{MapRows: true}.with(Rules{Duplicates: "drop"}))
 	wantHistories(t, dropped, histories(mustRead(t, untimedHeader+strings.Join(lines, ""), Options{})))
 	wantHistories(t, mustRead(t, text, Options{Trained: stored(t, dropped)}), histories(dropped))
+
+	text = untimedHeader + export(lines, 0, 0.7) + export(lines, 0.3, 1)
+	_, err = readText(text, Options{})
+	wantError(t, err, "Duplicates drop")
+	wantHistories(t, mustRead(t, text, Options{}.with(Rules{Duplicates: "drop"})), histories(dropped))
+}
+
+func TestAnExportThatWasSortedOrCorrectedIsRefusedUntilDecided(t *testing.T) {
+	lines := retried(1, 0.2)
+	early := strings.SplitAfter(export(lines, 0, 0.6), "\n")
+	corrected := slices.Clone(early)
+	for i := 0; i < len(corrected); i += 20 {
+		corrected[i] = strings.NewReplacer(",0\n", ",1\n", ",1\n", ",0\n").Replace(corrected[i])
+	}
+	for _, earlier := range [][]string{slices.Sorted(slices.Values(early)), corrected} {
+		paths := writeFiles(t, "a.csv", untimedHeader+strings.Join(earlier, ""), "b.csv",
+			untimedHeader+export(lines, 0, 1))
+		_, err := Read(paths, Options{})
+		wantError(t, err, "Duplicates drop")
+		l, err := Read(paths, Options{MapRows: true}.with(Rules{Duplicates: "drop"}))
+		if err != nil {
+			t.Fatal(err)
+		}
+		checkShape(t, l)
+		wantHistories(t, l, histories(mustRead(t, untimedHeader+export(lines, 0, 1), Options{})))
+	}
 }
 
 func TestAQuizTakenAgainIsNoOverlap(t *testing.T) {
@@ -112,6 +139,29 @@ func TestAlignFindsTheLongestMatch(t *testing.T) {
 		}
 		if m := align(first, second, sameRow); m.size != want || !slices.Equal(first[m.at:m.at+m.size], second[:want]) {
 			t.Fatalf("%v and %v share %d rows at %d, want %d", first, second, m.size, m.at, want)
+		}
+	}
+}
+
+func TestExportsThatDoNotOverlapLoseNoRow(t *testing.T) {
+	for seed := range uint64(120) {
+		random := rand.New(rand.NewPCG(seed, 5))
+		days, learners, questions := 2+random.IntN(10), 5+random.IntN(40), 1+random.IntN(6)
+		right, o := 0.5+random.Float64()/2, []Options{{}, columns("item", "none")}[seed%2]
+		var files []string
+		for day := range days {
+			text := untimedHeader
+			for row := range learners * questions {
+				item := row % questions
+				text += fmt.Sprintf("u%d,q%d,s%d,%t\n", row/questions, item, item%2, random.Float64() < right)
+			}
+			files = append(files, fmt.Sprintf("%02d.csv", day), text)
+		}
+		l, err := Read(writeFiles(t, files...), o)
+		if err != nil {
+			wantError(t, err, "Duplicates keep")
+		} else if l.Len() != days*learners*questions {
+			t.Errorf("seed %d: %d of %d answers are left", seed, l.Len(), days*learners*questions)
 		}
 	}
 }

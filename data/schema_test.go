@@ -86,6 +86,8 @@ func TestXAPIStatements(t *testing.T) {
 		statement("g", "a", "experienced", `"q5"`, `"version":"1"`) +
 		statement("h", "a", "answered", `"q6"`, `"result":{"score":{"scaled":1,"raw":4,"max":4}}`) +
 		statement("i", "a", "answered", `"q7"`, `"result":{"score":{"raw":1,"max":4}}`) +
+		statement("l", "a", "completed", `"q6","definition":{"interactionType":"choice"}`, right) +
+		statement("m", "a", "answered", `"set","definition":{"interactionType":"compound"}`, right) +
 		statement("j", "a", "answered", `"q8"`, `"result":{"score":{"scaled":-0.5}}`)
 	const want = ": q1/q1=1 q3/q3=0 q4/q4=1 q6/q6=1 q7/q7=0 q8/q8=0"
 	wantHistories(t, mustRead(t, oneSite, Options{MapRows: true, KeepUnanswered: true}), "1"+want)
@@ -93,6 +95,10 @@ func TestXAPIStatements(t *testing.T) {
 	both := mustRead(t, oneSite+statement("k", "b", "answered", `"q1"`, wrong), Options{})
 	wantHistories(t, both, "https://a.example/1"+want+"; https://b.example/1: q1/q1=0")
 	wantHistories(t, mustRead(t, oneSite, Options{Trained: stored(t, both)}), "https://a.example/1"+want)
+	later := statement("k", "b", "answered", `"q1"`, wrong) + oneSite +
+		statement("n", "a", "answered", `"poll"`, `"result":{"score":{"raw":0,"max":0}}`)
+	wantHistories(t, mustRead(t, later, Options{Trained: stored(t, mustRead(t, oneSite, Options{}))}),
+		"https://b.example/1: q1/q1=0; 1"+want)
 }
 
 func TestCanvasQuestionsHaveTheirOwnMarks(t *testing.T) {
@@ -119,4 +125,18 @@ func TestKeysOfOneRowEachCostNoMoreThanTheirBytes(t *testing.T) {
 	}
 	_, err := readText(wide.String(), Options{})
 	wantError(t, err, "an object for each answer")
+}
+
+func TestARememberedFilterKeepsTheSameRowsAndShowsNoValue(t *testing.T) {
+	const text = "user,skill,correct,kind\nann,x,1,Quiz\nbob,x,1,quiz\nann,y,0,2.0\nann,z,0,\nann,v,1,\"a,b\"\n" +
+		"ann,w,1,hint 1\n"
+	for _, where := range []string{"user!=bob", "kind=QUIZ,2", "kind!=", `kind="a,b",hint*`} {
+		want := mustRead(t, text, Options{}.with(Rules{Where: []string{where}}))
+		remembered := want.Summary.ForModel().ForModel()
+		wantHistories(t, mustRead(t, text, Options{Trained: &remembered}), histories(want))
+		if shown := strings.ToLower(remembered.Rules.Where[0]); strings.Contains(shown, "bob") ||
+			strings.Contains(shown, "quiz") {
+			t.Errorf("%s is remembered as %s", where, shown)
+		}
+	}
 }

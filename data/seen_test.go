@@ -10,7 +10,7 @@ import (
 
 // logRow is a row of an invented log. Rows of one answer have the same number, which counts the learner's from 0.
 type logRow struct {
-	learner, number, item, skill, correct int
+	learner, number, item, skill, correct, delay int
 }
 
 // logKind is a way to keep a log.
@@ -32,7 +32,7 @@ func (k logKind) invent(seed uint64) (rows []logRow) {
 			} else {
 				item = (item + 1 + random.IntN(max(k.items, 30)-1)) % max(k.items, 30)
 			}
-			row := logRow{learner, number, item, item % 7, random.IntN(2)}
+			row := logRow{learner, number, item, item % 7, random.IntN(2), 0}
 			rows = append(rows, row)
 			if k.items > 0 && item%3 == 0 {
 				row.skill = 7
@@ -53,7 +53,7 @@ func (k logKind) read(t *testing.T, rows []logRow, o Options) (*Log, []int) {
 			item = fmt.Sprint("q", r.item)
 		}
 		if k.timed {
-			at = fmt.Sprint(1_700_000_000 + 97*r.number + 10_007*r.learner)
+			at = fmt.Sprint(1_700_000_000 + 97*r.number + 10_007*r.learner + r.delay)
 		}
 		fmt.Fprintf(&text, "u%d,%s,s%d,%d,%s\n", r.learner, item, r.skill, r.correct, at)
 	}
@@ -81,7 +81,7 @@ func changed(rows []logRow, change func(*logRow)) []logRow {
 }
 
 func seenIn(t *testing.T, l *Log) Seen {
-	seen, err := SeenFrom(l.See(l.Everyone()).Stored())
+	seen, err := l.See(l.Everyone()).Stored().Seen()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -203,8 +203,37 @@ func TestRecordsWithNoIDsAreNotTakenForThoseOfAnotherFile(t *testing.T) {
 func TestALastAnswerThatFallsApartWithoutItsSkillsIsAllLeftOut(t *testing.T) {
 	text := untimedHeader + rows("u,q,x,1 u,r,x,0 u,r,y,0")
 	trained := mustRead(t, text, Options{})
-	l := mustRead(t, text+rows("u,s,x,1"), Options{Trained: &trained.Summary, Columns: map[string]string{"skill": "none"}})
+	l := mustRead(t, text+rows("u,s,x,1"),
+		Options{Trained: &trained.Summary, Columns: map[string]string{"skill": "none"}})
 	if got := seenIn(t, trained).In(l, &trained.Summary).Fitted[0]; got != 3 || l.Summary.Leak != LeakUnknown {
 		t.Errorf("%d answers are left out, and the leak is %s", got, l.Summary.Leak)
+	}
+}
+
+func TestFittedAnswersAreKnownInALogThatWasSavedOtherwise(t *testing.T) {
+	for seed, kind := range logKinds {
+		random := rand.New(rand.NewPCG(uint64(seed), 4))
+		fitted := keeping(kind.invent(uint64(seed)), isFitted)
+		trained, _ := kind.read(t, fitted, Options{})
+		reversed, thinned := slices.Clone(fitted), keeping(fitted, func(logRow) bool { return random.IntN(5) > 0 })
+		slices.Reverse(reversed)
+		for name, rows := range map[string][]logRow{
+			"reversed": reversed,
+			"sorted": slices.SortedStableFunc(slices.Values(fitted), func(a, b logRow) int {
+				return a.item - b.item
+			}),
+			"regraded":      changed(fitted, func(r *logRow) { r.correct ^= random.IntN(10) / 9 }),
+			"in a new zone": changed(thinned, func(r *logRow) { r.delay = 1800 }),
+			"rounded": changed(thinned, func(r *logRow) {
+				r.delay = 30 - (1_700_000_030+97*r.number+10_007*r.learner)%60
+			}),
+		} {
+			l, _ := kind.read(t, rows, Options{Trained: &trained.Summary})
+			for learner, count := range seenIn(t, trained).In(l, &trained.Summary).Fitted {
+				if count != l.Length(int32(learner)) {
+					t.Fatalf("%+v, %s: %d of %d are left out", kind, name, count, l.Length(int32(learner)))
+				}
+			}
+		}
 	}
 }

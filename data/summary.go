@@ -85,7 +85,7 @@ var reasonTexts = map[Reason]string{
 	read.Filtered:        "that {Where} does not keep",
 	read.OtherEvent:      "of events that are not answers",
 	read.NoAnswerKey:     "with no answer key",
-	read.Voided:          "that a later statement voids",
+	read.Voided:          "that another statement voids or repeats",
 	ShortHistory:         "of learners with under 5 rows",
 }
 

@@ -5,7 +5,6 @@ package gpu
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"math"
 	"runtime"
 	"unsafe"
@@ -112,7 +111,7 @@ func (s *storage) floats(count int) cu.DevicePtr {
 func (s *storage) requireIndexable(count int) {
 	const spareThreads = 1 << 16 // a grid's last blocks reach past the end
 	if count > math.MaxInt32-spareThreads {
-		s.fail(fmt.Errorf("a buffer of %d numbers is more than the kernels can index: %s", count, useLess))
+		s.fail(option.Errorf("a buffer of %d numbers is more than the kernels can index: "+useLess, count))
 	}
 }
 

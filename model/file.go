@@ -50,19 +50,18 @@ func (m *Model) predicting() tensorfile.Contents {
 	return tensorfile.Join(all...)
 }
 
-// origin is the rest, which says where the model came from. Its blobs are those of data.Seen.
-func (m *Model) origin(asked, histories, stretches *[]byte) tensorfile.Contents {
+// origin is the rest, which says where the model came from.
+func (m *Model) origin(fitted *data.StoredSeen) tensorfile.Contents {
 	return tensorfile.Contents{
 		Records: map[string]any{"training": &m.Training, "split": &m.Split},
-		Blobs: map[string]*[]byte{"fitted_questions": asked, "fitted_histories": histories,
-			"fitted_answers": stretches},
+		Blobs: map[string]*[]byte{"fitted_learners": &fitted.Learners, "fitted_histories": &fitted.Histories,
+			"fitted_sketch": &fitted.Sketch, "fitted_answers": &fitted.Stretches},
 	}
 }
 
 // Save writes the model to a file, atomically.
 func (m *Model) Save(path string) error {
-	asked, histories, stretches := m.Fitted.Stored()
-	return format.Write(path, tensorfile.Join(m.predicting(), m.origin(&asked, &histories, &stretches)))
+	return format.Write(path, tensorfile.Join(m.predicting(), m.origin(new(m.Fitted.Stored()))))
 }
 
 // PathIn returns the model's file in a run folder, and any other path as it is.
@@ -103,8 +102,8 @@ func (m *Model) decode(file *tensorfile.File) error {
 	for len(m.Members) == 0 || file.Has(memberPrefix(len(m.Members))+m.graph.Params[0].Name) {
 		m.Members = append(m.Members, make([]float32, m.graph.Size))
 	}
-	var asked, histories, stretches []byte
-	origin := m.origin(&asked, &histories, &stretches)
+	var fitted data.StoredSeen
+	origin := m.origin(&fitted)
 	m.opened = map[string]any{}
 	for _, key := range file.Keys() {
 		if origin.Records[key] == nil {
@@ -121,7 +120,7 @@ func (m *Model) decode(file *tensorfile.File) error {
 		return err
 	}
 	m.Data = m.Data.ForModel() // earlier releases kept the notes
-	m.Fitted, err = data.SeenFrom(asked, histories, stretches)
+	m.Fitted, err = fitted.Seen()
 	return err
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -51,8 +52,8 @@ func guardOutputs(c *cli.Context) error {
 		if slices.ContainsFunc(inputs, isThis) {
 			return fmt.Errorf("%s is an input of this command; write to another file", path)
 		}
-		if slices.ContainsFunc(outputs[:i], isThis) {
-			return fmt.Errorf("%s is named for two outputs; write to two files", path)
+		if slices.ContainsFunc(outputs[:i], isThis) || c.IsSet("pykt") && isWithin(path, c.String("pykt")) {
+			return fmt.Errorf("%s is where two outputs would go; write to another file", path)
 		}
 		if err := checkPlace(path, inputs); err != nil && i < named {
 			return err
@@ -101,12 +102,30 @@ func checkPlace(output string, inputs []string) error {
 		return fmt.Errorf("%s has the name of a model's own file; write to another file", output)
 	}
 	for _, input := range inputs {
-		if within, err := filepath.Rel(resolved(input), target); err == nil && within != "." &&
-			filepath.IsLocal(within) {
+		if isWithin(output, input) {
 			return fmt.Errorf("%s is in %s, whose files this command reads; write to another folder", output, input)
+		}
+		if isLinkedFrom(input, output) {
+			return fmt.Errorf("%s is an input of this command, by a link in %s; write to another file", output, input)
 		}
 	}
 	return nil
+}
+
+func isLinkedFrom(folder, output string) (linked bool) {
+	if _, err := os.Stat(output); err != nil {
+		return false
+	}
+	_ = filepath.WalkDir(resolved(folder), func(path string, entry fs.DirEntry, err error) error {
+		linked = linked || err == nil && entry.Type()&fs.ModeSymlink != 0 && isSameFile(output, path)
+		return nil // reading will report what cannot be listed
+	})
+	return linked
+}
+
+func isWithin(path, folder string) bool {
+	within, err := filepath.Rel(resolved(folder), resolved(path))
+	return err == nil && within != "." && filepath.IsLocal(within)
 }
 
 // isSameFile is false of folders, devices and pipes, since writing replaces none of those.

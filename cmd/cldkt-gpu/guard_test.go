@@ -78,7 +78,9 @@ func TestOutputsKeepOutOfInputFoldersAndOfEachOther(t *testing.T) {
 	succeed(t, os.Mkdir("logs", 0o700))
 	putFile(t, "logs/a.csv", tinyLog(0, 30))
 	putFile(t, "run/report.html", tinyLog(0, 30))
+	succeed(t, os.Symlink("../log.csv", "logs/b.csv"))
 	for line, want := range map[string]string{
+		"predict run logs --out log.csv":                     "by a link",
 		"compare logs --report logs/page.html":               "write to another folder",
 		"folds logs --pykt logs/pykt":                        "write to another folder",
 		"predict run log.csv --out p.csv --origins ./p.csv":  "two outputs",
@@ -125,10 +127,10 @@ func TestFilesAboutLearnersAreTheirOwnersAlone(t *testing.T) {
 func TestAModelNamesNoLearner(t *testing.T) {
 	besideTinyLog(t)
 	var log strings.Builder
-	log.WriteString("user_id,item_id,skill_id,timestamp,correct,fold\n")
+	log.WriteString("user_id,item_id,skill_id,timestamp,correct,fold,seen by secret4\n")
 	for i, row := range strings.Fields(rowsOf(tinyLog(0, 30))) {
 		row = strings.NewReplacer("u1,", "SECRET2,", "u3,", "secret\xff,").Replace(row)
-		log.WriteString(strings.Replace(row, "u", "secret", 1) + "," + "12345"[i%5:][:1] + "\n")
+		log.WriteString(strings.Replace(row, "u", "secret", 1) + "," + "12345"[i%5:][:1] + ",\n")
 	}
 	putFile(t, "log.csv", log.String())
 	putFile(t, "groups.csv", "user_id,group\nsecret5,a\n")

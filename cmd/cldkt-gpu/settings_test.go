@@ -16,7 +16,7 @@ func TestASettingThatAModelLacksIsRefused(t *testing.T) {
 		"train --model bkt --dropout 0.1", "train --forget 1", "sweep --model dkt --tilt 0,1",
 		"sweep --model akt --slots 1..4", "compare --models dkt,akt --tilt 1", "compare --models cldkt-plus,dkt:tilt=1",
 	} {
-		expectRefusal(t, "has no setting", strings.Fields(line+" log.csv")...)
+		expectRefusal(t, "setting \"", strings.Fields(line+" log.csv")...)
 	}
 	var result struct {
 		Models []struct{ Config map[string]any }

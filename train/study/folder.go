@@ -132,15 +132,13 @@ func (f *Folder) holding(name string) []string {
 // Resumable reports whether the folder holds a checkpoint.
 func (f *Folder) Resumable() bool { return len(f.holding(CheckpointName)) > 0 }
 
-// modelsAreCurrent is false of models beside checkpoints, which may be those of a run that is being overwritten.
-func (f *Folder) modelsAreCurrent() bool { return !f.Resumable() }
-
-// begun lists the places of the runs that could be resumed.
+// begun lists the places of the runs that could be resumed. Models beside checkpoints are not those: they may be of a
+// run that is being overwritten.
 func (f *Folder) begun() []string {
-	if f.modelsAreCurrent() {
-		return f.holding(model.FileName)
+	if f.Resumable() {
+		return f.holding(CheckpointName)
 	}
-	return f.holding(CheckpointName)
+	return f.holding(model.FileName)
 }
 
 // Settings are those that the run to be resumed began with, if it is of this model. A run goes on under those, whatever

@@ -107,7 +107,7 @@ func (k *Keeper) recall(runs []*Run) error {
 		}
 		return nil
 	}
-	modelsCount := k.Folder == nil || k.Folder.modelsAreCurrent()
+	modelsCount := k.Folder == nil || !k.Folder.Resumable()
 	for _, run := range runs {
 		left, fromModel, err := leftIn(run.folder, modelsCount)
 		if left != nil {

@@ -60,8 +60,8 @@ func ParseSpecs(list string, shared map[string]float64) (specs []Spec, err error
 	}
 	for _, name := range slices.Sorted(maps.Keys(shared)) {
 		if !slices.ContainsFunc(specs, func(s Spec) bool { _, has := s.Changes[name]; return has }) {
-			if _, err := model.Configure(specs[0].Model, model.Size{}, point{name: shared[name]}); err != nil {
-				return nil, err
+			if shared[name] != 0 {
+				return nil, fmt.Errorf("none of these models has the setting %q", name)
 			}
 		}
 	}

@@ -1,8 +1,11 @@
 package read
 
 import (
+	"crypto/sha256"
 	"encoding/csv"
+	"encoding/hex"
 	"regexp"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -16,12 +19,13 @@ type word struct {
 	number   float64
 	isNumber bool
 	pattern  *regexp.Regexp
+	sealed   bool
 }
 
 // NewWords prepares texts for Has.
 func NewWords(texts ...string) (list Words) {
 	for _, text := range texts {
-		w := word{text: strings.TrimSpace(text)}
+		w := word{text: strings.TrimSpace(text), sealed: sealedWord.MatchString(text)}
 		w.number, w.isNumber = ParseNumber(w.text)
 		if strings.Contains(text, "*") && utf8.ValidString(text) && w.text != "*" {
 			w.pattern = regexp.MustCompile(`(?is)^` + strings.ReplaceAll(regexp.QuoteMeta(w.text), `\*`, ".*") + `$`)
@@ -33,8 +37,15 @@ func NewWords(texts ...string) (list Words) {
 
 // Has reports whether a cell matches any of the words.
 func (list Words) Has(cell string) bool {
+	sealed := ""
 	for i := range list {
 		w := &list[i]
+		if w.sealed && sealed == "" {
+			sealed = seal(cell)
+		}
+		if w.sealed && w.text == sealed {
+			return true
+		}
 		if strings.EqualFold(w.text, cell) || w.text == "" && IsMissing(cell) ||
 			w.pattern != nil && w.pattern.MatchString(cell) {
 			return true
@@ -48,7 +59,31 @@ func (list Words) Has(cell string) bool {
 	return false
 }
 
-// SplitWords cuts a flag's value at its commas. Quotes keep a comma within a word.
+var sealedWord = regexp.MustCompile(`^sha256:[0-9a-f]{16}$`)
+
+// seal gives a hash that is the same for texts that match.
+func seal(text string) string {
+	if n, ok := ParseNumber(text); ok {
+		text = strconv.FormatFloat(n, 'g', -1, 64)
+	}
+	sum := sha256.Sum256([]byte(strings.ToLower(text)))
+	return "sha256:" + hex.EncodeToString(sum[:8])
+}
+
+// SealWords rewrites a list for SplitWords with hashes, which match the same cells. A pattern stays as it is.
+func SealWords(list string) string {
+	var texts []string
+	for _, w := range NewWords(SplitWords(list)...) {
+		if w.text == "" || w.pattern != nil || w.sealed {
+			texts = append(texts, `"`+strings.ReplaceAll(w.text, `"`, `""`)+`"`)
+		} else {
+			texts = append(texts, `"`+seal(w.text)+`"`)
+		}
+	}
+	return strings.Join(texts, ",")
+}
+
+// SplitWords cuts a list at its commas. Quotes keep a comma within a word.
 func SplitWords(list string) []string {
 	reader := csv.NewReader(strings.NewReader(list))
 	reader.LazyQuotes, reader.TrimLeadingSpace = true, true

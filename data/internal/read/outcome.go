@@ -120,7 +120,7 @@ func (g *grader) outcome(cell string, full float64) (Outcome, error) {
 		return Wrong, nil
 	}
 	if s, ok := parseScore(cell); ok {
-		if !s.hasFull && full > 0 {
+		if !s.hasFull && full != 0 {
 			s.full, s.hasFull = full, true
 		}
 		return g.judge(s, cell)

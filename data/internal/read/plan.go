@@ -62,11 +62,11 @@ type Columns struct {
 	FirstOf bool
 }
 
-// Voiding is how a later row takes back an earlier one: a row that meets the condition has, as its Target, the
-// ID of the other.
+// Voiding is how one row takes back another. A row that meets When has, as its Target, the ID of the other. One that
+// meets Outranks takes back those of its learner and item that do not, as they only report the same answer.
 type Voiding struct {
-	When       Condition
-	ID, Target Columns
+	When, Outranks Condition
+	ID, Target     Columns
 }
 
 // Partitions gives the folders like user_id=7 that Spark and pandas put a file in.

@@ -4,6 +4,7 @@ package read
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"cldkt-gpu/internal/chunked"
@@ -18,7 +19,7 @@ type Findings struct {
 	Grades  Grades
 	// Taken says of each row of data whether it became a Row. It is empty without Plan.MapRows.
 	Taken chunked.List[bool]
-	// Voided numbers the Rows that a later one took back.
+	// Voided numbers the Rows that another took back, in order.
 	Voided []int32
 
 	// Clock and Orders have an element for each Row, or none at all. HasOrder says that some row has an order.
@@ -29,13 +30,14 @@ type Findings struct {
 	OrderFault error
 	// FoldFault says why the column of folds cannot be used.
 	FoldFault string
-	// Sites holds those that learners' ids start with, each before SiteEnd.
-	Sites map[string]bool
+	// FirstSite is the first that a learner's id starts with, before SiteEnd. SeveralSites says that there are others.
+	FirstSite    string
+	SeveralSites bool
 }
 
 // NewFindings starts a log whose dates have this order of day and month, if it is known.
 func NewFindings(dateOrder string) *Findings {
-	return &Findings{LeftOut: map[Reason]int{}, Sites: map[string]bool{}, Clock: NewClock(dateOrder)}
+	return &Findings{LeftOut: map[Reason]int{}, Clock: NewClock(dateOrder)}
 }
 
 // SiteEnd stands between a site and the id that it issued.
@@ -49,7 +51,7 @@ type reader struct {
 	// kept counts the Rows so far, parts the exports that they came in, and begun the rows that continue none.
 	kept, parts int32
 	begun       int64
-	// rowsByID and voidedIDs are for a layout with Voiding.
+	// For a layout with Voiding, rowsByID has the Rows that each id would take back, and voidedIDs the ids that do.
 	rowsByID  map[string][]int32
 	voidedIDs map[string]bool
 }
@@ -71,8 +73,12 @@ func (p *Plan) Read(add func(*Row) error) (*Findings, error) {
 		}
 	}
 	for id := range r.voidedIDs {
-		r.Voided = append(r.Voided, r.rowsByID[id]...)
+		if id != "" {
+			r.Voided = append(r.Voided, r.rowsByID[id]...)
+		}
 	}
+	slices.Sort(r.Voided)
+	r.Voided = slices.Compact(r.Voided)
 	return r.Findings, nil
 }
 
@@ -144,8 +150,11 @@ func (r *reader) keep(t *table, row *Row) error {
 		row.Learner = t.IDPrefix + row.Learner
 	}
 	if site := t.cell(Site); site != "" {
-		site = strings.Clone(strings.TrimRight(site, SiteEnd))
-		r.Sites[site] = true
+		site = strings.TrimRight(site, SiteEnd)
+		if r.FirstSite == "" {
+			r.FirstSite = strings.Clone(site)
+		}
+		r.SeveralSites = r.SeveralSites || site != r.FirstSite
 		row.Learner = site + SiteEnd + t.ids.Respell(row.Learner)
 	}
 	row.SkillName, row.AnswerID, row.Fold = t.cell(SkillName), t.cell(AnswerID), r.readFold(t.cell(Fold))
@@ -156,6 +165,11 @@ func (r *reader) keep(t *table, row *Row) error {
 	if t.Voiding != nil {
 		id := strings.Clone(strings.ToLower(t.firstFilled(t.Voiding.ID)))
 		r.rowsByID[id] = append(r.rowsByID[id], r.kept)
+		if question := row.Learner + ColumnSeparator + row.Item; t.meets(&t.Voiding.Outranks) {
+			r.voidedIDs[question] = true
+		} else {
+			r.rowsByID[question] = append(r.rowsByID[question], r.kept)
+		}
 	}
 	r.kept++
 	r.Grades.Outcomes[row.Outcome]++

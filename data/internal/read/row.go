@@ -99,7 +99,7 @@ func (t *table) grade(row *Row) (_ Reason, err error) {
 	return "", nil
 }
 
-// fullMarks is what the current row's score is out of, or 0 if nothing says.
+// fullMarks is what the current row's score is out of, or 0 if nothing says. It is below 0 if it is not marked.
 func (t *table) fullMarks() float64 {
 	if !t.has(FullMarks) {
 		return t.question.Full
@@ -112,7 +112,10 @@ func (t *table) fullMarksInRow() float64 {
 	if IsFilled(t.firstFilled(Columns{Places: places[:len(places)-1]})) {
 		return 0
 	}
-	full, _ := ParseNumber(t.cell(FullMarks))
+	full, given := ParseNumber(t.cell(FullMarks))
+	if given && full == 0 {
+		return -1
+	}
 	return full
 }
 

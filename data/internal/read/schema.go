@@ -6,6 +6,8 @@ type Schema struct {
 	Sheet  string `json:"sheet,omitempty"`
 	// Columns gives each role's column: a name, "a+b" for several joined, "a|b" for the first filled, or None.
 	Columns map[string]string `json:"columns"`
+	// HomeSite is the site whose learners' ids stand without it.
+	HomeSite string `json:"home_site,omitempty"`
 	// Questions names the columns of a wide table that are questions.
 	Questions []string `json:"question_columns,omitempty"`
 	// Keys says how each side table is joined, as Rules.Join would.

@@ -8,8 +8,8 @@ import (
 	"cldkt-gpu/data/internal/read"
 )
 
-// This file alone weighs the sources of a schema: what the user gave, else what a model remembers, else the file's
-// format. What it leaves empty is guessed from the content.
+// This file weighs the sources of a schema: what the user gave, else what a model remembers, else the file's format.
+// What it leaves empty is guessed from the content, where what is remembered serves only to settle a doubt.
 
 // chooseRules gives the rules that hold before a file's layout is known.
 func (w Wishes) chooseRules() read.Schema {
@@ -54,6 +54,27 @@ func (w Wishes) chooseColumns(l *layout) {
 	l.assignUsual(w)
 }
 
+func (l *layout) assignRemembered(trained read.Schema) {
+	// A file that names its learners need not do without, only because the trained one had to.
+	if strings.HasPrefix(trained.Columns[read.User.String()], "@") {
+		l.offerUnasked(read.User, slices.DeleteFunc(usualNames(read.User), func(name string) bool {
+			return slices.ContainsFunc(trained.Unused, sameName(name))
+		})...)
+	}
+	for r := range read.RoleCount {
+		name := trained.Columns[r.String()]
+		l.refused[r] = l.refused[r] || name == read.None && !l.has(r) && r != read.Correct
+		// Training may have met only some of the columns that the format takes turns among.
+		if own := l.format.columns[r]; len(own) == 1 && name != "" {
+			isOther := func(part string) bool { return !slices.Contains(strings.Split(own[0], "|"), part) }
+			if !slices.ContainsFunc(strings.Split(name, "|"), isOther) {
+				name = own[0]
+			}
+		}
+		l.offer(r, name)
+	}
+}
+
 // chooseFor completes the rules for a layout. A remembered rule belongs to the column that it was made for, and says
 // nothing of another.
 func (w Wishes) chooseFor(l *layout) read.Schema {
@@ -84,6 +105,20 @@ func (w Wishes) chooseFor(l *layout) read.Schema {
 		s.Spelling.TimeUnit = cmp.Or(s.Spelling.TimeUnit, own.Spelling.TimeUnit, unitInName(l.name(read.Time)))
 	}
 	return s
+}
+
+// chooseHomeSite keeps ids as a model knows them, whichever sites a later file adds. Otherwise they stand alone if
+// there is only one site.
+func (w Wishes) chooseHomeSite(found *read.Findings) string {
+	switch {
+	case w.Complete:
+		return w.Given.HomeSite
+	case w.Remembered.Columns[read.Site.String()] != "":
+		return w.Remembered.HomeSite
+	case !w.asks(read.Site) && (!found.SeveralSites || w.remembers()):
+		return found.FirstSite
+	}
+	return ""
 }
 
 // isAsIn reports whether a role has the column that it has in a schema, or one of those that it took turns among.
@@ -133,18 +168,20 @@ func listsOf(r *read.Rules) []*[]string {
 
 func isNone(list []string) bool { return len(list) == 1 && list[0] == read.None }
 
-// ToRemember is what a model may keep of a schema. A condition on who the learner is would put ids in its file.
+// ToRemember is what a model may keep of a schema. A learner's id could be among the values of a filter, or be the
+// name of a column that means nothing to us.
 func ToRemember(s read.Schema) read.Schema {
-	learnerColumns := slices.Concat(usualNames(read.User), wideTable.learner,
-		strings.FieldsFunc(s.Columns[read.User.String()], func(c rune) bool { return c == '+' || c == '|' }))
-	s.Rules.Where = slices.DeleteFunc(slices.Clone(s.Rules.Where), func(text string) bool {
-		c, _ := parseCondition(text)
-		return slices.ContainsFunc(learnerColumns, func(name string) bool {
-			return sameName(c.column)(name) || sameName(c.column)(lastName(name))
-		})
-	})
-	if len(s.Rules.Where) == 0 {
-		s.Rules.Where = nil
+	telling := usualNames(read.User)
+	for _, f := range formats {
+		telling = append(telling, f.signature...)
+	}
+	names := newHeader(telling, false)
+	isUnknown := func(name string) bool { return names.find(name, false) == nil }
+	s.Unused = slices.DeleteFunc(slices.Clone(s.Unused), isUnknown)
+	s.Rules.Where = slices.Clone(s.Rules.Where)
+	for i, text := range s.Rules.Where {
+		column, values, _ := strings.Cut(text, "=")
+		s.Rules.Where[i] = column + "=" + read.SealWords(strings.TrimPrefix(values, "="))
 	}
 	return s
 }

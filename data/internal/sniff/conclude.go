@@ -27,12 +27,7 @@ func (s *Survey) Conclude(found *read.Findings) error {
 	if !found.HasOrder && s.first.has(read.Order) {
 		delete(columns, read.Order.String())
 	}
-	// Ids from one site stand alone, unless a model knows them with it.
-	if site := read.Site.String(); len(found.Sites) == 1 && !s.wishes.asks(read.Site) &&
-		s.wishes.Remembered.Columns[site] == "" {
-		s.OnlySite = slices.Collect(maps.Keys(found.Sites))[0] + read.SiteEnd
-		delete(columns, site)
-	}
+	s.Schema.HomeSite = s.wishes.chooseHomeSite(found)
 	return s.concludeTimes(&found.Clock)
 }
 

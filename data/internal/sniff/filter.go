@@ -67,7 +67,8 @@ func (l *layout) addDrops(w Wishes) {
 		}
 	}
 	if v := l.format.voiding; v != nil {
-		l.voiding = &read.Voiding{When: l.place(v.when), ID: l.columnsNamed(v.id), Target: l.columnsNamed(v.target)}
+		l.voiding = &read.Voiding{When: l.place(v.when), Outranks: l.place(v.outranks), ID: l.columnsNamed(v.id),
+			Target: l.columnsNamed(v.target)}
 	}
 }
 

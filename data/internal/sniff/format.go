@@ -47,8 +47,8 @@ type byRole = map[read.Role][]string
 
 // voiding is a read.Voiding whose columns go by name.
 type voiding struct {
-	when       condition
-	id, target string
+	when, outranks condition
+	id, target     string
 }
 
 // matches reports whether a header identifies the format.

@@ -132,10 +132,12 @@ var formats = []*format{
 		},
 		drops: []drop{
 			dropAs(read.OtherEvent, notAnswered, is(xAPIResult, "")),
-			dropAs(read.OtherEvent, notAnswered, is(xAPIType, "", "compound"), is("verb.id", wholeActivityVerbs...)),
+			dropAs(read.OtherEvent, is(xAPIInteraction, "compound")),
+			dropAs(read.OtherEvent, notAnswered, is(xAPIType, ""), is("verb.id", wholeActivityVerbs...)),
 			dropAs(read.OtherEvent, notAnswered, isNot(xAPIType, questionTypes...), is(xAPIInteraction, "")),
 		},
-		voiding: &voiding{when: is("verb.id", "*/voided"), id: "id", target: "object.id"},
+		voiding: &voiding{when: is("verb.id", "*/voided"), id: "id", target: "object.id",
+			outranks: is("verb.id", "*/answered", "*/evaluated", "*/responded")},
 	},
 	{
 		name: "canvas", signature: []string{"id", "n correct", "n incorrect"},
@@ -144,6 +146,7 @@ var formats = []*format{
 	},
 	{
 		name: "kahoot", signature: []string{"Question Number", "Player", "Correct / Incorrect"},
+		drops: []drop{dropAs(read.OtherEvent, is("Correct Answers", ""))}, // polls
 		columns: byRole{read.User: {"Player"}, read.Item: {"Question Number+Question"},
 			read.Correct: {"Correct / Incorrect"}},
 	},

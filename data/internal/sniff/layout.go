@@ -206,27 +206,6 @@ func isImplied(name string) bool {
 		read.CellColumn}, name)
 }
 
-func (l *layout) assignRemembered(trained read.Schema) {
-	// A file that names its learners need not do without, only because the trained one had to.
-	if strings.HasPrefix(trained.Columns[read.User.String()], "@") {
-		l.offerUnasked(read.User, slices.DeleteFunc(usualNames(read.User), func(name string) bool {
-			return slices.ContainsFunc(trained.Unused, sameName(name))
-		})...)
-	}
-	for r := range read.RoleCount {
-		name := trained.Columns[r.String()]
-		l.refused[r] = l.refused[r] || name == read.None && !l.has(r) && r != read.Correct
-		// Training may have met only some of the columns that the format takes turns among.
-		if own := l.format.columns[r]; len(own) == 1 && name != "" {
-			isOther := func(part string) bool { return !slices.Contains(strings.Split(own[0], "|"), part) }
-			if !slices.ContainsFunc(strings.Split(name, "|"), isOther) {
-				name = own[0]
-			}
-		}
-		l.offer(r, name)
-	}
-}
-
 func (l *layout) assignUsual(w Wishes) {
 	compares := l.hasOutcome() || w.asks(read.Answer) || w.asks(read.AnswerKey)
 	for r := range read.RoleCount {

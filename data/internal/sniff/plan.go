@@ -37,6 +37,11 @@ func (s *Survey) planLogs(logs []*input, layouts map[*shape]*layout, files int) 
 	w, first := s.wishes, s.first
 	s.Schema = w.chooseFor(first)
 	first.describe(&s.Schema)
+	if was := w.Remembered; was.Spelling.PassScore != nil && s.Schema.Spelling.PassScore == nil &&
+		first.has(read.Correct) {
+		s.note("the model's {PassScore} %v is for its column %s, and is not applied to %s", *was.Spelling.PassScore,
+			read.Quote(was.Columns[read.Correct.String()]), read.Quote(first.name(read.Correct)))
+	}
 	s.KeepUnanswered, s.MapRows, s.Wide = w.KeepUnanswered, w.MapRows, first.questions != nil
 	order := read.PlainName(first.name(read.Order))
 	s.OrderIsID = strings.HasSuffix(order, "id") || order == "actionnum" || order == "" && first.has(read.Continues)

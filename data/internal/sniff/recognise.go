@@ -177,13 +177,13 @@ func (r recogniser) asTable(h *head, row int) *shape {
 	case s.questions != nil, named, s.rank == wholeLog && (l.has(read.Item) || l.has(read.Skill)):
 		s.rank, s.score = wholeLog, tableScore
 	case l.roleTally() == 0 && slices.ContainsFunc(names, read.IsNumber):
-		s.err = fmt.Errorf("%s: %w", where, errNoHeader)
+		s.err = option.Errorf("%s: %w; add a header, or name the format with {Format} to see where the file "+
+			"departs from it", where, errNoHeader)
 	}
 	return s
 }
 
-var errNoHeader = option.Errorf("this is neither a row of column names nor part of a whole learner in a line format; " +
-	"add a header, or name the format with {Format} to see where the file departs from it")
+var errNoHeader = errors.New("this is neither a row of column names nor part of a whole learner in a line format")
 
 func (r recogniser) newShape(names []string) *shape {
 	s := &shape{kind: r.file.Kind, header: newHeader(names, r.file.Kind == source.Parquet), partitions: r.partitions}

@@ -25,8 +25,6 @@ type Survey struct {
 
 	// Conclude sets the rest. SkillNames holds, by id, the names that a side table gives.
 	SkillNames map[string]string
-	// OnlySite is how learners' ids start, if they are to stand without it.
-	OnlySite string
 	// IfUnsorted is the error to give should the times jump up and down, as durations would.
 	IfUnsorted error
 

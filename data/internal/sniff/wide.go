@@ -158,17 +158,21 @@ func (l *layout) seenQuestions(w Wishes) []read.Question {
 // checkQuestions refuses a column that holds what could be outcomes, but is not headed as the questions are.
 func (l *layout) checkQuestions() error {
 	var strangers []string
-	numbered := 0
+	numbered, stems := 0, map[string]int{}
+	stemOf := func(q read.Question) string { return digitRun.ReplaceAllString(read.PlainName(q.Item), "") }
+	for _, q := range l.questions {
+		stems[stemOf(q)]++
+	}
 	for _, q := range l.questions {
 		c := l.own[q.Column]
 		switch {
-		case byPosition.MatchString(read.PlainName(q.Item)):
+		case byPosition.MatchString(read.PlainName(q.Item)) && (stems[stemOf(q)] > 1 || !isCovariate(stemOf(q))):
 			numbered++
-		case !digitRun.MatchString(c.name) && slices.ContainsFunc(c.sample, read.IsFilled):
+		case q.Full == 0 && slices.ContainsFunc(c.sample, read.IsFilled):
 			strangers = append(strangers, c.name)
 		}
 	}
-	if strangers == nil || numbered < leastQuestions || 2*numbered <= len(l.questions) {
+	if strangers == nil || numbered < 2 || 2*numbered < len(l.questions) {
 		return nil
 	}
 	return option.Errorf("%s could be a question or describe the learner, as the other questions are numbered: "+
