@@ -43,8 +43,8 @@ type resemblance struct {
 	startsAlike bool
 	// onTheSecond is common, of the timed marks.
 	onTheSecond int
-	// lastMinute is that learner's.
-	lastMinute int64
+	// lastSecond is that learner's.
+	lastSecond int64
 }
 
 // In finds the fitted answers in a log. Trained describes the one that they came from.
@@ -86,7 +86,7 @@ func (s Seen) In(l *Log, trained *Summary) Recognition {
 func (r recogniser) compare(learner int32) (like resemblance) {
 	key, salt := r.keysOf(learner)
 	seen := r.learners[key]
-	like.fitted, like.lastMinute = len(seen.asked), int64(seen.lastMinute^salt)
+	like.fitted, like.lastSecond = len(seen.asked), int64(seen.lastSecond^salt)
 	isAsked := func(wanted mark) bool {
 		_, found := slices.BinarySearch(seen.asked, wanted)
 		return found
@@ -128,31 +128,31 @@ func countCommon(some, sorted []mark) (common int) {
 
 // clockMatch is how a log's times stand to the fitted ones.
 type clockMatch struct {
-	// same says that many learners have an answer in the very minute of their last fitted one.
+	// same says that many learners have an answer in the very second of their last fitted one.
 	same bool
-	// slack is how many minutes after that a fitted answer may lie, if its time was rounded or moved to another zone.
+	// slack is how many seconds after that a fitted answer may lie, if its time was rounded or moved to another zone.
 	slack int64
 }
 
 func (r recogniser) compareClocks(known []int32) (c clockMatch) {
-	const day = 24 * 60
-	var begun, onTheMinute int
+	const day = 24 * 60 * 60
+	var begun, earlier, onTheLast int
 	for i := 0; r.timed && i < len(known); i++ {
 		from, to := r.Rows(known[i])
-		last := r.likes[known[i]].lastMinute
-		if r.minute(from) <= last {
+		last := r.likes[known[i]].lastSecond
+		if r.second(from) <= last {
 			begun++
 		}
-		if at, _ := slices.BinarySearch(r.Time[from:to], last*60_000); from+at < to && r.minute(from+at) == last {
-			onTheMinute++
+		if r.second(from) < last {
+			earlier++
+		}
+		if at, _ := slices.BinarySearch(r.Time[from:to], last*1000); from+at < to && r.second(from+at) == last {
+			onTheLast++
 		}
 	}
 	fine := !r.trained.CoarseTimes && !r.Summary.CoarseTimes
-	c.same = fine && begun > 0 && 3*onTheMinute > 2*begun
-	switch {
-	case c.same:
-		c.slack = 1
-	case 10*begun > len(known):
+	c.same = fine && begun > 0 && 3*onTheLast > 2*begun
+	if !c.same && 10*earlier > len(known) {
 		c.slack = day
 	}
 	return c
@@ -170,7 +170,7 @@ func (r recogniser) fittedOf(learner int32, clock clockMatch) int {
 		}
 		return end - from
 	}
-	for r.timed && to > from && r.minute(to-1) > like.lastMinute+clock.slack {
+	for r.timed && to > from && r.second(to-1) > like.lastSecond+clock.slack {
 		to--
 	}
 	if clock.same || r.trained.Items > 0 && r.Item == nil {

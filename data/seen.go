@@ -26,8 +26,8 @@ type seenLearner struct {
 	asked []mark
 	// timed has the same for each question with the second on the clock, which no time zone changes.
 	timed []mark
-	// lastMinute is that of their last answer, hidden by their id.
-	lastMinute uint64
+	// lastSecond is that of their last answer, hidden by their id.
+	lastSecond uint64
 }
 
 // mark is a hash of a learner's id and a question. Two that agree by chance only leave more out.
@@ -53,8 +53,8 @@ func (l *Log) See(learners []int32) Seen {
 			seen.timed = m.appendTimedMark(seen.timed, salt, row)
 			history = m.extend(history, row)
 		}
-		if m.timed && (!known || m.minute(to-1) > int64(seen.lastMinute^salt)) {
-			seen.lastMinute = uint64(m.minute(to-1)) ^ salt
+		if m.timed && (!known || m.second(to-1) > int64(seen.lastSecond^salt)) {
+			seen.lastSecond = uint64(m.second(to-1)) ^ salt
 		}
 		slices.Sort(seen.asked)
 		slices.Sort(seen.timed)
@@ -84,8 +84,8 @@ func (m marker) keysOf(learner int32) (key, salt uint64) {
 	return binary.LittleEndian.Uint64(sum[:]), binary.LittleEndian.Uint64(sum[8:])
 }
 
-// minute is as fine as times go here, since spreadsheets drop the seconds.
-func (m marker) minute(row int) int64 { return m.Time[row] / 60_000 }
+// second is as fine as times go here, since exports differ in their fractions.
+func (m marker) second(row int) int64 { return m.Time[row] / 1000 }
 
 // question is the item where there is one, so that it holds whatever skills a later log gives.
 func (m marker) question(row int) uint64 {
@@ -113,7 +113,7 @@ func (m marker) appendTimedMark(marks []mark, salt uint64, row int) []mark {
 	if !m.timed {
 		return marks
 	}
-	return append(marks, mark(scramble(salt^m.question(row)+uint64(m.Time[row]/1000%60))))
+	return append(marks, mark(scramble(salt^m.question(row)+uint64(m.second(row)%60))))
 }
 
 func (m marker) extend(history uint64, row int) uint64 {
@@ -167,7 +167,7 @@ type StoredSeen struct{ Learners, Histories, Sketch, Stretches []byte }
 
 // learnerHead stands before a learner's marks.
 type learnerHead struct {
-	Key, LastMinute uint64
+	Key, LastSecond uint64
 	Asked, Timed    uint32
 }
 
@@ -176,7 +176,7 @@ func (s Seen) Stored() (stored StoredSeen) {
 	pack := func(to *[]byte, value any) { *to, _ = binary.Append(*to, binary.LittleEndian, value) } // sizes are fixed
 	for _, key := range slices.Sorted(maps.Keys(s.learners)) {
 		seen := s.learners[key]
-		pack(&stored.Learners, learnerHead{key, seen.lastMinute, uint32(len(seen.asked)), uint32(len(seen.timed))})
+		pack(&stored.Learners, learnerHead{key, seen.lastSecond, uint32(len(seen.asked)), uint32(len(seen.timed))})
 		pack(&stored.Learners, slices.Concat(seen.asked, seen.timed))
 	}
 	pack(&stored.Histories, slices.Sorted(maps.Keys(s.histories)))
@@ -197,7 +197,7 @@ func (stored StoredSeen) Seen() (Seen, error) {
 		}
 		marks := make([]mark, head.Asked+head.Timed)
 		_, _ = binary.Decode(left[size:], binary.LittleEndian, marks) // there is room for them
-		s.learners[head.Key] = seenLearner{marks[:head.Asked], marks[head.Asked:], head.LastMinute}
+		s.learners[head.Key] = seenLearner{marks[:head.Asked], marks[head.Asked:], head.LastSecond}
 		left = left[size+2*len(marks):]
 	}
 	for history := range slices.Chunk(stored.Histories[:len(stored.Histories)&^7], 8) {
