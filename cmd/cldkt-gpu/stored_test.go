@@ -74,6 +74,11 @@ func checkStoredVersion(t *testing.T) {
 
 	m, err := live.Load(model.Default)
 	succeed(t, err)
+	if !m.Trained().Fitted.IsEmpty() {
+		if fitted := printedBy(t, "eval", model.Default, "log.csv", "new.csv").Fitted; fitted != 480 {
+			t.Errorf("it knows %d fitted answers in a grown log, and had 480", fitted)
+		}
+	}
 	restored, err := m.Restore([]byte(fileText(t, "learner.bin")))
 	succeed(t, err)
 	replayed := portrait(learnerInStore(t, m))
