@@ -77,13 +77,13 @@ func (b *Builder) findCopies(m *merger, histories func(every int) iter.Seq2[int,
 	}
 	c.overlaps = overlaps{starts: b.partStarts, votes: make([]votes, len(b.partStarts)),
 		dropsDoubtful: rules.Duplicates == read.DropDuplicates}
-	const enoughLearners = 256
-	every := 1
+	const rowsToSample = 20_000
+	stride, every := max(1, min(b.outcome.Len()/rowsToSample, len(b.learners)/(enoughVoters/2))), 1
 	if len(b.partStarts) == 1 {
-		every += len(b.learners) / enoughLearners
+		every = stride
 	}
-	for _, steps := range histories(every) {
-		c.poll(steps)
+	for learner, steps := range histories(every) {
+		c.poll(steps, learner%stride == 0)
 	}
 	c.removesOverlaps = c.found()
 

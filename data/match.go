@@ -63,7 +63,8 @@ func sameRow(a, b *step) bool { return a.outcome == b.outcome && sameQuestion(a,
 // align finds the longest match, by Knuth, Morris and Pratt's search. A short second run that lies inside the first
 // is taken for chance, unless they start or end together.
 func align(first, second []step, same func(a, b *step) bool) match {
-	fallback := make([]int, len(second)+1)
+	longest := min(len(first), len(second))
+	fallback := make([]int, longest+1)
 	advance := func(size int, s *step) int {
 		for size > 0 && (size == len(second) || !same(s, &second[size])) {
 			size = fallback[size]
@@ -73,7 +74,7 @@ func align(first, second []step, same func(a, b *step) bool) match {
 		}
 		return size
 	}
-	for i := 1; i < len(second); i++ {
+	for i := 1; i < longest; i++ {
 		fallback[i+1] = advance(fallback[i], &second[i])
 	}
 	size := 0

@@ -80,12 +80,15 @@ func (o *overlaps) byExport(steps []step) iter.Seq2[int, []step] {
 	}
 }
 
-// poll takes the votes of a learner, whose rows are in input order.
-func (o *overlaps) poll(steps []step) {
+// enoughVoters keeps the cost of deciding apart from the number of learners.
+const enoughVoters = 50
+
+// poll takes the votes of a learner, whose rows are in input order. One who is sampled always votes, on pasting too.
+func (o *overlaps) poll(steps []step, sampled bool) {
 	var history []step
 	for export, rows := range o.byExport(steps) {
-		if history == nil {
-			history = rows
+		if history == nil || !sampled && o.votes[export].learners >= enoughVoters {
+			history = append(history, rows...)
 			continue
 		}
 		m, reversed := bestMatch(history, rows)
@@ -97,7 +100,7 @@ func (o *overlaps) poll(steps []step) {
 			history = append(history, rows...)
 		}
 	}
-	if len(history) >= 2*longMatch {
+	if sampled && len(history) >= 2*longMatch {
 		o.pasted.addRepeat(repeatIn(history, sameRow), repeatIn(history, sameQuestion))
 	}
 }
@@ -119,11 +122,15 @@ func (v *votes) addRepeat(byRows, byQuestions match) {
 // addInAnyOrder leaves out questions that recur within an export, since those would in the next too.
 func (v *votes) addInAnyOrder(history, rows []step) {
 	longer := slices.MaxFunc([][]step{history, rows}, func(a, b []step) int { return len(a) - len(b) })
+	const mostUneven = 20 // a day's few rows would be found in a year's by chance
+	if longer[0].item == None || len(longer) > mostUneven*min(len(history), len(rows)) {
+		return
+	}
 	questions := map[[2]int32]bool{}
 	for _, s := range longer {
 		questions[[2]int32{s.item, s.set}] = true
 	}
-	if 3*len(questions) < len(longer) || longer[0].item == None {
+	if 3*len(questions) < len(longer) {
 		return
 	}
 	v.shorter += min(len(history), len(rows))
@@ -160,11 +167,13 @@ func (o *overlaps) drops(v votes) bool { return v.isSure() || o.dropsDoubtful &&
 
 func (o *overlaps) dropsPasted() bool { return o.dropsDoubtful && o.pasted.isLikely() }
 
+func (o *overlaps) removesFrom(v votes) bool {
+	return o.drops(v) || o.dropsDoubtful && v.isShuffled() || v.beyondDoubt > 0 && !v.isRetake()
+}
+
 // found reports whether any rows are taken for an overlap.
 func (o *overlaps) found() bool {
-	return o.dropsPasted() || slices.ContainsFunc(o.votes, func(v votes) bool {
-		return o.drops(v) || o.dropsDoubtful && v.isShuffled() || v.beyondDoubt > 0 && !v.isRetake()
-	})
+	return o.dropsPasted() || slices.ContainsFunc(o.votes, o.removesFrom)
 }
 
 // inDoubt reports whether some rows that are kept could well be an overlap.
@@ -176,11 +185,12 @@ func (o *overlaps) inDoubt() bool {
 // remove returns a learner's rows with each overlap once, and tells merged of the others.
 func (o *overlaps) remove(steps []step, merged func(row, into int32)) (history []step) {
 	for export, rows := range o.byExport(steps) {
-		if history == nil {
-			history = rows
+		v := o.votes[export]
+		if history == nil || !o.removesFrom(v) {
+			history = append(history, rows...)
 			continue
 		}
-		v, first, second := o.votes[export], history, rows
+		first, second := history, rows
 		if 2*v.earlier > v.long {
 			first, second = rows, history
 		}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"cldkt-gpu/bench/sim"
 )
 
 // export has a span of each learner's rows of a retried log, which gives each learner a hundred or so.
@@ -163,5 +165,15 @@ func TestExportsThatDoNotOverlapLoseNoRow(t *testing.T) {
 		} else if l.Len() != days*learners*questions {
 			t.Errorf("seed %d: %d of %d answers are left", seed, l.Len(), days*learners*questions)
 		}
+	}
+}
+
+func TestAnOverlapIsRemovedForLearnersWhoHadNoVote(t *testing.T) {
+	class := sim.Class{Learners: 3000, Answers: 20, Skills: 5, Items: 200}
+	later := sim.Style{Time: sim.NoTime}.CSV(class)
+	class.Answers = 12
+	l, err := Read(writeFiles(t, "a.csv", sim.Style{Time: sim.NoTime}.CSV(class), "b.csv", later), Options{})
+	if err != nil || l.Summary.Checksum != mustRead(t, later, Options{}).Summary.Checksum {
+		t.Errorf("the overlap is not counted once: %v", err)
 	}
 }

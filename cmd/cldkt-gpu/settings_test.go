@@ -36,6 +36,9 @@ func TestASettingThatAModelLacksIsRefused(t *testing.T) {
 
 // A setting that a model has is worth sweeping only if it changes the model.
 func TestEverySizeAndOwnSettingChangesItsModel(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it trains some forty models")
+	}
 	besideTinyLog(t)
 	putFile(t, "new.csv", tinyLog(100, 1))
 	for _, name := range model.Names() {

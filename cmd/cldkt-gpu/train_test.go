@@ -171,6 +171,9 @@ func TestABadModelFileIsNamedForWhatItIs(t *testing.T) {
 
 // Back ends and instruction sets round differently, which moves the figure by about a thousandth.
 func TestTheDefaultModelKeepsItsAccuracyOnTheDemo(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it trains five folds")
+	}
 	t.Chdir(t.TempDir())
 	var r struct{ Test metrics.Metrics }
 	succeed(t, json.Unmarshal([]byte(stdoutOf(t, "train", "--cv", "--json", "--device", "cpu")), &r))

@@ -45,7 +45,7 @@ type table struct {
 	count             int // rows of data so far
 
 	// places has each role's columns, close at hand as every cell of every row needs them.
-	places [RoleCount][]int
+	places     [RoleCount][]int
 	row, parts []string
 	joined     []bool // the row's key is in each side table
 	asked      []Question
