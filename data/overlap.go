@@ -28,8 +28,11 @@ type votes struct {
 	whole, long, earlier, beyondDoubt int
 	// retakes have the same questions on both sides, with other results.
 	retakes int
-	// inOrder counts the rows that match, by outcome.
-	inOrder byOutcome
+	// broken have nearly all of one side in the other, but not as one run.
+	broken int
+	// inOrder counts the rows that match, by outcome, and mostRows those that could.
+	mostRows int
+	inOrder  byOutcome
 	// Taken in any order, the shorter sides have so many rows. Of those whose questions the longer have too, some
 	// agree in outcome and some differ.
 	shorter, differing int
@@ -53,13 +56,17 @@ func (v votes) isSure() bool {
 }
 
 func (v votes) isLikely() bool {
-	return v.isSure() || v.long >= 3 && 20*v.long >= v.learners && v.inOrder.rarer() >= enoughRare && !v.isRetake()
+	many := v.long >= 3 && 20*v.long >= v.learners && 10*v.inOrder.all() >= v.mostRows
+	return v.isSure() || many && v.inOrder.rarer() >= enoughRare && !v.isRetake()
 }
 
 // isShuffled is true of an export that largely repeats another, but was sorted, filtered or corrected.
 func (v votes) isShuffled() bool {
+	if v.isSure() {
+		return v.broken > 0
+	}
 	paired := v.agreeing.all() + v.differing
-	return !v.isSure() && 2*paired >= v.shorter && 10*v.inOrder.all() < 9*paired &&
+	return 2*paired >= v.shorter && 10*v.inOrder.all() < 9*paired &&
 		v.agreeing.rarer() >= max(4*v.differing, 2*enoughRare)
 }
 
@@ -93,7 +100,7 @@ func (o *overlaps) poll(steps []step, sampled bool) {
 		}
 		m, reversed := bestMatch(history, rows)
 		o.votes[export].add(m, align(history, rows, sameQuestion), reversed)
-		o.votes[export].addInAnyOrder(history, rows)
+		o.votes[export].addInAnyOrder(history, rows, m.size)
 		if m.isLong() || m.isWhole() {
 			history = m.joined(func(_, _ int32) {})
 		} else {
@@ -120,7 +127,7 @@ func (v *votes) addRepeat(byRows, byQuestions match) {
 }
 
 // addInAnyOrder leaves out questions that recur within an export, since those would in the next too.
-func (v *votes) addInAnyOrder(history, rows []step) {
+func (v *votes) addInAnyOrder(history, rows []step, inOrder int) {
 	longer := slices.MaxFunc([][]step{history, rows}, func(a, b []step) int { return len(a) - len(b) })
 	const mostUneven = 20 // a day's few rows would be found in a year's by chance
 	if longer[0].item == None || len(longer) > mostUneven*min(len(history), len(rows)) {
@@ -133,7 +140,8 @@ func (v *votes) addInAnyOrder(history, rows []step) {
 	if 3*len(questions) < len(longer) {
 		return
 	}
-	v.shorter += min(len(history), len(rows))
+	shorter, before := min(len(history), len(rows)), v.agreeing.all()
+	v.shorter += shorter
 	inAnyOrder(history, rows, func(row, with *step) {
 		if row.outcome == with.outcome {
 			v.agreeing[row.outcome]++
@@ -141,10 +149,15 @@ func (v *votes) addInAnyOrder(history, rows []step) {
 			v.differing++
 		}
 	})
+	agreeing := v.agreeing.all() - before
+	if agreeing >= 3*longMatch && 10*agreeing >= 9*shorter && 2*inOrder < agreeing {
+		v.broken++
+	}
 }
 
 func (v *votes) add(byRows, byQuestions match, reversed bool) {
 	v.learners++
+	v.mostRows += min(len(byRows.first), len(byRows.second))
 	byRows.count(&v.inOrder)
 	if byRows.size > 0 && byRows.isWhole() {
 		v.whole++

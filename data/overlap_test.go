@@ -177,3 +177,13 @@ func TestAnOverlapIsRemovedForLearnersWhoHadNoVote(t *testing.T) {
 		t.Errorf("the overlap is not counted once: %v", err)
 	}
 }
+
+func TestALaterExportThatLacksAFewRowsIsStillAnOverlap(t *testing.T) {
+	class := sim.Class{Learners: 40, Answers: 30, Skills: 5, Items: 500}
+	earlier := sim.Style{Time: sim.NoTime}.CSV(class)
+	class.Answers = 50
+	lines := strings.SplitAfter(sim.Style{Time: sim.NoTime}.CSV(class), "\n")
+	later := strings.Join(slices.Delete(lines, 10, 11), "")
+	_, err := Read(writeFiles(t, "a.csv", earlier, "b.csv", later), Options{})
+	wantError(t, err, "Duplicates drop")
+}

@@ -25,6 +25,8 @@ type recogniser struct {
 	Seen
 	marker
 	trained *Summary
+	// otherRules says that the log was read with other filters or grades than the trained one.
+	otherRules bool
 	// wasAsked says of each row that the fitted learner of its id had its question.
 	wasAsked []bool
 	likes    []resemblance
@@ -52,7 +54,9 @@ func (s Seen) In(l *Log, trained *Summary) Recognition {
 	if s.NeedsWholeHistories() {
 		return Recognition{Fitted: s.stretches.in(l, trained)}
 	}
-	r := recogniser{s, l.newMarker(trained), trained, make([]bool, l.Len()), make([]resemblance, len(l.Learners))}
+	r := recogniser{Seen: s, marker: l.newMarker(trained), trained: trained,
+		otherRules: !reflect.DeepEqual(rowRules(l.Summary.Schema), rowRules(trained.Schema)),
+		wasAsked:   make([]bool, l.Len()), likes: make([]resemblance, len(l.Learners))}
 	parallel.Do(len(r.likes), func(learner int) { r.likes[learner] = r.compare(int32(learner)) })
 	known := slices.DeleteFunc(l.Everyone(), func(learner int32) bool { return r.likes[learner].fitted == 0 })
 
@@ -68,16 +72,14 @@ func (s Seen) In(l *Log, trained *Summary) Recognition {
 	switch {
 	case most == 1 && 10*sharers < len(known): // no more than chance gives
 		clear(found.Fitted)
-	case sharers > 0 && !clock.same && r.areNamesakes(known):
+	case sharers > 0 && !clock.same && !r.otherRules && r.areNamesakes(known):
 		found.Namesakes = len(known)
 		clear(found.Fitted)
-	case sharers > 0:
-		return found
 	}
-	if r.areRenamed() {
+	if r.areRenamed(found.Fitted) {
 		found.Namesakes = 0
 		for learner, like := range r.likes {
-			found.Fitted[learner] = like.whole
+			found.Fitted[learner] = max(found.Fitted[learner], like.whole)
 		}
 	}
 	return found
@@ -97,7 +99,7 @@ func (r recogniser) compare(learner int32) (like resemblance) {
 	for row := from; row < to; row++ {
 		before := len(marks)
 		marks = r.appendMarks(marks, salt, row)
-		timed = r.appendTimedMark(timed, salt, row)
+		timed = r.appendTimedMarks(timed, salt, row)
 		r.wasAsked[row] = slices.ContainsFunc(marks[before:], isAsked)
 		history = r.extend(history, row)
 		if r.histories[history] {
@@ -152,6 +154,7 @@ func (r recogniser) compareClocks(known []int32) (c clockMatch) {
 	}
 	fine := !r.trained.CoarseTimes && !r.Summary.CoarseTimes
 	c.same = fine && begun > 0 && 3*onTheLast > 2*begun
+	c.slack = 1
 	if !c.same && 10*earlier > len(known) {
 		c.slack = day
 	}
@@ -184,19 +187,16 @@ func (r recogniser) fittedOf(learner int32, clock clockMatch) int {
 			last = i + 1
 		}
 	}
-	if 2*shared >= min(like.fitted, len(asked)) || r.hasOtherRules() {
+	if 2*shared >= min(like.fitted, len(asked)) || r.otherRules {
 		return last
 	}
 	return slices.Index(asked, false)
 }
 
-// hasOtherRules reports whether the log was read with other filters or grades than the trained one.
-func (r recogniser) hasOtherRules() bool {
-	rulesOf := func(s Schema) []any {
-		s = sniff.ToRemember(s)
-		return []any{s.Rules.Where, s.Rules.Wide, s.Rules.NoResponse, s.Rules.BlankIsWrong, s.Spelling.PassScore}
-	}
-	return !reflect.DeepEqual(rulesOf(r.Summary.Schema), rulesOf(r.trained.Schema))
+// rowRules are those that decide which rows are answers, and how they went.
+func rowRules(s Schema) []any {
+	s = sniff.ToRemember(s)
+	return []any{s.Rules.Where, s.Rules.Wide, s.Rules.NoResponse, s.Rules.BlankIsWrong, s.Spelling.PassScore}
 }
 
 // areNamesakes reports whether the learners with known ids are plainly other people. Their outcomes owe nothing to the
@@ -221,15 +221,17 @@ func (r recogniser) areNamesakes(known []int32) bool {
 		}
 	}
 	if sniff.HasNoIDs(r.trained.Schema) && 2*alike < len(known) {
-		return !r.hasOtherRules()
+		return true
 	}
 	agreement := correlation(r.sketch, r.sketchOf(known, len(r.sketch), r.wasAsked))
+	// Two classes agree to within about 0.1.
+	const unrelated, mostQuestions = 0.25, 0.75
 	if r.hasSeconds() && !r.trained.CoarseTimes {
-		return 3*max(onTheSecond, exact) < common && !(agreement >= 0.3)
+		return 3*max(onTheSecond, exact) < common && !(agreement >= unrelated)
 	}
 	// The same people would give about this much. With less, their own later answers could be all that is there.
 	expected := float64(common) / math.Sqrt(float64(fitted)*float64(asked))
-	return expected >= 0.75 && agreement < 0.25 && !r.hasOtherRules()
+	return expected >= mostQuestions && agreement < unrelated
 }
 
 func (r recogniser) hasSeconds() bool {
@@ -248,14 +250,15 @@ func correlation(a, b sketch) float64 {
 }
 
 // areRenamed reports whether a log is largely fitted histories under other ids. Short ones agree by chance.
-func (r recogniser) areRenamed() bool {
+func (r recogniser) areRenamed(byID []int) bool {
 	const longHistory = 20
 	answers, fitted := 0, 0
 	for learner, like := range r.likes {
 		if length := r.Length(int32(learner)); length >= longHistory {
 			answers += length
 		}
-		if like.whole >= longHistory {
+		isTheirOwn := like.exact > 0 && byID[learner] > 0
+		if like.whole >= longHistory && !isTheirOwn {
 			fitted += like.whole
 		}
 	}

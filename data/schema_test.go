@@ -85,11 +85,12 @@ func TestXAPIStatements(t *testing.T) {
 		statement("f", "a", "completed", `"q4","definition":{"interactionType":"choice"}`, right) +
 		statement("g", "a", "experienced", `"q5"`, `"version":"1"`) +
 		statement("h", "a", "answered", `"q6"`, `"result":{"score":{"scaled":1,"raw":4,"max":4}}`) +
-		statement("i", "a", "answered", `"q7"`, `"result":{"score":{"raw":1,"max":4}}`) +
 		statement("l", "a", "completed", `"q6","definition":{"interactionType":"choice"}`, right) +
+		statement("o", "a", "graded", `"q6"`, wrong) +
+		statement("i", "a", "answered", `"q7"`, `"result":{"score":{"raw":1,"max":4}}`) +
 		statement("m", "a", "answered", `"set","definition":{"interactionType":"compound"}`, right) +
 		statement("j", "a", "answered", `"q8"`, `"result":{"score":{"scaled":-0.5}}`)
-	const want = ": q1/q1=1 q3/q3=0 q4/q4=1 q6/q6=1 q7/q7=0 q8/q8=0"
+	const want = ": q1/q1=1 q3/q3=0 q4/q4=1 q6/q6=1 q6/q6=0 q7/q7=0 q8/q8=0"
 	wantHistories(t, mustRead(t, oneSite, Options{MapRows: true, KeepUnanswered: true}), "1"+want)
 
 	both := mustRead(t, oneSite+statement("k", "b", "answered", `"q1"`, wrong), Options{})

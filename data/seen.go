@@ -50,7 +50,7 @@ func (l *Log) See(learners []int32) Seen {
 		var history uint64
 		for row := from; row < to; row++ {
 			seen.asked = m.appendMarks(seen.asked, salt, row)
-			seen.timed = m.appendTimedMark(seen.timed, salt, row)
+			seen.timed = m.appendTimedMarks(seen.timed, salt, row)
 			history = m.extend(history, row)
 		}
 		if m.timed && (!known || m.second(to-1) > int64(seen.lastSecond^salt)) {
@@ -109,11 +109,11 @@ func (m marker) appendMarks(marks []mark, salt uint64, row int) []mark {
 	return marks
 }
 
-func (m marker) appendTimedMark(marks []mark, salt uint64, row int) []mark {
+func (m marker) appendTimedMarks(marks []mark, salt uint64, row int) []mark {
 	if !m.timed {
 		return marks
 	}
-	return append(marks, mark(scramble(salt^m.question(row)+uint64(m.second(row)%60))))
+	return m.appendMarks(marks, scramble(salt+uint64(m.second(row)%60)), row)
 }
 
 func (m marker) extend(history uint64, row int) uint64 {

@@ -169,6 +169,7 @@ func TestLaterAnswersAndOtherPeopleAreScored(t *testing.T) {
 		rename := func(r *logRow) { r.learner += 1000 }
 		expect("grown", leftOut(all), fittedShare, fittedShare)
 		expect("under other ids", leftOut(changed(all, rename)), fittedShare, fittedShare)
+		expect("under each other's ids", leftOut(changed(all, func(r *logRow) { r.learner++ })), fittedShare, 1)
 		expect("new learners", leftOut(changed(kind.invent(99), rename)), 0, 0)
 		if kind.fixed {
 			expect("the next class, with the same ids and questions", leftOut(kind.invent(99)), 0, 0)
@@ -235,5 +236,22 @@ func TestFittedAnswersAreKnownInALogThatWasSavedOtherwise(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestAFilterOnOneSkillOfAnswersWithNoItemHidesNone(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 6))
+	whole, filtered := "user,skill,correct,timestamp,order_id\n", "user,skill,correct,timestamp,order_id\n"
+	for i := range 2000 {
+		row := fmt.Sprintf("u%d,%%s,%d,%d,%d\n", i/40, random.IntN(2), 1_700_000_000+97*i, i)
+		whole += fmt.Sprintf(row, "a") + fmt.Sprintf(row, fmt.Sprint("b", i%3))
+		if i%40 < 30 {
+			filtered += fmt.Sprintf(row, "a")
+		}
+	}
+	trained := mustRead(t, whole, Options{})
+	l := mustRead(t, filtered, Options{Trained: &trained.Summary})
+	if got := seenIn(t, trained).In(l, &trained.Summary).Fitted; slices.Min(got) != 30 {
+		t.Errorf("of 30 answers each, %v are left out", got)
 	}
 }

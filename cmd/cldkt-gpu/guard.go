@@ -55,7 +55,9 @@ func guardOutputs(c *cli.Context) error {
 		if slices.ContainsFunc(outputs[:i], isThis) || c.IsSet("pykt") && isWithin(path, c.String("pykt")) {
 			return fmt.Errorf("%s is where two outputs would go; write to another file", path)
 		}
-		if err := checkPlace(path, inputs); err != nil && i < named {
+	}
+	for _, path := range outputs[:named] {
+		if err := checkPlace(path, inputs); err != nil {
 			return err
 		}
 	}

@@ -63,7 +63,7 @@ type Columns struct {
 }
 
 // Voiding is how one row takes back another. A row that meets When has, as its Target, the ID of the other. One that
-// meets Outranks takes back those of its learner and item that do not, as they only report the same answer.
+// meets Outranks takes back its learner's row before or after it, if that does not and has the same item and outcome.
 type Voiding struct {
 	When, Outranks Condition
 	ID, Target     Columns

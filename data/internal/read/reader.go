@@ -4,7 +4,6 @@ package read
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"cldkt-gpu/internal/chunked"
@@ -51,9 +50,7 @@ type reader struct {
 	// kept counts the Rows so far, parts the exports that they came in, and begun the rows that continue none.
 	kept, parts int32
 	begun       int64
-	// For a layout with Voiding, rowsByID has the Rows that each id would take back, and voidedIDs the ids that do.
-	rowsByID  map[string][]int32
-	voidedIDs map[string]bool
+	voider      voider
 }
 
 // Read gives add each row of the log's files, but for those that are no answers.
@@ -65,20 +62,13 @@ func (p *Plan) Read(add func(*Row) error) (*Findings, error) {
 			}
 		}
 	}
-	r := &reader{Findings: NewFindings(p.Schema.Spelling.DateOrder), plan: p, add: add,
-		rowsByID: map[string][]int32{}, voidedIDs: map[string]bool{}}
+	r := &reader{Findings: NewFindings(p.Schema.Spelling.DateOrder), plan: p, add: add, voider: newVoider()}
 	for _, file := range p.Logs {
 		if err := p.walk(file, r.begin, r.addRow); err != nil {
 			return nil, err
 		}
 	}
-	for id := range r.voidedIDs {
-		if id != "" {
-			r.Voided = append(r.Voided, r.rowsByID[id]...)
-		}
-	}
-	slices.Sort(r.Voided)
-	r.Voided = slices.Compact(r.Voided)
+	r.Voided = r.voider.voided()
 	return r.Findings, nil
 }
 
@@ -124,8 +114,8 @@ func (r *reader) addRow(t *table) error {
 	t.countRows(1)
 	row := &r.row
 	row.Learner, row.Item, row.Skills = t.cell(User), t.cell(Item), t.cell(Skill)
-	if t.Voiding != nil && t.meets(&t.Voiding.When) {
-		r.voidedIDs[strings.Clone(strings.ToLower(t.firstFilled(t.Voiding.Target)))] = true
+	if t.Voiding != nil {
+		r.voider.meet(t)
 	}
 	reason, err := t.grade(row)
 	if err != nil {
@@ -163,13 +153,7 @@ func (r *reader) keep(t *table, row *Row) error {
 		return t.locate(err)
 	}
 	if t.Voiding != nil {
-		id := strings.Clone(strings.ToLower(t.firstFilled(t.Voiding.ID)))
-		r.rowsByID[id] = append(r.rowsByID[id], r.kept)
-		if question := row.Learner + ColumnSeparator + row.Item; t.meets(&t.Voiding.Outranks) {
-			r.voidedIDs[question] = true
-		} else {
-			r.rowsByID[question] = append(r.rowsByID[question], r.kept)
-		}
+		r.voider.keep(t, row, r.kept)
 	}
 	r.kept++
 	r.Grades.Outcomes[row.Outcome]++
