@@ -22,10 +22,12 @@ import (
 type epochWatcher struct {
 	epochs  int
 	onEpoch func(int)
+	// only is what the line of an epoch must say to count.
+	only string
 }
 
 func (w *epochWatcher) Write(line []byte) (int, error) {
-	if bytes.Contains(line, []byte("  loss ")) {
+	if bytes.Contains(line, []byte("  loss ")) && bytes.Contains(line, []byte(w.only)) {
 		w.epochs++
 		w.onEpoch(w.epochs)
 	}
@@ -35,9 +37,14 @@ func (w *epochWatcher) Write(line []byte) (int, error) {
 // interruptAfter presses Ctrl-C at the end of an epoch. It reports false if the run was over by then.
 func interruptAfter(t *testing.T, epochs int, args []string) bool {
 	t.Helper()
+	return interruptAfterThose(t, "", epochs, args)
+}
+
+func interruptAfterThose(t *testing.T, saying string, epochs int, args []string) bool {
+	t.Helper()
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	err := run(ctx, args, io.Discard, &epochWatcher{onEpoch: func(done int) {
+	err := run(ctx, args, io.Discard, &epochWatcher{only: saying, onEpoch: func(done int) {
 		if done == epochs {
 			cancel()
 		}
@@ -102,8 +109,8 @@ func TestCtrlCAfterEveryEpochKeepsTheBestModelAndResumes(t *testing.T) {
 
 func TestTheModelKeptAtCtrlCIsTheBestEpoch(t *testing.T) {
 	besideTinyLog(t)
-	// A second member would train alongside, and the second epoch to end might be its own.
-	interruptAfter(t, 2, quickRun("--out stopped --members 1"))
+	// The member trains alongside, so only the epochs that were validated count.
+	interruptAfterThose(t, "valid AUC", 2, quickRun("--out stopped --members 1"))
 	stdoutOf(t, quickRun("--out short --epochs 2 --members 1 --refit 0")...)
 	if stdoutOf(t, "predict", "stopped", "log.csv") != stdoutOf(t, "predict", "short", "log.csv") {
 		t.Error("it differs from a run of two epochs")
