@@ -54,6 +54,8 @@ func (m match) joined(merged func(row, into int32)) []step {
 	return slices.Concat(m.first, m.second[m.size:])
 }
 
+func (s *step) question() [2]int32 { return [2]int32{s.item, s.set} }
+
 func sameQuestion(a, b *step) bool {
 	return a.item == b.item && a.set == b.set && a.order == b.order && (a.time == b.time || !a.hasTime && !b.hasTime)
 }
@@ -103,7 +105,7 @@ func repeatIn(steps []step, same func(a, b *step) bool) match {
 	// Only a history that hardly varies uses this up, and it would take quadratic time.
 	comparisons := mostTried * len(steps)
 	for second := 0; second < len(steps) && comparisons > 0; second++ {
-		question := [2]int32{steps[second].item, steps[second].set}
+		question := steps[second].question()
 		before[second] = latest[question] - 1
 		latest[question] = second + 1
 		try := func(first int) {

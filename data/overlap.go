@@ -135,7 +135,7 @@ func (v *votes) addInAnyOrder(history, rows []step, inOrder int) {
 	}
 	questions := map[[2]int32]bool{}
 	for _, s := range longer {
-		questions[[2]int32{s.item, s.set}] = true
+		questions[s.question()] = true
 	}
 	if 3*len(questions) < len(longer) {
 		return
@@ -189,10 +189,10 @@ func (o *overlaps) found() bool {
 	return o.dropsPasted() || slices.ContainsFunc(o.votes, o.removesFrom)
 }
 
-// inDoubt reports whether some rows that are kept could well be an overlap.
+// inDoubt reports whether some rows could well be an overlap, but are not surely one.
 func (o *overlaps) inDoubt() bool {
 	unsure := func(v votes) bool { return v.isShuffled() || v.isLikely() && !v.isSure() }
-	return !o.dropsDoubtful && (o.pasted.isLikely() || slices.ContainsFunc(o.votes, unsure))
+	return o.pasted.isLikely() || slices.ContainsFunc(o.votes, unsure)
 }
 
 // remove returns a learner's rows with each overlap once, and tells merged of the others.

@@ -36,9 +36,9 @@ func outcomeWord(cell string) (Outcome, bool) {
 
 // IsRightOrWrong reports whether a cell is an outcome on no scale but the plain one.
 func IsRightOrWrong(cell string) bool {
-	s, IsScore := parseScore(cell)
+	s, isScore := parseScore(cell)
 	_, isWord := outcomeWord(cell)
-	return isWord || IsScore && (s.hasFull || s.value >= 0 && s.value <= 1 || s.value == -1)
+	return isWord || isScore && (s.hasFull || s.value >= 0 && s.value <= 1 || s.value == -1)
 }
 
 // IsScore reports whether a cell is an outcome on any scale.

@@ -87,8 +87,7 @@ func (l *layout) inferLearner() {
 // labelsRows reports whether a column is where a gradebook has its learners, and holds what could only be labels.
 func (l *layout) labelsRows(place int) bool {
 	c := l.all[place]
-	cells := slices.DeleteFunc(slices.Clone(c.sample), read.IsMissing)
-	isText := !slices.ContainsFunc(cells, read.IsNumber)
+	isText := !slices.ContainsFunc(c.filled(), read.IsNumber)
 	return place < l.questions[0].Column && (isText || numberingName.MatchString(read.PlainName(c.name)))
 }
 
@@ -123,7 +122,7 @@ func (l *layout) inferTime(w Wishes) {
 	var dates, clocks []int
 	for _, place := range places {
 		c, name := l.all[place], read.PlainName(l.all[place].name)
-		switch cells := slices.DeleteFunc(slices.Clone(c.sample), read.IsMissing); {
+		switch cells := c.filled(); {
 		case len(cells) == 0 || !l.mayGive(place, read.Time) || otherEvent.MatchString(name):
 		case holdsDates(name, cells, l.kind == source.Workbook):
 			dates = append(dates, place)

@@ -18,6 +18,8 @@ type column struct {
 	sample []string
 }
 
+func (c column) filled() []string { return slices.DeleteFunc(slices.Clone(c.sample), read.IsMissing) }
+
 // section is a run of a layout's columns that come from one place.
 type section struct {
 	header

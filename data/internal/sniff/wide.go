@@ -80,8 +80,11 @@ func (s *shape) patternQuestions() []read.Question {
 // leadingNumber finds the marks in a heading that pandas or R has told from its like, as in 1.0.2 or X1.0.
 var leadingNumber = regexp.MustCompile(`\d+([.,]\d+)?`)
 
-// describesRow reports whether a column has a role that a wide table's rows have too.
+// describesRow reports whether a column names the learner, or has a role that a wide table's rows have too.
 func (l *layout) describesRow(place int, w Wishes) bool {
+	if slices.ContainsFunc(wideTable.learner, sameName(l.own[place].name)) {
+		return true
+	}
 	return slices.ContainsFunc(allRoles, func(r read.Role) bool {
 		return slices.Contains(l.columns[r], place) && (w.asks(r) || r == read.User || r == read.Time ||
 			r == read.Order || r == read.Fold)
@@ -103,8 +106,7 @@ func (l *layout) namedQuestions(w Wishes) (_ []read.Question, missing string) {
 		} else if strings.Contains(name, "*") {
 			found = nil
 			for place, c := range l.own {
-				if (name == "*" || pattern.Has(c.name)) && !l.describesRow(place, w) &&
-					!slices.ContainsFunc(wideTable.learner, sameName(c.name)) {
+				if (name == "*" || pattern.Has(c.name)) && !l.describesRow(place, w) {
 					found = append(found, place)
 				}
 			}
@@ -126,8 +128,7 @@ func (l *layout) seenQuestions(w Wishes) []read.Question {
 	noResponse, right := read.NewWords(w.chosen.Rules.NoResponse...), read.NewWords(w.chosen.Rules.Right...)
 	scored, members := map[int]bool{}, map[string]int{}
 	for place, c := range l.own {
-		if c.name == "" || l.describesRow(place, w) || isCovariate(c.name) ||
-			slices.ContainsFunc(wideTable.learner, sameName(c.name)) {
+		if c.name == "" || l.describesRow(place, w) || isCovariate(c.name) {
 			continue
 		}
 		cells := slices.DeleteFunc(slices.Clone(c.sample), func(cell string) bool {
@@ -188,9 +189,8 @@ func (l *layout) checkSparse() error {
 	}
 	cells, filled := 0, 0
 	for _, q := range l.questions {
-		sample := l.own[q.Column].sample
-		cells += len(sample)
-		filled += len(slices.DeleteFunc(slices.Clone(sample), read.IsMissing))
+		cells += len(l.own[q.Column].sample)
+		filled += len(l.own[q.Column].filled())
 	}
 	if filled*sparsest >= cells {
 		return nil
