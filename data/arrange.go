@@ -19,7 +19,10 @@ const paperMinimum = 5
 // finish turns the collected rows into histories.
 func (b *Builder) finish() (*Log, error) {
 	b.summary.Rows, b.summary.LeftOut = b.found.Rows, b.found.LeftOut
-	l := &Log{Protocol: b.summary.Protocol}
+	l := &Log{Protocol: b.summary.Protocol, IsExport: b.survey.IsExport, Remarks: b.found.Remarks}
+	if l.IsExport && b.options.KeepAnswerIDs && b.summary.Rows == 0 {
+		return l, nil // a store may hold only deletions
+	}
 	rows, err := b.arrange(l)
 	if err == nil && len(rows) == 0 {
 		err = b.noAnswers()
@@ -60,7 +63,7 @@ func (b *Builder) arrange(l *Log) ([]int32, error) {
 	}
 	if b.options.MapRows || b.options.KeepAnswerIDs {
 		b.origins.into = nones(b.outcome.Len())
-		b.origins.byID = b.options.KeepAnswerIDs && b.hasColumn(read.AnswerID)
+		b.origins.byID = b.options.KeepAnswerIDs && (b.hasColumn(read.AnswerID) || b.survey.IsExport)
 	}
 	m, byLearner := b.newMerger(skills.skillSets), b.rowsByLearner()
 	firstTime := b.found.Clock.Earliest() // stands in for a learner who has none

@@ -128,7 +128,7 @@ func (b *Builder) add(row *read.Row) (err error) {
 	b.outcome.Add(row.Outcome)
 	b.nameSkill(cell, row.SkillName)
 	if b.options.KeepAnswerIDs {
-		b.origins.addID(row.AnswerID)
+		b.origins.add(row)
 	}
 	return nil
 }

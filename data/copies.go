@@ -71,6 +71,11 @@ func (b *Builder) findCopies(m *merger, histories func(every int) iter.Seq2[int,
 	if tellsRowsApart || b.summary.Protocol != Answers || rules.Duplicates == read.KeepDuplicates {
 		return nil
 	}
+	if b.survey.IsExport && len(b.partStarts) == 1 {
+		// A store holds no copies, so only the rule of a live learner applies.
+		return &copyFinder{copies: 1, hasItems: hasItems, overlaps: overlaps{dropsDoubtful: true},
+			dropsRuns: rules.Duplicates == read.DropDuplicates && !rules.KeepsRetries && hasItems}
+	}
 	c := &copyFinder{enough: 20, hasItems: hasItems, namesItems: hasItems && !b.summary.ItemsAsSkills}
 	if hasItems {
 		c.enough = 8
@@ -187,7 +192,7 @@ func runsOf(steps []step) iter.Seq[[]step] {
 
 // copiesOf is how often every row of a history stands, if that is more than chance.
 func (c *copyFinder) copiesOf(steps []step) int {
-	if c.copies == 1 && len(steps) >= 2*c.enough {
+	if c.copies == 1 && c.enough > 0 && len(steps) >= 2*c.enough {
 		if own := copiesIn(steps); own > 1 && len(countLike(steps)) >= c.enough {
 			return own
 		}

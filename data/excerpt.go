@@ -10,7 +10,7 @@ func (l *Log) Excerpt(start, rows []int32) *Log {
 	if l.Time != nil {
 		kept.Time = pick(l.Time, rows)
 	}
-	kept.Order, kept.AnswerID, kept.RowAnswer = nil, nil, nil
+	kept.Order, kept.AnswerID, kept.RowAnswer, kept.sent = nil, nil, nil, nil
 	return &kept
 }
 

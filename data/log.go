@@ -66,9 +66,14 @@ type Log struct {
 	// counts once for each. It is nil without Options.MapRows.
 	RowAnswer []int32
 
+	// IsExport says that a store wrote the log. Remarks has the filled cells of its ExportColumn.
+	IsExport bool
+	Remarks  []string
+
 	Summary Summary
 
 	written struct{ learners, skills, items spellings }
+	sent    []sentCells
 }
 
 // Len counts the answers.

@@ -13,13 +13,19 @@ type origins struct {
 	ids chunked.List[string] // of each collected row
 	// into is, for each collected row, the row that it was merged into, or None. It is nil unless asked for.
 	into []int32
-	// byID says that ids were asked for and the file has a column of them. Every row is then kept, and
-	// only those that share an id are merged, so that a store's export can be imported as it was.
+	// byID says that ids were asked for, and that the file has a column of them or is an export. Every row is then
+	// kept, and only those that share an id are merged.
 	byID bool
+	// sent has each row's cells, and spelled their texts. They are kept only of an export that is being imported.
+	sent    chunked.List[sentCells]
+	spelled map[string]string
 }
 
-func (o *origins) addID(id string) {
-	if read.IsMissing(id) {
+func (o *origins) add(row *read.Row) {
+	id := row.AnswerID
+	if o.spelled != nil {
+		o.sent.Add(sentCells{o.share(row.Item), o.share(row.Skills)})
+	} else if read.IsMissing(id) {
 		id = ""
 	}
 	o.ids.Add(strings.Clone(id))
@@ -51,6 +57,7 @@ func (b *Builder) traceOrigins(l *Log, rows []int32) {
 			answerOf[row] = answerOf[into]
 		}
 	}
+	l.sent = take(&o.sent, rows, func(cells sentCells) sentCells { return cells })
 	if o.byID {
 		l.AnswerID = make([]string, len(rows))
 		for row, answer := range answerOf {

@@ -45,11 +45,19 @@ func (b *Builder) read(listing *source.Listing, groupOf []uint8) (_ *Log, err er
 	if b.survey, err = b.wishes.Survey(listing, groupOf); err != nil {
 		return nil, err
 	}
+	if b.survey.IsExport {
+		if err := b.followExport(); err != nil {
+			return nil, err
+		}
+	}
 	if b.found, err = b.survey.Read(b.add); err != nil {
 		return nil, err
 	}
 	if err := b.survey.Conclude(b.found); err != nil {
 		return nil, err
+	}
+	if b.survey.IsExport {
+		b.settleExportedTimes()
 	}
 	return b.finish()
 }

@@ -42,6 +42,9 @@ type Summary struct {
 	Notes []string `json:"notes,omitempty"`
 	// SkillNames holds, by id, the names that the file gives beside its skill ids.
 	SkillNames map[string]string `json:"skill_names,omitempty"`
+
+	// inherited is how the course of an export reads its own files.
+	inherited *Reading
 }
 
 // Lengths describes how many answers learners have.
@@ -89,8 +92,14 @@ var reasonTexts = map[Reason]string{
 	ShortHistory:         "of learners with under 5 rows",
 }
 
-// ForModel is what a model may keep of the summary: nothing that could name a learner, as a note may.
+// ForModel is what a model may keep of the summary: nothing that could name a learner, as a note may. A model
+// that is trained on an export reads files and requests as the store's last model did.
 func (s Summary) ForModel() Summary {
+	if own := s.Schema; s.inherited != nil {
+		s.Schema, s.inherited = s.inherited.Schema, nil
+		s.IDs, s.RelativeTimes, s.CoarseTimes = own.IDs, own.RelativeTimes, own.CoarseTimes
+		s.Rules.Duplicates, s.Rules.KeepsRetries = own.Rules.Duplicates, own.Rules.KeepsRetries
+	}
 	s.Schema, s.Notes = sniff.ToRemember(s.Schema), nil
 	return s
 }

@@ -26,6 +26,8 @@ type vocabulary struct {
 	numbers map[string]int32
 	rules   read.IDRules
 	written spellings
+	// trusts takes any id, as those of a store have been taken once.
+	trusts bool
 	// A learner's rows often lie together, so the latest id is tried first.
 	last     int32
 	lastName []byte
@@ -106,12 +108,12 @@ func (v *vocabulary) lookUp(name string) (_ int32, err error) {
 
 // meet numbers a new spelling. Of two Unicode spellings of one accent, the first is kept.
 func (v *vocabulary) meet(name string) (n int32, err error) {
-	if len(name) > MaxIDBytes {
+	if len(name) > MaxIDBytes && !v.trusts {
 		return 0, fmt.Errorf("%s is longer than the limit of %d bytes for an id", read.Quote(name), MaxIDBytes)
 	}
-	usual, err := v.rules.Check(name)
-	if err != nil {
-		return 0, err
+	usual, doubt := v.rules.Check(name)
+	if doubt != nil && !v.trusts {
+		return 0, doubt
 	}
 	composed, before := ID(name), len(v.names)
 	n, known := v.numbers[composed]

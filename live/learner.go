@@ -72,14 +72,18 @@ func (l *Learner) Observe(answers ...Answer) error {
 			last = at
 		}
 	}
+	tracer := l.model.tracers.take()
+	defer l.model.tracers.Put(tracer)
+	l.progress.add(tracer, l.spell(answers))
+	return nil
+}
+
+func (l *Learner) spell(answers []Answer) []Answer {
 	rows := slices.Clone(answers)
 	for i := range rows {
 		rows[i].Question = l.model.trained.Spell(rows[i].Question)
 	}
-	tracer := l.model.tracers.take()
-	defer l.model.tracers.Put(tracer)
-	l.progress.add(tracer, rows)
-	return nil
+	return rows
 }
 
 // Predict returns the probability of a right answer to each question, were it the next one asked.

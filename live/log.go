@@ -47,11 +47,26 @@ func (l *Learner) ObserveRows(log *data.Log, from, to int) {
 	}
 }
 
+// ObserveUndated takes in the start of a history that has no times, as if it were all given at one time. The answers
+// are whole, and so are not merged.
+func (l *Learner) ObserveUndated(at time.Time, answers ...Answer) {
+	tracer := l.model.tracers.take()
+	defer l.model.tracers.Put(tracer)
+	rows := l.spell(answers)
+	for i := range rows {
+		rows[i].Time = at
+	}
+	tracer.observe(l.progress, rows, nil)
+}
+
+// ErrUntimed refuses to say how a learner stands at some time.
+var ErrUntimed = errors.New("the model reads no times, so its mastery does not change with time")
+
 // ParseTime reads a time as the log writes one, or "now", for a model whose mastery changes with time.
 func (m *Model) ParseTime(log *data.Log, text string) (time.Time, error) {
 	switch now := strings.EqualFold(text, "now"); {
 	case !m.Timed():
-		return time.Time{}, errors.New("the model reads no times, so its mastery does not change with time")
+		return time.Time{}, ErrUntimed
 	case now && log.Summary.RelativeTimes:
 		return time.Time{}, errors.New("the log's times are not dates; give a number like theirs")
 	case now:

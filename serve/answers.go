@@ -1,8 +1,10 @@
 package serve
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"net/http"
 	"time"
 
@@ -95,12 +97,36 @@ func (v *serving) history(r *http.Request) (any, error) {
 func (v *serving) erase(r *http.Request) (any, error) {
 	id := learnerOf(r)
 	err := v.store.Erase(r.Context(), id)
-	v.cache.Remove(id)
-	v.cache.Remove(data.ID(id))
+	v.cache.remove(id)
+	v.cache.remove(data.ID(id))
 	if err == nil {
 		v.log.Info("erased a learner")
 	}
 	return about{Learner: id}, err
+}
+
+func (v *serving) regrade(r *http.Request) (any, error) {
+	var body struct {
+		Correct  json.RawMessage `json:"correct"`
+		Revision float64         `json:"revision"`
+	}
+	if err := readBody(r, &body); err != nil {
+		return nil, err
+	}
+	correct, err := readOutcome(body.Correct)
+	if err != nil {
+		return nil, err
+	}
+	if body.Revision < 1 || body.Revision > maxRevision || body.Revision != math.Trunc(body.Revision) {
+		return nil, badRequest("revision must be a whole number from 1 to %d, and higher for each new grade, "+
+			"so that a late retry cannot undo one", int64(maxRevision))
+	}
+	result, err := v.store.Regrade(learnerOf(r), r.PathValue("answer_id"), correct, int64(body.Revision))
+	return struct {
+		about
+		Found     bool `json:"found"`
+		Duplicate bool `json:"duplicate"`
+	}{about{Learner: learnerOf(r), Answers: result.Answers}, result.Found, result.Stale}, err
 }
 
 func (v *serving) deleteAnswer(r *http.Request) (any, error) {

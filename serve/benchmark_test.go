@@ -62,6 +62,10 @@ func BenchmarkService(b *testing.B) {
 	})
 }
 
+func BenchmarkPooled(b *testing.B) {
+	benchmarkRoutes(b, stocked(b, storetest.Shared(b).Pooled(b)(), 1), 1)
+}
+
 func benchmarkRoutes(b *testing.B, s *running, times int) {
 	var ids atomic.Int64
 	learner := func(i int) string { return fmt.Sprint("/v1/learners/", i%usualLearners*times) }

@@ -103,8 +103,8 @@ func (s *running) metric(name string) float64 {
 func start(t testing.TB, trained *model.Model, address, token string) *running {
 	answers, listener := must(store.Open(t.Context(), address)), must(net.Listen("tcp", "127.0.0.1:0"))
 	logged := &lines{}
-	s := &running{Server: must(New(must(live.New(trained)), answers, token,
-		slog.New(slog.NewTextHandler(logged, nil)))), t: t, logged: logged,
+	s := &running{Server: must(New(must(live.New(trained)), answers, Options{Token: token,
+		Log: slog.New(slog.NewTextHandler(logged, nil))})), t: t, logged: logged,
 		address: listener.Addr().String(), client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}},
 		header: http.Header{}}
 	ctx, cancel := context.WithCancel(t.Context())

@@ -1,7 +1,7 @@
 package serve
 
 import (
-	"cmp"
+	"bytes"
 	"slices"
 	"sync"
 	"time"
@@ -10,12 +10,8 @@ import (
 	"cldkt-gpu/serve/store"
 )
 
-const (
-	// cachedLearners is how many learners' states stay in memory.
-	cachedLearners = 20_000
-	// snapshotEvery is the number of answers between the latest snapshots of a learner.
-	snapshotEvery = 256
-)
+// snapshotEvery is the number of answers between the latest snapshots of a learner.
+const snapshotEvery = 256
 
 // cached is a learner's state as of some version of their stored history. The store alone is the
 // truth: every read first checks with it, and catches up.
@@ -26,6 +22,17 @@ type cached struct {
 	snapshots []snapshot // oldest first
 	// next is the answer that this server stored straight after that version, if any. It saves reading it back.
 	next store.Changes
+	// counted is the size that the cache has for it. A change needs both their locks.
+	counted int
+}
+
+func (c *cached) size() int {
+	const bookkeeping = 400
+	size := bookkeeping + c.learner.Bytes()
+	for _, s := range c.snapshots {
+		size += cap(s.saved)
+	}
+	return size
 }
 
 // snapshot is a state to go back to when the history changes after it.
@@ -38,49 +45,48 @@ type snapshot struct {
 // of their history, and going back costs under about twice the answers that follow the change.
 func worthKeeping(at, of int) bool { return at%snapshotEvery == 0 && of-at < 4*(at&-at) }
 
-// withLearner calls read with the state that all acknowledged answers give, and how many are stored.
-func (v *serving) withLearner(id string, read func(l *live.Learner, stored int)) error {
-	c, known := v.cache.Get(id)
-	if !known {
-		c = &cached{learner: v.model.NewLearner()}
-		if other, raced, _ := v.cache.PeekOrAdd(id, c); raced {
-			c = other
-		}
-	}
-	c.Lock()
-	defer c.Unlock()
-	if err := v.catchUp(id, c, known); err != nil {
-		return err
-	}
-	read(c.learner, c.version.Answers)
-	return nil
-}
-
-// withLearnerAt is withLearner with no answer after a time, if that is not zero. The past is not cached.
-func (v *serving) withLearnerAt(id string, at time.Time, read func(l *live.Learner, stored int)) error {
-	past := false
-	err := v.withLearner(id, func(l *live.Learner, stored int) {
-		past = !at.IsZero() && l.Last().After(at)
-		if !past {
-			read(l, stored)
-		}
-	})
-	if !past {
+// withLearner calls read with the state that all acknowledged answers give, and how many are stored. Asked gives
+// the time that the request is about, from that of the learner's last answer. If past is set, later answers are
+// left out.
+func (v *serving) withLearner(id string, asked func(last time.Time) time.Time, past bool,
+	read func(l *live.Learner, stored int)) error {
+	at, served, err := v.withCached(id, asked, past, read)
+	if served || err != nil {
 		return err
 	}
 	history, err := v.store.Since(id, store.Version{})
-	var answers []live.Answer
-	for _, record := range history.Records {
-		if !record.Time.After(at) {
-			answers = append(answers, record.Answer)
-		}
+	if err != nil {
+		return err
 	}
-	v.metrics.replayed.Add(float64(len(answers)))
+	records := slices.DeleteFunc(history.Records, func(r store.Record) bool { return past && r.Time.After(at) })
+	v.metrics.replayed.Add(float64(len(records)))
 	l := v.model.NewLearner()
-	if err = cmp.Or(err, l.Observe(answers...)); err == nil {
-		read(l, len(answers))
+	if err := v.observeStored(l, records, firstDateOf(records, at)); err != nil {
+		return err
 	}
-	return err
+	read(l, len(records))
+	return nil
+}
+
+// withCached serves neither the past, nor a history with no date yet, which takes that of the request.
+func (v *serving) withCached(id string, asked func(last time.Time) time.Time, past bool,
+	read func(l *live.Learner, stored int)) (at time.Time, served bool, _ error) {
+	c, known := v.cache.take(id)
+	c.Lock()
+	defer c.Unlock()
+	defer v.cache.weigh(id, c)
+	if c.learner == nil {
+		c.learner = v.model.NewLearner()
+	}
+	if err := v.catchUp(id, c, known); err != nil {
+		return at, false, err
+	}
+	at = asked(c.learner.Last())
+	if past && c.learner.Last().After(at) || v.lacksDate(c.learner) {
+		return at, false, nil
+	}
+	read(c.learner, c.version.Answers)
+	return at, true, nil
 }
 
 func (v *serving) catchUp(id string, c *cached, wasCached bool) error {
@@ -93,7 +99,7 @@ func (v *serving) catchUp(id string, c *cached, wasCached bool) error {
 	changes, err := v.store.Since(id, c.version)
 	outcome := v.metrics.cacheHits
 	switch {
-	case changes.Diverged:
+	case changes.Diverged, len(changes.Records) > 0 && v.lacksDate(c.learner):
 		outcome = v.metrics.cacheRewinds
 		changes, err = v.rewind(id, c)
 	case !wasCached:
@@ -131,23 +137,22 @@ func (v *serving) advance(c *cached, changes store.Changes) error {
 	c.snapshots = slices.DeleteFunc(c.snapshots, func(s snapshot) bool {
 		return !worthKeeping(s.version.Answers, total)
 	})
-	var answers []live.Answer
-	for _, record := range changes.Records {
-		answers = append(answers, record.Answer)
+	taken, firstDate := 0, firstDateOf(changes.Records, time.UnixMilli(0))
+	for i, record := range changes.Records {
 		version = version.After(record)
 		if version.Answers%snapshotEvery != 0 && version.Answers < total {
 			continue
 		}
-		if err := c.learner.Observe(answers...); err != nil {
+		if err := v.observeStored(c.learner, changes.Records[taken:i+1], firstDate); err != nil {
 			return err
 		}
-		answers, c.version = answers[:0], version
-		if worthKeeping(version.Answers, total) {
+		taken, c.version = i+1, version
+		if worthKeeping(version.Answers, total) && !v.isUndated(record) {
 			saved, err := c.learner.Save()
 			if err != nil {
 				return err
 			}
-			c.snapshots = append(c.snapshots, snapshot{saved, version})
+			c.snapshots = append(c.snapshots, snapshot{bytes.Clone(saved), version})
 		}
 	}
 	c.version = changes.Version
@@ -156,12 +161,12 @@ func (v *serving) advance(c *cached, changes store.Changes) error {
 
 // notice takes up a new answer if the state just before it is at hand, and scores the model on it.
 func (v *serving) notice(id string, receipt store.Receipt) {
-	c, known := v.cache.Peek(id)
+	c, known := v.cache.peek(id)
 	if !known || !c.TryLock() {
 		return
 	}
 	defer c.Unlock()
-	if next, follows := receipt.Since(c.version); follows {
+	if next, follows := receipt.Since(c.version); follows && c.learner != nil && !v.lacksDate(c.learner) {
 		c.next = next
 		v.metrics.score(c.learner.Predict(next.Records[0].Question)[0], next.Records[0].Correct)
 	}

@@ -34,6 +34,9 @@ func (v *serving) readView(at, target string, skills []string) (read view, err e
 			return read, badRequest("target must be a chance between 0 and 1, such as %v", live.DefaultTarget)
 		}
 	}
+	if at != "" && !v.model.Timed() {
+		return read, badRequest("at: %v", live.ErrUntimed)
+	}
 	read.at, err = v.readTime(at)
 	return read, err
 }
@@ -64,9 +67,10 @@ func (v *serving) standingsOf(id string, w view) (reply standings, err error) {
 	trained := v.model.Trained()
 	reply.Learner, reply.Skills = id, []namedStanding{}
 	reply.UnknownSkills = distinct(trained.Skills.Unknown(w.skills))
-	err = v.withLearnerAt(id, w.at, func(l *live.Learner, stored int) {
+	asked := func(last time.Time) time.Time { return cmp.Or(w.at, v.now(last)) }
+	err = v.withLearner(id, asked, !w.at.IsZero(), func(l *live.Learner, stored int) {
 		reply.Answers = stored
-		for _, standing := range w.choose(l, cmp.Or(w.at, v.now(l.Last()))) {
+		for _, standing := range w.choose(l, asked(l.Last())) {
 			reply.Skills = append(reply.Skills, namedStanding{standing, trained.Data.SkillNames[standing.Skill]})
 		}
 	})

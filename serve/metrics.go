@@ -34,7 +34,15 @@ func newMetrics(s *Server) *metrics {
 	}
 	counter := func(name, help string) prometheus.Counter { return counters(name, help).WithLabelValues() }
 	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "cached_learners", Help: "Learners whose state is in memory."},
-		func() float64 { return float64(s.current.Load().cache.Len()) })
+		func() float64 {
+			learners, _ := s.current.Load().cache.measure()
+			return float64(learners)
+		})
+	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "cached_bytes", Help: "The memory that those states take."},
+		func() float64 {
+			_, bytes := s.current.Load().cache.measure()
+			return float64(bytes)
+		})
 	reads := counters("cache_reads",
 		"Reads of a learner: from their state in memory, from a state before a change, or with none.", "result")
 	reloads := counters("reloads", "Reloads of the model.", "result")

@@ -6,7 +6,7 @@ info:
     Live knowledge tracing. Ids are those of the training log. A learner who has no stored answers
     is a new learner, not an error. A request that these schemas allow is refused only for what no
     schema can say: a body over 1 MiB, a query parameter that is not listed, an answer more than a day
-    ahead, more than 256 skills once lists are split, and the conflicts and limits that its route names.
+    ahead, more than 256 skills once lists are split, an "at" for a model that is not timed, and the conflicts and limits that its route names.
 security:
   - token: []
   - {}
@@ -137,6 +137,41 @@ paths:
     parameters:
       - $ref: "#/components/parameters/Learner"
       - {name: answer_id, in: path, required: true, schema: {$ref: "#/components/schemas/Segment"}}
+    patch:
+      operationId: regrade
+      summary: Change an answer's outcome
+      description: >
+        The answer keeps its place in the history. The grade with the highest revision stands, in
+        whatever order the requests arrive, and no retry of the answer itself undoes it.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [correct, revision]
+              properties:
+                correct: {$ref: "#/components/schemas/Outcome"}
+                revision:
+                  description: Higher for each new grade of this answer. A count will do, or the time of grading.
+                  type: integer
+                  minimum: 1
+                  maximum: 9007199254740991
+      responses:
+        "200":
+          description: The answer, if it is stored, has the grade of its highest revision.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Learner"
+                  - type: object
+                    required: [found, duplicate]
+                    properties:
+                      found: {type: boolean, description: "It is stored. If not, nothing was changed."}
+                      duplicate: {type: boolean, description: "This revision or a higher one came before, and stands."}
+        default: {$ref: "#/components/responses/Error"}
     delete:
       operationId: deleteAnswer
       summary: Delete one answer
@@ -289,7 +324,7 @@ components:
     token:
       type: http
       scheme: bearer
-      description: Needed if the server was started with a token.
+      description: Needed unless the server was started with --no-token.
   parameters:
     Learner:
       name: user_id
@@ -299,7 +334,7 @@ components:
     At:
       name: at
       in: query
-      description: A time, written as a timestamp is. The default is now. Answers after it are left out.
+      description: A time, written as a timestamp is. The default is now. Answers after it are left out. A model that is not timed refuses it.
       schema: {$ref: "#/components/schemas/TimeText"}
     Target:
       name: target
@@ -405,7 +440,7 @@ components:
           required: [duplicate]
           properties:
             duplicate: {type: boolean, description: It was stored before.}
-            deleted: {type: boolean, description: "It was stored before and then deleted, and stays deleted."}
+            deleted: {type: boolean, description: "It was stored before and then deleted or regraded, and stays so."}
     Standings:
       allOf:
         - $ref: "#/components/schemas/Learner"

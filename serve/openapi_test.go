@@ -151,7 +151,7 @@ func TestWhatTheOpenAPIFileAllowsIsAcceptedAndRepliesFitIt(t *testing.T) {
 			method, path, _ := strings.Cut(route.pattern, " ")
 			item := spec.Paths.Value(path)
 			accepted := 0
-			tries := map[string]int{"GET": 100, "POST": 300, "DELETE": 20}[method]
+			tries := map[string]int{"GET": 100, "POST": 300, "PATCH": 100, "DELETE": 20}[method]
 			operation := item.GetOperation(method)
 			if len(item.Parameters) == 0 && method == "GET" {
 				tries = 1

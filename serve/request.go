@@ -24,6 +24,8 @@ const (
 	// maxListed is the most questions, answers, learners or skills in a request.
 	maxListed      = 1000
 	lastUnixSecond = 4e9
+	// maxRevision is the greatest whole number that every JSON library keeps.
+	maxRevision = 1<<53 - 1
 )
 
 func badRequest(format string, args ...any) error {
@@ -122,7 +124,7 @@ func (v *serving) readTime(text string) (none time.Time, _ error) {
 	if text == "" {
 		return none, nil
 	}
-	milliseconds, err := v.model.Trained().Data.ParseTime(text)
+	milliseconds, err := v.requests.ParseTime(text)
 	// Of some numbers a log's reader asks the unit. A request cannot say, so it means Unix time.
 	if n, notNumber := strconv.ParseFloat(text, 64); err != nil && notNumber == nil && 0 <= n &&
 		n <= 1000*lastUnixSecond {
@@ -145,7 +147,7 @@ func (v *serving) readTime(text string) (none time.Time, _ error) {
 // clock means nothing beside times that count from a start of their own.
 func (v *serving) now(last time.Time) time.Time {
 	now := time.Now()
-	if last.After(now) || v.model.Trained().Data.RelativeTimes && !last.IsZero() && data.IsRelative(last) {
+	if last.After(now) || v.requests.RelativeTimes && !last.IsZero() && data.IsRelative(last) {
 		return last
 	}
 	return now
@@ -165,13 +167,20 @@ func (v *serving) readQuestion(q question) (read live.Question, err error) {
 	return read, err
 }
 
+func readOutcome(value json.RawMessage) (correct bool, _ error) {
+	switch number, err := strconv.ParseFloat(string(value), 64); {
+	case string(value) == "true" || number == 1:
+		return true, nil
+	case string(value) == "false" || err == nil && number == 0:
+		return false, nil
+	}
+	return false, badRequest("correct must be true, false, 1 or 0")
+}
+
 func (v *serving) readEntry(learner string, a answer) (e store.Entry, err error) {
 	e.Learner, e.ID = learner, string(a.ID)
-	switch number, err := strconv.ParseFloat(string(a.Correct), 64); {
-	case string(a.Correct) == "true" || number == 1:
-		e.Correct = true
-	case string(a.Correct) != "false" && (err != nil || number != 0):
-		return e, badRequest("correct must be true, false, 1 or 0")
+	if e.Correct, err = readOutcome(a.Correct); err != nil {
+		return e, err
 	}
 	e.Question, err = v.readQuestion(a.question)
 	switch {

@@ -30,6 +30,7 @@ var routes = []route{
 	{"POST " + learnerPath + "/predict", (*serving).predict, false},
 	{"GET " + learnerPath + "/mastery", (*serving).mastery, false},
 	{"GET " + learnerPath + "/review", (*serving).review, false},
+	{"PATCH " + learnerPath + "/answers/{answer_id}", (*serving).regrade, false},
 	{"DELETE " + learnerPath + "/answers/{answer_id}", (*serving).deleteAnswer, false},
 	{"DELETE " + learnerPath, (*serving).erase, false},
 }

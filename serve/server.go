@@ -2,6 +2,7 @@
 package serve
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"crypto/subtle"
@@ -28,31 +29,39 @@ const (
 
 // Server answers requests from one store, and one model at a time.
 type Server struct {
-	store     *store.Store
-	token     string
-	origins   http.CrossOriginProtection
-	log       *slog.Logger
-	metrics   *metrics
-	current   atomic.Pointer[serving]
-	readiness readiness
+	store      *store.Store
+	token      string
+	cacheBytes int
+	origins    http.CrossOriginProtection
+	log        *slog.Logger
+	metrics    *metrics
+	current    atomic.Pointer[serving]
+	readiness  readiness
 }
 
-// New makes a server. With no token it takes only requests addressed to this machine. What it logs
-// names no learner.
-func New(m *live.Model, answers *store.Store, token string, log *slog.Logger) (*Server, error) {
-	s := &Server{store: answers, token: token, log: log}
+// Options are a server's settings. What goes to Log names no learner.
+type Options struct {
+	// Token is what clients must send. With none, the server takes only requests addressed to this machine.
+	Token      string
+	CacheBytes int // 0 for DefaultCacheBytes
+	Log        *slog.Logger
+}
+
+// New makes a server.
+func New(m *live.Model, answers *store.Store, o Options) (*Server, error) {
+	s := &Server{store: answers, token: o.Token, cacheBytes: cmp.Or(o.CacheBytes, DefaultCacheBytes), log: o.Log}
 	s.metrics = newMetrics(s)
 	return s, s.use(m)
 }
 
 // Address resolves where to listen, and refuses to leave loopback without a token.
-func Address(address, token string) (*net.TCPAddr, error) {
+func Address(address string, hasToken bool) (*net.TCPAddr, error) {
 	resolved, err := net.ResolveTCPAddr("tcp", address)
 	if err != nil {
 		return nil, fmt.Errorf("write the address as HOST:PORT, like 127.0.0.1:8080: %w", err)
 	}
-	if !resolved.IP.IsLoopback() && token == "" {
-		return nil, fmt.Errorf("%q can be reached from other machines, so it needs a token: set CLDKT_GPU_TOKEN, "+
+	if !resolved.IP.IsLoopback() && !hasToken {
+		return nil, fmt.Errorf("%q can be reached from other machines, so it needs a token: leave out --no-token, "+
 			"or listen on 127.0.0.1", address)
 	}
 	return resolved, nil

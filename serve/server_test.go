@@ -198,10 +198,10 @@ func TestWithoutATokenOnlyThisMachineIsServed(t *testing.T) {
 	// Address opens no socket.
 	for address, needsToken := range map[string]bool{"127.0.0.1:0": false, "[::1]:0": false, ":0": true,
 		"0.0.0.0:0": true, "[::]:0": true} {
-		if _, err := Address(address, ""); (err != nil) != needsToken {
+		if _, err := Address(address, false); (err != nil) != needsToken {
 			t.Errorf("%s: %v", address, err)
 		}
-		if _, err := Address(address, "secret"); err != nil {
+		if _, err := Address(address, true); err != nil {
 			t.Errorf("%s with a token: %v", address, err)
 		}
 	}

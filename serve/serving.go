@@ -3,8 +3,7 @@ package serve
 import (
 	"encoding/hex"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
+	"cldkt-gpu/data"
 	"cldkt-gpu/live"
 	"cldkt-gpu/model"
 	"cldkt-gpu/serve/store"
@@ -15,7 +14,11 @@ type serving struct {
 	*Server
 	model       *live.Model
 	fingerprint string
-	cache       *lru.Cache[string, *cached]
+	cache       *cache
+	// requests says how their times are written.
+	requests data.Summary
+	// datesMatter says that the model reads times, and that those are dates.
+	datesMatter bool
 }
 
 func (s *Server) use(m *live.Model) error {
@@ -23,20 +26,29 @@ func (s *Server) use(m *live.Model) error {
 	if err != nil {
 		return err
 	}
-	if err := s.store.Remember(courseOf(m.Trained())); err != nil {
+	trained := m.Trained().Data
+	schema, err := s.store.Remember(CourseOf(m.Trained()))
+	if err != nil {
 		// Reads go on from a store that is full.
 		s.log.Warn("cannot store the model's items; exports will have the last model's skills for them", "error", err)
 	}
-	cache, _ := lru.New[string, *cached](cachedLearners) // fails only for a size under 1
-	s.current.Store(&serving{s, m, hex.EncodeToString(fingerprint), cache})
+	if schema.IDs != trained.IDs {
+		s.log.Warn("the store was begun under other rules for ids than the model's, and goes on with its own",
+			"learner_1.0_is_1", schema.IDs == data.TidyIDs)
+	}
+	if unit := schema.Spelling.TimeUnit; unit != trained.Spelling.TimeUnit {
+		s.log.Warn("the times of requests keep the unit of those stored, which is not the model's", "unit", unit)
+	}
+	s.current.Store(&serving{Server: s, model: m, fingerprint: hex.EncodeToString(fingerprint),
+		cache: newCache(s.cacheBytes), requests: data.Summary{Schema: schema},
+		datesMatter: m.Timed() && !schema.RelativeTimes})
 	return nil
 }
 
-func courseOf(trained *model.Model) store.Course {
-	log := trained.Data
-	c := store.Course{Dated: log.HasTime && !log.RelativeTimes, TimeUnit: log.Spelling.TimeUnit,
-		ItemsAsSkills: log.ItemsAsSkills,
-		Skills:        map[string][]string{}, SkillNames: log.SkillNames}
+// CourseOf is what a store is to remember of a model.
+func CourseOf(trained *model.Model) store.Course {
+	c := store.Course{Reading: trained.Data.Reading(), Skills: map[string][]string{},
+		SkillNames: trained.Data.SkillNames}
 	for _, item := range trained.Items.Names {
 		if skills := trained.UsualSkills(item); len(skills) > 0 && !c.ItemsAsSkills {
 			c.Skills[item] = skills

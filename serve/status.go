@@ -1,6 +1,7 @@
 package serve
 
 import (
+	"cmp"
 	_ "embed" // the OpenAPI file
 	"net/http"
 	"sync"
@@ -44,7 +45,7 @@ func (v *serving) ready(*http.Request) (any, error) {
 	r.Lock()
 	defer r.Unlock()
 	if time.Now().After(r.until) {
-		r.err = v.store.Writable()
+		r.err = cmp.Or(v.store.Writable(), v.store.Readable())
 		r.until = time.Now().Add(readinessLasts)
 	}
 	if r.err != nil {

@@ -174,7 +174,7 @@ func (k contest) print(s studyCommand) error {
 
 // writePage draws the curves of the first fold and seed.
 func (k contest) writePage(s studyCommand, path string, ranked []study.Row, verdict string, t texttable.Table) error {
-	page := report.Comparison{Source: sourceName(s.c.Args().Slice()), Data: k.Log.Summary, Verdict: verdict,
+	page := report.Comparison{Source: sourceName(s.c, s.c.Args().Slice()), Data: k.Log.Summary, Verdict: verdict,
 		Table: report.Table{Header: t.Header, Rows: t.Rows}, Notes: t.Notes, Split: describeSplit(k.Splits[:1])}
 	for _, m := range ranked {
 		page.Runs = append(page.Runs, report.Run{Name: m.Model, Record: m.Folds[0].Record})

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -9,14 +10,22 @@ import (
 	"cldkt-gpu/data"
 )
 
-// dataFlags are the flags of every command that reads a log.
+const dataCategory = "Reading the data:"
+
+// dataFlags are the flags of every command that takes DATA. Its --store is never taken from the environment, where
+// it would turn a command with no DATA from the demo to real learners.
 func dataFlags() []cli.Flag {
-	const category = "Reading the data:"
+	return append(readingFlags(), &cli.StringFlag{Name: "store", TakesFile: true, Category: dataCategory,
+		Usage: "in place of DATA, read the answers that serve keeps in this `FILE`, or at this postgres:// address"})
+}
+
+// readingFlags say how a log's files are read.
+func readingFlags() []cli.Flag {
 	text := func(name, usage string) cli.Flag {
-		return &cli.StringFlag{Name: name, Usage: usage, Category: category}
+		return &cli.StringFlag{Name: name, Usage: usage, Category: dataCategory}
 	}
 	list := func(name, usage string) cli.Flag {
-		return &cli.GenericFlag{Name: name, Value: &repeated{}, Usage: usage, Category: category}
+		return &cli.GenericFlag{Name: name, Value: &repeated{}, Usage: usage, Category: dataCategory}
 	}
 	return []cli.Flag{
 		text("protocol", "`NAME` of what one step is: answers (each real answer; the default) or paper (each row, "+
@@ -29,11 +38,11 @@ func dataFlags() []cli.Flag {
 		text("time-unit", "`UNIT` of numeric times: "+strings.Join(data.TimeUnits(), ", ")),
 		text("date-order", "`ORDER` of dates like 01/02/2024: dmy or mdy"),
 		&cli.Float64Flag{Name: "pass-score", Usage: "the lowest `SCORE` that counts as right", DefaultText: "1",
-			Category: category},
+			Category: dataCategory},
 		list("right", "the outcomes that are right, as `VALUE,...`; all others are wrong"),
 		list("no-response", "the outcomes that mean no response, as `VALUE,...`"),
 		&cli.BoolFlag{Name: "blank-is-wrong", Usage: "count an empty outcome as wrong, not as no response",
-			Category: category},
+			Category: dataCategory},
 		list("where", "keep only the rows where `COLUMN=VALUE,...` or COLUMN!=VALUE,...; repeat for more"),
 		list("wide", "the `COLUMNS` that are questions, in a table with a row for each learner: Q1..Q9, Q* or A,B,C"),
 		list("join",
@@ -41,10 +50,10 @@ func dataFlags() []cli.Flag {
 		text("duplicates", "`WHAT` to do with repeated rows that no time tells apart: keep or drop"),
 		text("encoding", "`NAME` of the encoding of text that is not UTF-8, such as windows-1252"),
 		&cli.BoolFlag{Name: "exact-ids", Usage: "take ids as they are written, so that 12.0 is not 12",
-			Category: category},
+			Category: dataCategory},
 		&cli.BoolFlag{
 			Name: "allow-unknown", Usage: "let a trained model score a log whose items and skills are nearly all " +
-				"new to it", Category: category,
+				"new to it", Category: dataCategory,
 		},
 	}
 }
@@ -106,9 +115,14 @@ func columnPairs(lists []string) (pairs []string) {
 	return pairs
 }
 
-// readData reads the files, or the built-in demo when there are none.
-func readData(paths []string, o data.Options) (*data.Log, error) {
-	if len(paths) == 0 {
+// readData reads the files or the store, or the built-in demo when there is neither.
+func readData(c *cli.Context, paths []string, o data.Options) (*data.Log, error) {
+	switch {
+	case c.IsSet("store") && len(paths) > 0:
+		return nil, errors.New("give DATA or --store, not both; 'serve --import' adds a file to a store")
+	case c.IsSet("store"):
+		return readStore(c, o)
+	case len(paths) == 0:
 		return data.Demo(o)
 	}
 	return data.Read(paths, o)

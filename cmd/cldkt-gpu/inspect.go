@@ -26,7 +26,7 @@ func inspect(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	log, err := readData(c.Args().Slice(), options)
+	log, err := readData(c, c.Args().Slice(), options)
 	if err != nil {
 		return err
 	}

@@ -29,7 +29,7 @@ func readModelAndData(c *cli.Context, keepUnanswered bool) (*model.Model, *data.
 	if err != nil {
 		return nil, nil, err
 	}
-	if c.NArg() == 1 {
+	if c.NArg() == 1 && !c.IsSet("store") {
 		if demo, err := data.Demo(data.Options{Trained: &m.Data}); err != nil ||
 			demo.Summary.Checksum != m.Data.Checksum {
 			return nil, nil, fmt.Errorf("name a log, as the model was not trained on the built-in demo: %s %s DATA",
@@ -73,7 +73,7 @@ func readDataFor(c *cli.Context, m *model.Model, paths []string, keepUnanswered 
 		return nil, err
 	}
 	options.Trained, options.KeepUnanswered = &m.Data, keepUnanswered
-	log, err := readData(paths, options)
+	log, err := readData(c, paths, options)
 	if err != nil {
 		return nil, err
 	}

@@ -171,7 +171,7 @@ func TestMistakesInApplyingAModel(t *testing.T) {
 		"mastery run small.csv --target 80":      "between 0 and 1",
 		"review run small.csv --limit 0":         "1 or more",
 		"serve run small.csv":                    "--import",
-		"serve absent --listen 0.0.0.0:0":        "needs a token",
+		"serve absent --no-token --listen :0":    "needs a token",
 		"serve absent --listen 8080":             "HOST:PORT",
 	} {
 		expectRefusal(t, want, strings.Fields(line)...)

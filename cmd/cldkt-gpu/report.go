@@ -42,7 +42,7 @@ func runReport(c *cli.Context, learners []string) error {
 	if err != nil {
 		return err
 	}
-	r := report.Report{Model: m, Log: log, Source: sourceName(c.Args().Tail()), Limits: report.Thorough,
+	r := report.Report{Model: m, Log: log, Source: sourceName(c, c.Args().Tail()), Limits: report.Thorough,
 		Learners: learners, Backend: backend,
 		Target: c.Float64("target"), IncludeFitted: c.Bool("include-fitted")}
 	if err := r.Write(c.Context, path); err != nil {
@@ -54,7 +54,8 @@ func runReport(c *cli.Context, learners []string) error {
 
 // leaveReport writes the report of a finished run. The model is saved by then, so a failure only warns.
 func leaveReport(c *cli.Context, log *data.Log, results []*study.Result, folder string) {
-	r := report.Report{Model: results[0].Trained, Log: log, Source: sourceName(c.Args().Slice()), Limits: report.Brief}
+	r := report.Report{Model: results[0].Trained, Log: log, Source: sourceName(c, c.Args().Slice()),
+		Limits: report.Brief}
 	if len(results) > 1 {
 		for _, result := range results {
 			r.Folds = append(r.Folds, report.Run{Name: fmt.Sprint("fold ", result.Fold), Record: result.Record})
@@ -69,12 +70,14 @@ func leaveReport(c *cli.Context, log *data.Log, results []*study.Result, folder 
 }
 
 // sourceName names a log by its files. It leaves their folders out, since pages get passed around.
-func sourceName(paths []string) string {
+func sourceName(c *cli.Context, paths []string) string {
 	switch {
+	case c.IsSet("store"):
+		return "the service's store" // and not its address, which may hold a password
 	case len(paths) == 0:
 		return data.DemoName
 	case len(paths) > 1:
-		return fmt.Sprintf("%s and %d more", sourceName(paths[:1]), len(paths)-1)
+		return fmt.Sprintf("%s and %d more", sourceName(c, paths[:1]), len(paths)-1)
 	case paths[0] == "-":
 		return "standard input"
 	}

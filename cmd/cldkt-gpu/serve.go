@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"net"
 	"os"
 	"os/signal"
@@ -30,13 +31,23 @@ func serveCommand() *cli.Command {
 			"cldkt-gpu serve run --store postgres://db/kt", "be one of several replicas"),
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "listen", Aliases: []string{"addr"}, Value: "127.0.0.1:8080",
-				Usage: "listen on `HOST:PORT`; any host but loopback needs a token"},
+				Usage: "listen on `HOST:PORT`"},
 			storeFlag(),
 			&cli.StringFlag{Name: "token", EnvVars: []string{"CLDKT_GPU_TOKEN"},
-				Usage: "the `SECRET` that clients must send; other users can see a flag, so prefer the variable"},
+				Usage:       "the `SECRET` that clients must send; other users can see a flag, so prefer the variable",
+				DefaultText: "the store's own"},
+			switchFlag("no-token", "let every account on this machine read and erase learners"),
 			filesFlag("import", "first add the answers of this log `FILE` that the store lacks; repeat for more"),
+			&cli.IntFlag{Name: "cache-mb", Value: serve.DefaultCacheBytes >> 20,
+				Usage: "keep learners' states in `N` MiB of memory; the process takes about twice that",
+				Action: func(_ *cli.Context, megabytes int) error {
+					if megabytes < 1 || megabytes > math.MaxInt>>20 {
+						return fmt.Errorf("--cache-mb must be 1 or more, not %d", megabytes)
+					}
+					return nil
+				}},
 			threadsFlag(),
-		}, dataFlags()),
+		}, readingFlags()),
 		Action: runServe,
 	}
 }
@@ -49,7 +60,10 @@ func runServe(c *cli.Context) (err error) {
 	hangUps := make(chan os.Signal, 1)
 	signal.Notify(hangUps, syscall.SIGHUP)
 	defer signal.Stop(hangUps)
-	address, err := serve.Address(c.String("listen"), c.String("token"))
+	if c.Bool("no-token") && c.String("token") != "" {
+		return errors.New("--no-token does not go with --token or CLDKT_GPU_TOKEN")
+	}
+	address, err := serve.Address(c.String("listen"), !c.Bool("no-token"))
 	if err != nil {
 		return err
 	}
@@ -71,7 +85,12 @@ func runServe(c *cli.Context) (err error) {
 			return fmt.Errorf("cannot import: %w", err)
 		}
 	}
-	server, err := serve.New(m, answers, c.String("token"), slog.New(slog.NewTextHandler(c.App.ErrWriter, nil)))
+	token, err := chooseToken(c, answers)
+	if err != nil {
+		return err
+	}
+	server, err := serve.New(m, answers, serve.Options{Token: token, CacheBytes: c.Int("cache-mb") << 20,
+		Log: slog.New(slog.NewTextHandler(c.App.ErrWriter, nil))})
 	if err != nil {
 		return err
 	}
@@ -93,32 +112,55 @@ func runServe(c *cli.Context) (err error) {
 	}
 }
 
+func chooseToken(c *cli.Context, answers *store.Store) (string, error) {
+	if c.Bool("no-token") || c.String("token") != "" {
+		return c.String("token"), nil
+	}
+	token, err := answers.Token()
+	if err != nil {
+		return "", fmt.Errorf("cannot keep a token: %w", err)
+	}
+	say(c, aboutProgress, "clients must send the token %s, which 'cldkt-gpu store token' prints", answers.TokenPlace())
+	return token, nil
+}
+
 func importLog(c *cli.Context, m *live.Model, answers *store.Store) error {
-	log, err := untilInterrupted(c.Context, func() (*data.Log, error) {
-		options, err := dataOptions(c)
-		if err != nil {
-			return nil, err
+	options, err := dataOptions(c)
+	if err != nil {
+		return err
+	}
+	options.Trained = &m.Trained().Data
+	// A new store takes its rules for ids from the model. If it cannot be written, the import or the server says so.
+	_, _ = answers.Remember(serve.CourseOf(m.Trained()))
+	var rows int
+	accept := func(log *data.Log, knownToStore bool) error {
+		if !knownToStore {
+			if err := cmp.Or(m.Check(log), checkKnown(c, m.Trained(), log)); err != nil {
+				return err
+			}
 		}
-		options.Trained, options.KeepAnswerIDs = &m.Trained().Data, true
-		return data.Read(repeatedValues(c, "import"), options)
+		rows = log.Len()
+		if rows > 0 {
+			describeLog(c, log)
+		}
+		return nil
+	}
+	imported, err := untilInterrupted(c.Context, func() (store.Imported, error) {
+		return answers.ImportFiles(c.Context, repeatedValues(c, "import"), options, accept)
 	})
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(m.Check(log), checkKnown(c, m.Trained(), log)); err != nil {
-		return err
+	if imported.Before {
+		say(c, aboutProgress, "imported 0 new answers, as these files were imported before")
+		return nil
 	}
-	describeLog(c, log)
-	imported, err := answers.Import(c.Context, log)
-	if err != nil {
-		return err
-	}
-	say(c, aboutProgress, "imported %d new answers of the log's %d", imported.Added, log.Len())
+	say(c, aboutProgress, "imported %d new answers of the log's %d", imported.Added, rows)
 	if imported.Deleted > 0 {
 		say(c, aNote, "%d were left out, as they or their learners were deleted", imported.Deleted)
 	}
 	if imported.Differing > 0 {
-		say(c, aNote, "%d were left out, as their answer_id is that of another answer", imported.Differing)
+		say(c, aNote, "%d are stored with another outcome or item, and stay as they were", imported.Differing)
 	}
 	return nil
 }

@@ -27,9 +27,10 @@ import (
 // server is a process that serves the folder run, on a free port of loopback.
 type server struct {
 	*exec.Cmd
-	t   *testing.T
-	url string
-	log string // the file of its standard error
+	t     *testing.T
+	url   string
+	log   string // the file of its standard error
+	token string
 }
 
 func startServer(t *testing.T, args ...string) *server {
@@ -45,6 +46,9 @@ func startCommand(t *testing.T, cmd *exec.Cmd) *server {
 	s := &server{Cmd: cmd, t: t, log: log.Name()}
 	t.Cleanup(s.kill)
 	s.url = s.await(`(http://\S+) with`)[1]
+	if !slices.Contains(cmd.Args, "--no-token") {
+		s.token = strings.TrimSpace(stdoutOf(t, "store", "token"))
+	}
 	return s
 }
 
@@ -76,7 +80,10 @@ type served struct {
 	Fingerprint  string
 	UnknownItems []string `json:"unknown_item_ids"`
 	History      []struct {
-		ID string `json:"answer_id"`
+		ID        string `json:"answer_id"`
+		Item      string `json:"item_id"`
+		Timestamp time.Time
+		Correct   bool
 	}
 }
 
@@ -84,6 +91,7 @@ type served struct {
 func (s *server) send(line, body string) (reply served) {
 	method, path, _ := strings.Cut(line, " ")
 	request, _ := http.NewRequest(method, s.url+path, strings.NewReader(body))
+	request.Header.Set("Authorization", "Bearer "+s.token)
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return reply
@@ -209,6 +217,7 @@ func TestNoAcknowledgedAnswerIsLostOrDoubledByKills(t *testing.T) {
 		database := storetest.Own(t)
 		survive(t, database.Fresh(t), 2, database)
 	})
+	t.Run("pooled", func(t *testing.T) { survive(t, storetest.Own(t).Pooled(t)(), 2, nil) })
 }
 
 func TestServeImportsALogOnce(t *testing.T) {
@@ -286,4 +295,59 @@ func goRoundTheLoop(t *testing.T, address string) {
 	}
 	traintest.Agree(t, "served", ask("u3").P,
 		m.Replay(log, log.Find("u3")).Predict(live.Question{Item: "hard", Time: time.Unix(1660000000, 0)}))
+}
+
+func TestAServerIsShutUnlessToldOtherwise(t *testing.T) {
+	inTrainedFolder(t)
+	expectRefusal(t, "does not go with", "serve", "run", "--no-token", "--token", "x")
+	open := startServer(t, "--no-token")
+	open.ok("GET /v1/model", "")
+	expectRefusal(t, "has no token", "store", "token")
+	open.kill()
+
+	s := startServer(t)
+	token := s.token
+	s.ok("DELETE /v1/learners/a", "")
+	s.token = ""
+	for _, line := range []string{"GET /v1/learners/a/answers", "DELETE /v1/learners/a"} {
+		if status := s.send(line, "").status; status != http.StatusUnauthorized {
+			t.Errorf("%s with no token gave %d", line, status)
+		}
+	}
+	info, err := os.Stat("learners.db-token")
+	succeed(t, err)
+	if len(token) < 26 || info.Mode().Perm() != 0o600 || strings.Contains(fileText(t, s.log), token) {
+		t.Errorf("the token %q has mode %v; the log:\n%s", token, info.Mode(), fileText(t, s.log))
+	}
+	s.kill()
+	s = startServer(t)
+	if s.token != token {
+		t.Error("a restart changed the token")
+	}
+	s.kill()
+	succeed(t, os.Chmod("learners.db-token", 0o644))
+	expectRefusal(t, "open to every account", "serve", "run", "--listen", "127.0.0.1:0")
+}
+
+func TestAServerWhoseFileIsReplacedTakesNoAnswerAndSparesTheNewFile(t *testing.T) {
+	inTrainedFolder(t)
+	for name, replace := range map[string]func(){
+		"moved over":  func() { succeed(t, os.Rename("copy.db", os.Getenv("CLDKT_GPU_STORE"))) },
+		"copied over": func() { putFile(t, os.Getenv("CLDKT_GPU_STORE"), fileText(t, "copy.db")) },
+	} {
+		t.Setenv("CLDKT_GPU_STORE", name)
+		s := startServer(t)
+		s.answer("a", 1)
+		stdoutOf(t, "store", "backup", "--out", "copy.db")
+		s.answer("a", 2)
+		replace()
+		if written, ready := s.answer("a", 3).status, s.send("GET /readyz", "").status; written != 500 || ready != 503 {
+			t.Errorf("%s: a write gave %d, and readiness %d", name, written, ready)
+		}
+		succeed(t, s.Process.Signal(syscall.SIGTERM))
+		_ = s.Wait()
+		if got := stdoutOf(t, "store", "check"); !strings.Contains(got, "sound: 1 answers") {
+			t.Errorf("%s: %s", name, got)
+		}
+	}
 }

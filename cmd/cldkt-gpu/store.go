@@ -10,6 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"cldkt-gpu/data"
 	"cldkt-gpu/internal/atomicfile"
 	"cldkt-gpu/serve/store"
 )
@@ -28,19 +29,30 @@ func openStore(c *cli.Context, open func(context.Context, string) (*store.Store,
 	return answers, err
 }
 
+// readStore reads the answers of the command's --store as a log.
+func readStore(c *cli.Context, o data.Options) (_ *data.Log, err error) {
+	answers, err := openStore(c, store.OpenToRead)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, answers.Close()) }()
+	return answers.Log(c.Context, o)
+}
+
 func storeCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "store",
 		Usage:     "export, back up or check the answers that serve keeps, even while it runs",
-		ArgsUsage: "export|backup|check",
+		ArgsUsage: "export|backup|check|token",
 		Description: examples(
 			"cldkt-gpu store export --out answers.csv", "a log to train on",
 			"cldkt-gpu store export --answer-ids --out all.parquet", "a log for another store to import",
 			"cldkt-gpu store backup --out copy.db", "a copy that can be served",
-			"cldkt-gpu store check", "look for damage"),
+			"cldkt-gpu store check", "look for damage",
+			"cldkt-gpu store token", "the secret that serve made for its clients"),
 		Flags: append([]cli.Flag{
 			storeFlag(),
-			switchFlag("answer-ids", "export each answer's id too"),
+			switchFlag("answer-ids", "export for another store to import: with each answer's id, and the deletions"),
 		}, tableFlags()...),
 		Action: runStore,
 	}
@@ -53,6 +65,7 @@ var storeActions = map[string]struct {
 	"export": {exportStore, []string{"out", "jsonl", "answer-ids"}},
 	"backup": {backUpStore, []string{"out"}},
 	"check":  {checkStore, []string{"jsonl"}},
+	"token":  {printToken, nil},
 }
 
 func runStore(c *cli.Context) (err error) {
@@ -116,5 +129,13 @@ func checkStore(c *cli.Context, answers *store.Store) error {
 		return json.NewEncoder(c.App.Writer).Encode(census)
 	}
 	_, err = fmt.Fprintf(c.App.Writer, "%s is sound: %s\n", answers, census)
+	return err
+}
+
+func printToken(c *cli.Context, answers *store.Store) error {
+	token, err := answers.KeptToken()
+	if err == nil {
+		_, err = fmt.Fprintln(c.App.Writer, token)
+	}
 	return err
 }

@@ -26,6 +26,7 @@ func trainCommand() *cli.Command {
 		Description: examples(
 			"cldkt-gpu train", "the built-in demo",
 			"cldkt-gpu train log.csv --out run", "your log: saves run/model.safetensors",
+			"cldkt-gpu train --store learners.db --out run", "the answers that serve has kept",
 			"cldkt-gpu train log.csv --cv --json", "five folds, as JSON",
 			"cldkt-gpu train a.csv --valid b.csv --test c.csv", "a published split",
 			"cldkt-gpu train log.csv --out run --resume", "go on after Ctrl-C or a crash"),

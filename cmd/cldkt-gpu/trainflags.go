@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -60,7 +61,7 @@ func readSplits(c *cli.Context, all bool, seed uint64) (*study.Data, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !c.Args().Present() {
+	if !c.Args().Present() && !c.IsSet("store") {
 		say(c, aboutData, "%s", data.DemoName)
 	}
 	describeLog(c, d.Log)
@@ -81,9 +82,9 @@ func readAndSplit(c *cli.Context, all bool, seed uint64) (*study.Data, error) {
 		return nil, err
 	}
 	if c.IsSet("valid") || c.IsSet("test") {
-		if all || c.IsSet("fold") || c.IsSet("split") || c.IsSet("cut") || !c.Args().Present() {
+		if all || !c.Args().Present() || slices.ContainsFunc([]string{"fold", "split", "cut", "store"}, c.IsSet) {
 			return nil, errors.New(
-				"--valid and --test need a training file, and do not go with --cv, --fold, --split or --cut")
+				"--valid and --test need a training file, and do not go with --cv, --fold, --split, --cut or --store")
 		}
 		log, split, err := data.ReadSplit(c.Args().Slice(), repeatedValues(c, "valid"), repeatedValues(c, "test"),
 			seed, options)
@@ -101,7 +102,7 @@ func readAndSplit(c *cli.Context, all bool, seed uint64) (*study.Data, error) {
 	case all && c.IsSet("fold"):
 		return nil, errors.New("--cv runs every fold, so it does not go with --fold")
 	}
-	log, err := readData(c.Args().Slice(), options)
+	log, err := readData(c, c.Args().Slice(), options)
 	if err != nil {
 		return nil, err
 	}

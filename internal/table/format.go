@@ -23,11 +23,16 @@ const (
 	TSV
 	JSONLines
 	Parquet
+	// PipedCSV is for this program to read back at once. It lets a text start as a formula does.
+	PipedCSV
 )
 
 // Keeps reports whether a text is written unchanged, so that reading the file gives it back.
 func (e Encoding) Keeps(text string) bool {
-	if e == CSV || e == TSV {
+	switch e {
+	case PipedCSV:
+		return true
+	case CSV, TSV:
 		return !couldBeFormula(text)
 	}
 	return utf8.ValidString(text)

@@ -24,7 +24,9 @@ func (t Table) writeText(ctx context.Context, w io.Writer, encoding Encoding) er
 			leads[i] += strconv.Quote(column.Name) + ":"
 		}
 	}
-	fresh := func() *textRows { return &textRows{json: encoding == JSONLines, leads: leads} }
+	fresh := func() *textRows {
+		return &textRows{json: encoding == JSONLines, piped: encoding == PipedCSV, leads: leads}
+	}
 	write := func(rows *textRows) error {
 		_, err := w.Write(rows.text)
 		return err
@@ -41,7 +43,7 @@ func (t Table) writeText(ctx context.Context, w io.Writer, encoding Encoding) er
 }
 
 type textRows struct {
-	json bool
+	json, piped bool
 	// leads holds what goes before each column's cell.
 	leads  []string
 	column int
@@ -69,7 +71,7 @@ func (r *textRows) Text(text string) {
 	case !r.json && plain:
 		r.text = append(r.text, text...)
 	case !r.json:
-		r.text = append(r.text, csvCell(text)...)
+		r.text = append(r.text, r.csvCell(text)...)
 	case plain:
 		r.text = append(append(append(r.text, '"'), text...), '"')
 	default:
@@ -119,8 +121,8 @@ func isPlain(text string) bool {
 	return true
 }
 
-func csvCell(text string) string {
-	if couldBeFormula(text) {
+func (r *textRows) csvCell(text string) string {
+	if !r.piped && couldBeFormula(text) {
 		text = "'" + text
 	}
 	// Some spreadsheets split at semicolons and tabs too.

@@ -152,6 +152,24 @@ func lookUp(w *session, candidates []*candidate) error {
 	})
 }
 
+// revive lets an answer be stored again if its id has since been given to another, which was deleted in turn. A
+// client that does that is putting a grade back, and not retrying.
+func revive(w *session, candidates []*candidate) error {
+	for _, c := range candidates {
+		if !c.deleted || c.ID == "" || c.earlier != nil {
+			continue
+		}
+		deletions, erasure := c.key.deletionsMark(c.Record), c.key.erasureMark()
+		marks, err := w.marked(c.mark, deletions, erasure)
+		if err != nil {
+			return err
+		}
+		_, erased := marks[key(erasure)]
+		c.deleted = erased || marks[key(c.mark)] >= marks[key(deletions)]
+	}
+	return nil
+}
+
 func (s *Store) addGroup(group []*addition) error {
 	var candidates []*candidate
 	var learners []key
@@ -163,6 +181,9 @@ func (s *Store) addGroup(group []*addition) error {
 	}
 	return s.transact(learners, func(w *session) error {
 		if err := lookUp(w, candidates); err != nil {
+			return err
+		}
+		if err := revive(w, candidates); err != nil {
 			return err
 		}
 		all := newDraft(nil)

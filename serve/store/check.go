@@ -70,13 +70,17 @@ func inBatches(heads []head) [][]head {
 	return batches(heads, func(h head) int { return int(h.answers) })
 }
 
-// sound reads learners as they are now, and names any who is damaged.
-func (s *session) sound(heads []head) ([]*history, error) {
+func keysOfHeads(heads []head) []key {
 	keys := make([]key, len(heads))
 	for i, h := range heads {
 		keys[i] = h.key
 	}
-	histories, err := s.readWhole(keys)
+	return keys
+}
+
+// sound reads learners as they are now, and names any who is damaged.
+func (s *session) sound(heads []head) ([]*history, error) {
+	histories, err := s.readWhole(keysOfHeads(heads))
 	for i := 0; i < len(histories) && err == nil; i++ {
 		h := histories[i]
 		if v, whole := h.version(); !whole || v.moment != h.latest || v.number > h.writes {

@@ -1,14 +1,12 @@
 package store
 
 import (
-	"bytes"
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"strings"
 	"time"
-
-	"cldkt-gpu/data"
 )
 
 // ErrNotWiped is the error of a deletion that holds in every reply, but whose bytes are still on disk.
@@ -17,68 +15,24 @@ var ErrNotWiped = errors.New(
 		"send the request again when it has ended")
 
 var (
-	putMark = &statement{"bytea bigint", `insert into cldkt_deletions GIVEN
-		on conflict (mark) do update set until = excluded.until where excluded.until > cldkt_deletions.until`}
 	dropHead    = &statement{"bytea", `delete from cldkt_learners where learner in (GIVEN)`}
 	dropAnswers = &statement{"bytea", `delete from cldkt_answers where learner in (GIVEN)`}
-	dropAnswer  = &statement{"bytea", `delete from cldkt_answers where id_key in (GIVEN)`}
+	dropAnswer  = &statement{"bytea bigint bigint",
+		`delete from cldkt_answers where (learner, moment, number) in (GIVEN)`}
 )
 
 // Erase removes all that is stored of a learner, even if it is damaged. Marks remain, by which no retry
 // and no log can bring back an answer from before now.
 func (s *Store) Erase(ctx context.Context, id string) error {
-	return s.delete(ctx, id, func(w *session, h *history, _ error) error {
-		until := max(time.Now().UnixMilli(), h.latest)
-		if h.latest > 0 && data.IsRelative(h.last()) {
-			until = h.latest
-		}
-		var marks [][]byte
+	err := s.change(id, func(w *session, h *history, _ error) error {
+		marks := marksOf(max(time.Now().UnixMilli(), h.latest), h.key.erasureMark())
 		for _, r := range h.records {
-			marks = append(marks, h.key.retryMarks(r)...)
+			marks = append(marks, marksOf(0, h.key.retryMarks(r)...)...)
 		}
-		return w.inTurn(step{putMark, append(markRows(marks), row{h.key.erasureMark(), until})},
-			step{dropAnswers, []row{{h.key[:]}}}, step{dropHead, []row{{h.key[:]}}})
-	})
-}
-
-// DeleteAnswer removes the answer with this id, if there is one, and counts those left.
-func (s *Store) DeleteAnswer(ctx context.Context, id, answerID string) (found bool, left int, err error) {
-	err = s.delete(ctx, id, func(w *session, h *history, damage error) error {
-		wanted := Record{ID: strings.TrimSpace(answerID)}.id()
-		at := slices.IndexFunc(h.records, func(r Record) bool { return r.ID != "" && r.id() == wanted })
-		found, left = at >= 0, len(h.records)
-		if !found || damage != nil {
-			return damage
-		}
-		r := h.records[at]
-		marks := append(h.key.retryMarks(r), h.key.logMark(r), h.key.logMark(Record{Answer: r.Answer}))
-		rest, last := slices.Delete(h.records, at, at+1), step{dropHead, []row{{h.key[:]}}}
-		left = len(rest)
-		if left > 0 {
-			h.answers, h.digest, h.latest = h.answers-1, h.digest-r.checksum, rest[left-1].Time.UnixMilli()
-			last = step{putHead, []row{h.row()}}
-		}
-		return w.inTurn(step{putMark, markRows(marks)}, step{dropAnswer, []row{{h.key.idKey(r.ID)}}}, last)
-	})
-	return found, left, err
-}
-
-// delete gives remove as much of a history as can be read. It wipes even if nothing was removed, since
-// an earlier try may have been cut short.
-func (s *Store) delete(ctx context.Context, id string, remove func(w *session, h *history, damage error) error) error {
-	l, err := s.find(id)
-	if err != nil {
-		return err
-	}
-	err = s.transact([]key{l.key}, func(w *session) error {
-		histories, err := w.readWhole([]key{l.key})
-		if err != nil && !errors.Is(err, ErrDamaged) {
+		if err := w.putMarks(marks); err != nil {
 			return err
 		}
-		if _, whole := histories[0].version(); !whole && err == nil {
-			err = errUnsound
-		}
-		return remove(w, histories[0], err)
+		return w.inTurn(step{dropAnswers, []row{{h.key[:]}}}, step{dropHead, []row{{h.key[:]}}})
 	})
 	if err != nil {
 		return err
@@ -86,13 +40,123 @@ func (s *Store) delete(ctx context.Context, id string, remove func(w *session, h
 	return s.engine.wipe(ctx, s)
 }
 
-// markRows sorts marks, so that their order on disk tells nothing, and lists each once.
-func markRows(marks [][]byte) (rows []row) {
-	slices.SortFunc(marks, bytes.Compare)
-	for _, mark := range slices.CompactFunc(marks, bytes.Equal) {
-		rows = append(rows, row{mark, int64(0)})
+// DeleteAnswer removes the answer with this id, if there is one, and counts those left. It wipes even if
+// there is none, since an earlier try may have been cut short.
+func (s *Store) DeleteAnswer(ctx context.Context, id, answerID string) (found bool, left int, err error) {
+	err = s.change(id, func(w *session, h *history, damage error) error {
+		var r Record
+		r, found = h.withID(answerID)
+		left = len(h.records)
+		if !found || damage != nil {
+			return damage
+		}
+		left--
+		if err := w.markDeleted(h.key, r); err != nil {
+			return err
+		}
+		return w.remove(h, func(other Record) bool { return other.number == r.number })
+	})
+	if err != nil {
+		return false, 0, err
 	}
-	return rows
+	return found, left, s.engine.wipe(ctx, s)
+}
+
+func (s *session) markDeleted(k key, r Record) error {
+	counters := append(k.logMarks(r), k.deletionsMark(r))
+	counts, err := s.marked(counters...)
+	if err != nil {
+		return err
+	}
+	marks := marksOf(counts[key(k.deletionsMark(r))]+1, k.retryMarks(r)...)
+	for _, hash := range counters {
+		marks = append(marks, mark{hash, counts[key(hash)] + 1})
+	}
+	return s.putMarks(marks)
+}
+
+// Regraded says what became of a new grade. It is Stale if that revision or a later one has been taken.
+type Regraded struct {
+	Found, Stale bool
+	Answers      int
+}
+
+// Regrade changes the outcome of the answer with this id, which keeps its place. The highest revision stands,
+// whatever the order of arrival, and the answer as it was first sent has revision 0.
+func (s *Store) Regrade(id, answerID string, correct bool, revision int64) (result Regraded, err error) {
+	err = s.change(id, func(w *session, h *history, damage error) error {
+		r, found := h.withID(answerID)
+		result = Regraded{Found: found, Answers: len(h.records)}
+		if !found || damage != nil {
+			return damage
+		}
+		latest := h.key.revisionMark(r)
+		known, err := w.marked(latest)
+		result.Stale = revision <= known[key(latest)]
+		if result.Stale || err != nil {
+			return err
+		}
+		marks := append(marksOf(math.MaxInt64, h.key.retryMarks(r)...), mark{latest, revision})
+		if err := w.putMarks(append(marks, mark{h.key.logMark(r), 1})); err != nil {
+			return err
+		}
+		h.digest -= r.checksum
+		r.Correct = correct
+		moment, body := r.Time.UnixMilli(), r.encode()
+		h.digest += checksum(moment, r.number, body)
+		return w.inTurn(step{dropAnswer, []row{{h.key[:], moment, r.number}}},
+			step{putAnswer, []row{{h.key[:], moment, r.number, body, h.key.idKey(r.ID), h.key.tieKey(r)}}},
+			step{putHead, []row{h.row()}})
+	})
+	return result, err
+}
+
+func (h *history) withID(answerID string) (_ Record, found bool) {
+	wanted := Record{ID: strings.TrimSpace(answerID)}.id()
+	at := slices.IndexFunc(h.records, func(r Record) bool { return r.ID != "" && r.id() == wanted })
+	if at < 0 {
+		return Record{}, false
+	}
+	return h.records[at], true
+}
+
+// remove drops some answers of a sound history.
+func (s *session) remove(h *history, goes func(Record) bool) error {
+	var rows []row
+	for _, r := range h.records {
+		if goes(r) {
+			rows = append(rows, row{h.key[:], r.Time.UnixMilli(), r.number})
+			h.answers--
+			h.digest -= r.checksum
+		} else {
+			h.latest = r.Time.UnixMilli()
+		}
+	}
+	switch {
+	case rows == nil:
+		return nil
+	case h.answers == 0:
+		return s.inTurn(step{dropAnswer, rows}, step{dropHead, []row{{h.key[:]}}})
+	}
+	return s.inTurn(step{dropAnswer, rows}, step{putHead, []row{h.row()}})
+}
+
+// change gives apply as much of a history as can be read, in a transaction.
+func (s *Store) change(id string, apply func(w *session, h *history, damage error) error) error {
+	l, err := s.find(id)
+	if err != nil {
+		return err
+	}
+	return s.transact([]key{l.key}, func(w *session) error {
+		histories, err := w.readWhole([]key{l.key})
+		if err != nil && !errors.Is(err, ErrDamaged) {
+			return err
+		}
+		if _, whole := histories[0].version(); !whole && err == nil {
+			err = errUnsound
+		}
+		return apply(w, histories[0], err)
+	})
 }
 
 type step struct {

@@ -14,6 +14,7 @@ import (
 
 	"cldkt-gpu/bench/sim"
 	"cldkt-gpu/internal/table"
+	"cldkt-gpu/serve/storetest"
 )
 
 func TestNoRetryAndNoLogBringsAnErasedLearnerBack(t *testing.T) {
@@ -66,6 +67,117 @@ func TestADeletedAnswerStaysDeletedAndCanBePutRight(t *testing.T) {
 		expectItems(t, s, "b", "y")
 		_, err := s.Check(t.Context())
 		check(t, err)
+	})
+}
+
+func TestAGradeCanBePutBackUnderTheSameID(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *Store) {
+		right, wrong := entry("a", "1", "x", 0), entry("a", "1", "x", 0)
+		wrong.Correct = false
+		for round, e := range []Entry{right, wrong, right, wrong} {
+			if round > 0 {
+				_, _, err := s.DeleteAnswer(t.Context(), "a", "1")
+				check(t, err)
+				if last := []Entry{wrong, right}[round%2]; !add(t, s, last).Deleted {
+					t.Errorf("round %d: a retry of the answer just deleted was stored", round)
+				}
+			}
+			add(t, s, e)
+			if got := historyOf(t, s, "a"); len(got) != 1 || got[0].Correct != e.Correct {
+				t.Fatalf("round %d: %v", round, got)
+			}
+		}
+		check(t, s.Erase(t.Context(), "a"))
+		add(t, s, right, wrong)
+		expectItems(t, s, "a", "")
+	})
+}
+
+func TestTheHighestRevisionStandsInAnyOrder(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *Store) {
+		rng := rand.New(rand.NewPCG(1, 0))
+		for n := range 10 {
+			learner, last := fmt.Sprint(n), n%2 == 0
+			sent := []Entry{entry(learner, "1", "x", 0), entry(learner, "2", "y", 0)}
+			add(t, s, sent...)
+			for _, revision := range rng.Perm(8) {
+				result, err := s.Regrade(learner, "1", last == (revision/2 == 3), int64(1+revision/2))
+				if err != nil || !result.Found || !add(t, s, sent[0]).Duplicate {
+					t.Fatalf("%+v (%v)", result, err)
+				}
+			}
+			expectItems(t, s, learner, "xy")
+			if historyOf(t, s, learner)[0].Correct != last {
+				t.Errorf("learner %d has another revision's grade", n)
+			}
+		}
+		if result, err := s.Regrade("0", "absent", true, 1); err != nil || result != (Regraded{Answers: 2}) {
+			t.Errorf("%+v (%v)", result, err)
+		}
+		_, err := s.Check(t.Context())
+		check(t, err)
+	})
+}
+
+func TestALogMayWriteTheTimeOfAnAnswerMoreOrLessFinely(t *testing.T) {
+	s := mustOpen(t, t.TempDir()+"/store")
+	for n, c := range []struct {
+		posted, logged string
+		same           bool
+	}{
+		{"10:00:20.25", "2020-01-02 10:00:20", true}, {"10:00:20.75", "2020-01-02 10:00:21", true},
+		{"10:00:20", "2020-01-02 10:00:20.75", true}, {"10:00:20.25", "2020-01-02 10:00", true},
+		{"10:00:20.25", "2020-01-02", true}, {"10:00:20.25", "2020-01-02 10:00:21", false},
+		{"10:00:20.25", "2020-01-02 10:00:00", false}, {"10:00:20.25", "2020-01-02 10:01", false},
+	} {
+		e := entry(fmt.Sprint(n), "1", "x", 0)
+		e.Time, _ = time.Parse(time.DateTime, "2020-01-02 "+c.posted)
+		add(t, s, e)
+		log := sim.Header + e.Learner + ",x,s," + c.logged + ",1\n"
+		if !c.same {
+			expectImport(t, s, log, Imported{Added: 1})
+			continue
+		}
+		expectImport(t, s, log, Imported{})
+		_, _, err := s.DeleteAnswer(t.Context(), e.Learner, "1")
+		check(t, err)
+		expectImport(t, s, log, Imported{Deleted: 1})
+	}
+}
+
+func TestOneDeletionLeavesOutOneOfADaysAttempts(t *testing.T) {
+	s := mustOpen(t, t.TempDir()+"/store")
+	add(t, s, entry("a", "1", "x", 0))
+	_, _, err := s.DeleteAnswer(t.Context(), "a", "1")
+	check(t, err)
+	log := sim.Header + strings.Repeat("a,x,s,2020-09-13,1\n", 3)
+	expectImport(t, s, log, Imported{Added: 2, Deleted: 1})
+	expectImport(t, s, log, Imported{Deleted: 1})
+}
+
+func TestASecondMoveBringsTheDeletionsAndGradesSinceTheFirst(t *testing.T) {
+	storetest.OnBoth(t, func(t *testing.T, fresh func() string) {
+		from, to := mustOpen(t, fresh()), mustOpen(t, fresh())
+		add(t, from, entry("a", "1", "x", 0), entry("a", "2", "y", 5), entry("b", "", "x", 0))
+		expectImport(t, to, exported(t, from, table.CSV, true), Imported{Added: 3})
+		add(t, to, entry("a", "3", "z", 9))
+		_, _, err := from.DeleteAnswer(t.Context(), "a", "1")
+		check(t, err)
+		_, err = from.Regrade("a", "2", false, 1)
+		check(t, errors.Join(err, from.Erase(t.Context(), "b")))
+		expectImport(t, to, exported(t, from, table.Parquet, true), Imported{Added: 1})
+		expectItems(t, to, "a", "yz")
+		expectItems(t, to, "b", "")
+		if historyOf(t, to, "a")[0].Correct {
+			t.Error("the new grade stayed behind")
+		}
+
+		check(t, from.Erase(t.Context(), "a"))
+		for _, encoding := range []table.Encoding{table.CSV, table.JSONLines, table.Parquet} {
+			onlyMarks := mustOpen(t, fresh())
+			expectImport(t, onlyMarks, exported(t, from, encoding, true), Imported{})
+			expectImport(t, onlyMarks, sim.Header+"b,x,s,5,1\n", Imported{Deleted: 1})
+		}
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"sync"
 )
@@ -16,9 +17,15 @@ type engine interface {
 	fmt.Stringer
 	// open returns a database that has the tables, and how many answers it migrated to get there.
 	open(ctx context.Context, toWrite bool) (db *sql.DB, migrated int, err error)
-	close() error
+	close(*sql.DB) error
 	hasOneWriter() bool
+	// intact fails if what is open is no longer the store at the address.
+	intact() error
+	// token returns the one that is kept for the store, or "". Given a fresh one, it keeps that if there is none.
+	token(s *Store, fresh string) (string, error)
 
+	// prepares is false where the driver decides whether to keep statements.
+	prepares() bool
 	// given is the SQL for rows of these types, and arguments is what to run it with, once or more.
 	given(types []string) string
 	arguments(rows []row) []row
@@ -39,12 +46,17 @@ type engine interface {
 	backup(ctx context.Context, db *sql.DB, path string) error
 }
 
+// connectionString finds other programs' ways to name a database: Host=db;Password=x, host=db, or user:x@db.
+var connectionString = regexp.MustCompile(
+	`(?i)^(jdbc|postgres|postgresql|pgsql):|^[^/\\]*:[^\\]*@|(password|pwd)\s*=|` +
+		`(^|[;\s])(host|hostaddr|server|data source|port|dbname|database|user|user id|username|service)\s*=`)
+
 func engineFor(address string) (engine, error) {
 	scheme, _, isURL := strings.Cut(address, "://")
 	switch {
 	case isURL && (scheme == "postgres" || scheme == "postgresql"):
 		return newPostgres(address)
-	case isURL || address == "" || strings.HasPrefix(address, "postgres:") || strings.Contains(address, "password="):
+	case isURL || address == "" || connectionString.MatchString(address):
 		// The address is not repeated, as it may hold a password.
 		return nil, errors.New("name a file, or write the address as " + postgresExample)
 	}
@@ -63,28 +75,56 @@ type session struct {
 	engine engine
 	on     interface {
 		PrepareContext(context.Context, string) (*sql.Stmt, error)
+		ExecContext(context.Context, string, ...any) (sql.Result, error)
+		QueryContext(context.Context, string, ...any) (*sql.Rows, error)
 	}
 	// until, if there is one, replaces the deadline of each statement.
 	until    context.Context
 	prepared sync.Map
 }
 
-func (s *session) prepare(ctx context.Context, st *statement) (*sql.Stmt, error) {
+// runner is a statement that is ready to run.
+type runner interface {
+	ExecContext(context.Context, ...any) (sql.Result, error)
+	QueryContext(context.Context, ...any) (*sql.Rows, error)
+	Close() error
+}
+
+// unprepared sends its text each time.
+type unprepared struct {
+	*session
+	text string
+}
+
+func (u unprepared) ExecContext(ctx context.Context, arguments ...any) (sql.Result, error) {
+	return u.on.ExecContext(ctx, u.text, arguments...)
+}
+
+func (u unprepared) QueryContext(ctx context.Context, arguments ...any) (*sql.Rows, error) {
+	return u.on.QueryContext(ctx, u.text, arguments...)
+}
+
+func (unprepared) Close() error { return nil }
+
+func (s *session) prepare(ctx context.Context, st *statement) (ready runner, err error) {
 	if prepared, known := s.prepared.Load(st); known {
-		return prepared.(*sql.Stmt), nil
+		return prepared.(runner), nil
 	}
-	prepared, err := s.on.PrepareContext(ctx, st.sql(s.engine))
+	ready = unprepared{s, st.sql(s.engine)}
+	if s.engine.prepares() {
+		ready, err = s.on.PrepareContext(ctx, st.sql(s.engine))
+	}
 	if err == nil {
-		s.prepared.Store(st, prepared) // the loser of a race is closed with the pool
+		s.prepared.Store(st, ready) // the loser of a race is closed with the pool
 	}
-	return prepared, err
+	return ready, err
 }
 
 func (st *statement) sql(e engine) string {
 	return strings.Replace(st.text, "GIVEN", e.given(strings.Fields(st.types)), 1)
 }
 
-func (s *session) run(st *statement, rows []row, once func(context.Context, *sql.Stmt, row) error) error {
+func (s *session) run(st *statement, rows []row, once func(context.Context, runner, row) error) error {
 	if st.types == "" {
 		rows = []row{nil}
 	} else if len(rows) == 0 {
@@ -103,7 +143,7 @@ func (s *session) run(st *statement, rows []row, once func(context.Context, *sql
 }
 
 func (s *session) exec(st *statement, rows ...row) error {
-	return s.run(st, rows, func(ctx context.Context, prepared *sql.Stmt, arguments row) error {
+	return s.run(st, rows, func(ctx context.Context, prepared runner, arguments row) error {
 		_, err := prepared.ExecContext(ctx, arguments...)
 		return err
 	})
@@ -111,7 +151,7 @@ func (s *session) exec(st *statement, rows ...row) error {
 
 // query scans each row of the result into the same places, and then calls found, if there is one.
 func (s *session) query(st *statement, rows []row, into []any, found func() error) error {
-	return s.run(st, rows, func(ctx context.Context, prepared *sql.Stmt, arguments row) error {
+	return s.run(st, rows, func(ctx context.Context, prepared runner, arguments row) error {
 		result, err := prepared.QueryContext(ctx, arguments...)
 		if err != nil {
 			return err
@@ -142,7 +182,7 @@ func (s *session) setting(name string) (value []byte, err error) {
 // discard closes a session's connection, which undoes any transaction on it.
 func (s *session) discard() {
 	for _, prepared := range s.prepared.Range {
-		_ = prepared.(*sql.Stmt).Close()
+		_ = prepared.(runner).Close()
 	}
 	_ = s.on.(*sql.Conn).Raw(func(any) error { return driver.ErrBadConn })
 }

@@ -99,7 +99,7 @@ func (m *migration) copy(ctx context.Context, tx *bolt.Tx) (err error) {
 		return err
 	}
 	return tx.Bucket(importsBucket).ForEach(func(checksum, _ []byte) error {
-		return m.to.set(importedSetting+string(checksum), []byte{1})
+		return m.to.set(earlierImportSetting+string(checksum), []byte{1})
 	})
 }
 

@@ -3,6 +3,7 @@ package store
 import (
 	"crypto/sha256"
 	"strconv"
+	"time"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -15,6 +16,12 @@ import (
 func (r Record) id() string { return norm.NFC.String(r.ID) }
 
 func (r Record) moment() string { return strconv.FormatInt(r.Time.UnixMilli(), 10) }
+
+// question is the event, less its outcome.
+func (r Record) question() string {
+	r.Correct = false
+	return r.Event()
+}
 
 // hash tells nothing of the learner to anyone who cannot give all of its texts.
 func (k key) hash(texts ...string) []byte {
@@ -38,11 +45,19 @@ func (k key) idKey(id string) []byte {
 
 func (k key) tieKey(r Record) []byte { return k.indexKey(r.moment(), r.Content()) }
 
-// erasureMark says that a whole learner was deleted.
+// erasureMark says that a whole learner was deleted. Its number is the time.
 func (k key) erasureMark() []byte { return k.hash("erased") }
 
+// deletionsMark counts the deletions of an answer's id, and revisionMark has its latest revision.
+func (k key) deletionsMark(r Record) []byte { return k.hash("deletions", r.id()) }
+func (k key) revisionMark(r Record) []byte  { return k.hash("revision", r.id()) }
+
+// importMark stands for a log, by its checksum.
+func importMark(checksum string) []byte { return key{}.hash("imported", checksum) }
+
 // retryMark stands for a request, which gives an id, a time or both. A deleted answer that is sent again
-// with another outcome, item, skill or time has another mark, and so can be put right.
+// with another outcome, item, skill or time has another mark, and so can be put right. The number says which
+// deletion of its id this was.
 func (k key) retryMark(r Record) []byte {
 	moment := ""
 	if !r.Time.IsZero() {
@@ -64,10 +79,38 @@ func (k key) retryMarks(r Record) [][]byte {
 	return [][]byte{k.retryMark(r), k.retryMark(noID), k.retryMark(noTime)}
 }
 
-// logMark stands for a row of a log, by its id or else its time.
+// logMark stands for a row of a log, by its id or else its time. Its number counts such answers that were deleted.
 func (k key) logMark(r Record) []byte {
 	if r.ID != "" {
 		return k.hash("logged id", r.id(), r.Event())
 	}
 	return k.hash("logged time", r.moment(), r.Event())
+}
+
+// logMarks are those of every row that a log may have for a stored answer.
+func (k key) logMarks(r Record) [][]byte {
+	marks := [][]byte{k.logMark(r)}
+	add := func(at time.Time, correct bool) {
+		row := Record{Answer: r.Answer}
+		row.Time, row.Correct = at, correct
+		marks = append(marks, k.logMark(row))
+	}
+	for _, c := range toTheDay {
+		add(c.ofStored(r.Time), r.Correct)
+	}
+	for _, c := range toTheSecond {
+		add(c.ofStored(r.Time), !r.Correct)
+	}
+	add(time.Time{}, r.Correct)
+	return marks
+}
+
+// marksToFit are those that would show a row to be deleted. Its time may be finer than the stored one was.
+func (k key) marksToFit(row Record) [][]byte {
+	marks := [][]byte{k.logMark(row)}
+	if whole := cutToSecond(row.Time); row.ID == "" && !whole.Equal(row.Time) {
+		row.Time = whole
+		marks = append(marks, k.logMark(row))
+	}
+	return marks
 }

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
-	"time"
+	"strings"
 
 	"cldkt-gpu/data"
 )
@@ -33,35 +35,177 @@ type Imported struct {
 	Added int
 	// Deleted were left out, as they or their learners were deleted.
 	Deleted int
-	// Differing have the id of a stored answer with another item or outcome, which stays as it is.
+	// Differing are stored with another outcome or item, and stay as they are.
 	Differing int
+	// Before says that the same files were imported before, and so were not read.
+	Before bool
 }
 
-// Import adds the answers of a log that the store lacks. It refuses a log before it writes any of it, and
-// passes over one that it has finished before. An import that was cut short can be run again.
-func (s *Store) Import(ctx context.Context, log *data.Log) (total Imported, err error) {
+// ImportFiles is Import of files, which no later model can make mean something else: the same files are passed
+// over, and others with their columns are read as they were. Accept sees the log first, and whether it is of a kind
+// that the store knows.
+func (s *Store) ImportFiles(ctx context.Context, paths []string, o data.Options,
+	accept func(log *data.Log, known bool) error) (Imported, error) {
+	files, err := data.OpenImport(paths, o)
+	if err != nil {
+		return Imported{}, err
+	}
+	defer files.Close()
+	if done, err := s.reader.setting(importSetting + files.Digest); err != nil || done != nil {
+		return Imported{Before: true}, err
+	}
+	kept, err := s.reader.customs()
+	if err != nil {
+		return Imported{}, err
+	}
+	log, place, err := files.Read(kept.Imports)
+	if err != nil {
+		return Imported{}, err
+	}
+	if err := accept(log, place != data.None || log.IsExport); err != nil {
+		return Imported{}, err
+	}
+	imported, err := s.Import(ctx, log)
+	if err != nil {
+		return imported, err
+	}
+	return imported, s.set(importSetting+files.Digest, []byte{1})
+}
+
+// Import adds the answers of a log that the store lacks, and any deletions of another store that it carries. It
+// refuses a log before it writes any of it. An import that was cut short can be run again.
+func (s *Store) Import(ctx context.Context, log *data.Log) (total Imported, _ error) {
+	marks, err := marksIn(log.Remarks)
+	if err != nil {
+		return total, err
+	}
+	if err := s.adoptCustoms(log.Remarks); err != nil {
+		return total, err
+	}
 	learners, err := s.learnersOf(log)
 	if err != nil {
 		return total, err
 	}
 	runs := batches(learners, func(l logged) int { return log.Length(l.number) })
-	finished, err := s.reader.setting(importedSetting + log.Summary.Checksum)
-	for i := 0; i < len(runs) && err == nil && finished == nil; i++ {
+	finished, err := s.reader.importedEarlier(log)
+	for i := 0; i < len(runs) && err == nil && !finished; i++ {
 		_, err = (&merger{log: log, session: s.reader}).plan(runs[i])
 		err = cmp.Or(err, ctx.Err())
 	}
+	if err != nil {
+		return total, err
+	}
+	if err := s.rememberReading(log); err != nil {
+		return total, err
+	}
+	// Answers that the other store has deleted go first, and its marks come last, as they may also fit answers
+	// that it took again.
+	err = s.removeMarked(ctx, marks)
 	for i := 0; i < len(runs) && err == nil; i++ {
 		err = cmp.Or(ctx.Err(), s.transact(keysOf(runs[i]), func(w *session) error {
-			if finished != nil {
+			if finished {
 				return w.exec(putName, namesOf(runs[i])...)
 			}
 			return (&merger{log: log, session: w}).merge(runs[i], &total)
 		}))
 	}
-	if err == nil && finished == nil {
-		err = s.set(importedSetting+log.Summary.Checksum, []byte{1})
+	for some := range slices.Chunk(marks, batchAnswers) {
+		if err == nil {
+			err = s.transact(nil, func(w *session) error { return w.putMarks(some) })
+		}
 	}
 	return total, err
+}
+
+// importedEarlier knows a log that 0.3.0 or before finished, here or in a store that was moved here.
+func (s *session) importedEarlier(log *data.Log) (bool, error) {
+	if log.IsExport {
+		return false, nil
+	}
+	here, err := s.setting(earlierImportSetting + log.Summary.Checksum)
+	if here != nil || err != nil {
+		return true, err
+	}
+	moved, err := s.marked(importMark(log.Summary.Checksum))
+	return len(moved) > 0, err
+}
+
+// adoptCustoms gives a new store those of the one whose export it imports.
+func (s *Store) adoptCustoms(remarks []string) error {
+	first := slices.IndexFunc(remarks, func(remark string) bool { return strings.HasPrefix(remark, "{") })
+	if first < 0 {
+		return nil
+	}
+	var theirs customs
+	if json.Unmarshal([]byte(remarks[first]), &theirs) != nil {
+		return errRemark
+	}
+	return s.amend(func(_ *session, kept *customs, used bool) error {
+		if !used {
+			theirs.SkillNames = kept.SkillNames
+			*kept = theirs
+		}
+		return nil
+	})
+}
+
+// maxImports is how many kinds of file a store remembers.
+const maxImports = 16
+
+func (s *Store) rememberReading(log *data.Log) error {
+	if log.IsExport {
+		return nil
+	}
+	reading := log.Summary.Reading()
+	return s.amend(func(_ *session, kept *customs, _ bool) error {
+		others := slices.DeleteFunc(kept.Imports, func(other data.Reading) bool {
+			return other.Format == reading.Format && maps.Equal(other.Columns, reading.Columns)
+		})
+		kept.Imports = slices.Insert(others[:min(len(others), maxImports-1)], 0, reading)
+		return nil
+	})
+}
+
+// removeMarked deletes the answers that another store has deleted or regraded since its last export came here.
+func (s *Store) removeMarked(ctx context.Context, marks []mark) error {
+	if marks == nil {
+		return nil
+	}
+	scanner := s.scanner(ctx)
+	own, err := scanner.allMarks()
+	if err != nil {
+		return err
+	}
+	fresh := map[key]int64{}
+	for _, m := range marks {
+		fresh[key(m.hash)] = m.number
+	}
+	for _, m := range own {
+		if fresh[key(m.hash)] <= m.number {
+			delete(fresh, key(m.hash))
+		}
+	}
+	heads, _, err := scanner.heads()
+	if err != nil || len(heads) == 0 || len(fresh) == 0 {
+		return err
+	}
+	for _, batch := range inBatches(heads) {
+		err := s.transact(keysOfHeads(batch), func(w *session) error {
+			histories, err := w.sound(batch)
+			for i := 0; i < len(histories) && err == nil; i++ {
+				h := histories[i]
+				err = w.remove(h, func(r Record) bool {
+					_, isMarked := fresh[key(h.key.retryMark(r))]
+					return isMarked
+				})
+			}
+			return err
+		})
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+	}
+	return s.engine.wipe(ctx, s)
 }
 
 // logged is a learner of a log.
@@ -104,146 +248,4 @@ func namesOf(learners []logged) (rows []row) {
 		}
 	}
 	return rows
-}
-
-// merger compares some of a log's learners with the store.
-type merger struct {
-	*session
-	log    *data.Log
-	counts Imported
-}
-
-// gap is what a learner's stored history lacks.
-type gap struct {
-	*history
-	lacking []Record
-}
-
-func (m *merger) merge(learners []logged, total *Imported) error {
-	gaps, err := m.plan(learners)
-	if err != nil {
-		return err
-	}
-	var heads []head
-	var answers []row
-	for i, g := range gaps {
-		for _, r := range g.lacking {
-			answers = append(answers, g.append(&r))
-		}
-		if named := g.learn(learners[i].learner); len(g.lacking) > 0 || named && g.answers > 0 {
-			heads = append(heads, g.head)
-		}
-	}
-	total.Added += len(answers)
-	total.Deleted += m.counts.Deleted
-	total.Differing += m.counts.Differing
-	return write(m.session, heads, answers)
-}
-
-func (m *merger) plan(learners []logged) ([]gap, error) {
-	histories, err := m.readWhole(keysOf(learners))
-	if err != nil {
-		return nil, err
-	}
-	var marks [][]byte
-	for _, l := range learners {
-		marks = append(marks, l.key.erasureMark())
-	}
-	erased, err := m.marked(marks)
-	if err != nil {
-		return nil, err
-	}
-	gaps := make([]gap, len(learners))
-	for i, l := range learners {
-		gaps[i].history = histories[i]
-		if gaps[i].lacking, err = m.lacking(histories[i], l.number, erased[i]); err != nil {
-			return nil, fmt.Errorf("learner %q: %w", m.log.Learners[l.number], err)
-		}
-	}
-	return gaps, m.dropDeleted(gaps)
-}
-
-// lacking returns a learner's answers that are in the log and not in the store. Those up to the time of
-// an erasure count as deleted, whether or not they were ever stored.
-func (m *merger) lacking(h *history, learner int32, erasedUntil *int64) (records []Record, err error) {
-	if _, whole := h.version(); !whole {
-		return nil, errUnsound
-	}
-	for _, row := range m.log.RowsOf([]int32{learner}) {
-		if m.log.Outcome[row] == data.Unanswered {
-			continue
-		}
-		r := Record{Answer: m.log.Answer(row)}
-		if m.log.AnswerID != nil {
-			r.ID = m.log.AnswerID[row]
-		}
-		if err := checkTime(r.Time); err != nil {
-			return nil, err
-		}
-		records = append(records, r)
-	}
-	if records, err = onceEach(records); err != nil {
-		return nil, err
-	}
-	records, stored := m.withoutKnownIDs(records, h.records)
-	if m.log.Time != nil {
-		records = m.withoutKnownTimes(records, stored)
-	}
-	if before := len(records); erasedUntil != nil {
-		records = slices.DeleteFunc(records, func(r Record) bool { return r.Time.UnixMilli() <= *erasedUntil })
-		m.counts.Deleted += before - len(records)
-	}
-	if m.log.Time == nil {
-		records, err = withoutKnownStart(records, stored, cmp.Or(h.last(), time.UnixMilli(0)))
-	}
-	if err == nil && len(records) > 0 && len(h.records)+len(records) > MaxHistory {
-		err = ErrFull
-	}
-	return records, err
-}
-
-func (m *merger) dropDeleted(gaps []gap) error {
-	var some bool
-	if err := m.query(hasMarks, nil, []any{&some}, nil); err != nil || !some {
-		return err
-	}
-	var marks [][]byte
-	for _, g := range gaps {
-		for _, r := range g.lacking {
-			marks = append(marks, g.key.logMark(r))
-		}
-	}
-	deleted, err := m.marked(marks)
-	for i := range gaps {
-		var kept []Record
-		for _, r := range gaps[i].lacking {
-			if deleted[0] == nil {
-				kept = append(kept, r)
-			} else {
-				m.counts.Deleted++
-			}
-			deleted = deleted[1:]
-		}
-		gaps[i].lacking = kept
-	}
-	return err
-}
-
-var (
-	hasMarks = &statement{text: `select exists (select 1 from cldkt_deletions)`}
-	getMark  = &statement{"bigint bytea",
-		`with g (n, mark) as (GIVEN) select g.n, d.until from g join cldkt_deletions d on d.mark = g.mark`}
-)
-
-// marked gives each mark's until, or nil if it is not stored.
-func (s *session) marked(marks [][]byte) ([]*int64, error) {
-	rows, found := make([]row, len(marks)), make([]*int64, len(marks))
-	for i, mark := range marks {
-		rows[i] = row{int64(i), mark}
-	}
-	var n, until int64
-	return found, s.query(getMark, rows, []any{&n, &until}, func() error {
-		found[n] = new(until)
-		return nil
-	})
 }

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"os"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -34,6 +34,13 @@ func expectImport(t testing.TB, s *Store, text string, want Imported) {
 	if got, err := s.Import(t.Context(), logOf(t, text)); err != nil || got != want {
 		t.Fatalf("imported %+v (%v), want %+v", got, err, want)
 	}
+}
+
+func remember(t *testing.T, s *Store, c Course) data.Schema {
+	t.Helper()
+	schema, err := s.Remember(c)
+	check(t, err)
+	return schema
 }
 
 func exported(t *testing.T, s *Store, encoding table.Encoding, answerIDs bool) string {
@@ -71,6 +78,72 @@ func TestAnAnswerThatWasPostedAndLoggedCountsOnce(t *testing.T) {
 		expectItems(t, s, "a", "yzzwx")
 		if !add(t, s, entry("a", "other", "z", 9)).Duplicate {
 			t.Error("an imported id is not known")
+		}
+	})
+}
+
+func TestARowThatALaterLogRegradesIsOneAnswer(t *testing.T) {
+	s := mustOpen(t, t.TempDir()+"/store")
+	expectImport(t, s, sim.Header+"a,x,s,1600000000,1\nb,x,s,1600000000,1\n", Imported{Added: 2})
+	expectImport(t, s, sim.Header+"a,x,s,1600000000,0\na,x,s,1600000009,1\n", Imported{Added: 1, Differing: 1})
+	// A log of only the rest of a day holds a further attempt.
+	expectImport(t, s, sim.Header+"c,x,s,2020-01-02,0\n", Imported{Added: 1})
+	expectImport(t, s, sim.Header+"c,x,s,2020-01-02,1\n", Imported{Added: 1})
+}
+
+func importFile(t *testing.T, s *Store, text string, o data.Options) Imported {
+	t.Helper()
+	check(t, os.WriteFile("log.csv", []byte(text), 0o600))
+	imported, err := s.ImportFiles(t.Context(), []string{"log.csv"}, o, func(*data.Log, bool) error { return nil })
+	check(t, err)
+	return imported
+}
+
+func TestNoModelChangesWhatAKindOfFileMeans(t *testing.T) {
+	t.Chdir(t.TempDir())
+	s, other := mustOpen(t, "store"), data.Options{Trained: &logOf(t, sim.Header+"a,x,s,5,1\n").Summary}
+	const first, second = "who,item,time_taken,when,points,class\na,x,9,2,70,A\nb,x,9,2,70,B\n", "user,item,correct\n"
+	flags := data.Options{Columns: map[string]string{"user": "who", "correct": "points", "time": "when"},
+		Spelling: data.Spelling{PassScore: new(60.0), TimeUnit: "days"}, Rules: data.Rules{Where: []string{"class=A"}}}
+	for i, c := range []struct {
+		text    string
+		options data.Options
+		want    Imported
+	}{
+		{first, flags, Imported{Added: 1}},
+		{first, flags, Imported{Before: true}},
+		{second + "c,x,1\n", other, Imported{Added: 1}},
+		{first, other, Imported{}},
+		{first + "a,y,9,3,50,A\n", other, Imported{Added: 1}},
+		{first, data.Options{Rules: data.Rules{Where: []string{"class=B"}}}, Imported{Added: 1}},
+	} {
+		if got := importFile(t, s, c.text, c.options); got != c.want {
+			t.Errorf("import %d: %+v, want %+v", i, got, c.want)
+		}
+	}
+	if got := historyOf(t, s, "a"); !got[0].Correct || got[1].Correct || got[1].Time.Sub(got[0].Time) != 24*time.Hour {
+		t.Error(got)
+	}
+}
+
+func TestStoredAnswersFixTheRulesForLearnersAndTheUnitOfTimes(t *testing.T) {
+	var exact, tidy Course
+	exact.RelativeTimes, exact.Spelling.TimeUnit = true, "ms"
+	tidy.IDs, tidy.RelativeTimes, tidy.Spelling.TimeUnit = data.TidyIDs, true, "s"
+	storetest.OnBoth(t, func(t *testing.T, fresh func() string) {
+		address := fresh()
+		s := mustOpen(t, address)
+		remember(t, s, tidy)
+		remember(t, s, exact)
+		add(t, s, entry("1.0", "", "x", 5-start), entry("1", "", "y", 5-start))
+		if schema := remember(t, s, tidy); schema.IDs != data.ExactIDs || schema.Spelling.TimeUnit != "ms" {
+			t.Errorf("%+v", schema)
+		}
+		check(t, s.Close())
+		s = mustOpen(t, address)
+		add(t, s, entry("2.0", "", "x", 0), entry("2", "", "y", 0))
+		for learner, items := range map[string]string{"1.0": "x", "1": "y", "2.0": "x", "2": "y"} {
+			expectItems(t, s, learner, items)
 		}
 	})
 }
@@ -123,21 +196,20 @@ func awkwardEntries(rng *rand.Rand, ids []string) (entries []Entry) {
 func plain(records []Record) []Record {
 	for i := range records {
 		records[i].number, records[i].checksum = 0, 0
-		slices.Sort(records[i].Skills)
 	}
 	return records
 }
 
 func TestAnExportImportsElsewhereWithoutLoss(t *testing.T) {
 	ids := []string{"007", "7", "a,b", "a;b", `q"r`, "1_2", "x~~y", "é 😀", `back\slash`, "it's", "[1]",
-		"12345678901234567890"}
+		"12345678901234567890", "1e+20", "12.0", "NA", "null", "total", "nul\x00"}
 	storetest.OnBoth(t, func(t *testing.T, fresh func() string) {
 		for encoding, further := range map[table.Encoding]string{table.CSV: "caf\xe9", table.TSV: "two\nlines",
 			table.JSONLines: "-Xy3", table.Parquet: "@home"} {
 			from, to := mustOpen(t, fresh()), mustOpen(t, fresh())
 			entries := awkwardEntries(rand.New(rand.NewPCG(uint64(encoding), 0)), append(ids, further))
 			expectImport(t, from, untimed+"old,x,s,1\nold,x,s,1\n", Imported{Added: 2})
-			add(t, from, append(entries, entry("old", "", "y", 0))...)
+			add(t, from, append(entries, entry("old", "NA", "y", 0))...)
 			census, err := from.Check(t.Context())
 			check(t, err)
 			file := exported(t, from, encoding, true)
@@ -148,7 +220,13 @@ func TestAnExportImportsElsewhereWithoutLoss(t *testing.T) {
 					t.Fatalf("encoding %d, learner %q:\n got %v\nwant %v", encoding, learner, got, want)
 				}
 			}
-			expectItems(t, to, "old", "xxy")
+			if got := historyOf(t, to, "old"); len(got) != 3 || !got[1].IsUndated() || got[2].ID != "NA" {
+				t.Errorf("encoding %d: %v", encoding, got)
+			}
+			if log, err := from.Log(t.Context(), data.Options{}); err != nil || log.Summary.Rows != census.Answers ||
+				len(log.Summary.LeftOut) > 0 {
+				t.Errorf("its log is not whole (%v)", err)
+			}
 			expectImport(t, from, file, Imported{})
 			expectImport(t, from, exported(t, from, encoding, false), Imported{})
 		}
@@ -173,8 +251,7 @@ func TestAnExportIsALogOfTheKindThatWasImported(t *testing.T) {
 		s, log := mustOpen(t, t.TempDir()+"/store"), logOf(t, text)
 		_, err := s.Import(t.Context(), log)
 		check(t, err)
-		check(t, s.Remember(Course{TimeUnit: log.Summary.Spelling.TimeUnit, ItemsAsSkills: log.Summary.ItemsAsSkills,
-			SkillNames: log.Summary.SkillNames}))
+		remember(t, s, Course{Reading: log.Summary.Reading(), SkillNames: log.Summary.SkillNames})
 		was, is := log.Summary, logOf(t, exported(t, s, table.CSV, false)).Summary
 		if is.Checksum != was.Checksum || !maps.Equal(is.SkillNames, was.SkillNames) ||
 			is.ItemsAsSkills != was.ItemsAsSkills || is.RelativeTimes != was.RelativeTimes ||
@@ -190,8 +267,8 @@ func TestAnExportGivesItemsTheSkillsThatAnyModelKnew(t *testing.T) {
 			entry("a", "4", "z", 3)}
 		sent[1].Skills, sent[2].Skills, sent[3].Skills = nil, nil, nil
 		add(t, s, sent...)
-		check(t, s.Remember(Course{Skills: map[string][]string{"x": {"old"}, "y": {"t", "u"}}}))
-		check(t, s.Remember(Course{Skills: map[string][]string{"x": {"new"}}}))
+		remember(t, s, Course{Skills: map[string][]string{"x": {"old"}, "y": {"t", "u"}}})
+		remember(t, s, Course{Skills: map[string][]string{"x": {"new"}}})
 		for answerIDs, want := range map[bool]string{false: "[s][new][t u][]", true: "[s][][][]"} {
 			log, got := logOf(t, exported(t, s, table.CSV, answerIDs)), ""
 			for row := range log.Len() {

@@ -42,7 +42,7 @@ var wasStored = &statement{"bytea bytea", `with g (learner, mark) as (GIVEN)
 
 // find takes an id in its one spelling, unless format 1 stored answers under another.
 func (s *Store) find(id string) (learner, error) {
-	name := data.TidyIDs.Spell(id)
+	name := s.learnerRules().Spell(id)
 	found := learner{key: keyOf(name)}
 	for _, spelling := range slices.Compact([]string{id, data.ID(id)}) {
 		if spelling == name || keyOf(spelling) == found.key {
@@ -84,7 +84,7 @@ func (h *head) columns() []any { return []any{&h.name, &h.answers, &h.digest, &h
 // last is zero for an empty history.
 func (h *head) last() (t time.Time) {
 	if h.answers > 0 {
-		t = time.UnixMilli(h.latest).UTC()
+		t = timeAt(h.latest)
 	}
 	return t
 }
@@ -119,7 +119,7 @@ func (h *head) append(r *Record) row {
 	}
 	h.answers++
 	h.writes++
-	r.Time, r.number, r.checksum = time.UnixMilli(moment).UTC(), h.writes, checksum(moment, h.writes, body)
+	r.Time, r.number, r.checksum = timeAt(moment), h.writes, checksum(moment, h.writes, body)
 	h.digest += r.checksum
 	return row{h.key[:], moment, h.writes, body, h.key.idKey(r.ID), tieKey}
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // A row of a log is a stored answer if both have the same id or, where either has none, the same time and
-// event. In a log with no times, the place in the history stands in for the time.
+// question. In a log with no times, the place in the history stands in for the time.
 
 // onceEach drops a row that repeats an earlier one, id and all.
 func onceEach(logged []Record) (once []Record, _ error) {
@@ -52,39 +52,77 @@ func (m *merger) withoutKnownIDs(logged, stored []Record) (restLogged, restStore
 	})
 }
 
+// blur is how a log or a client may have shortened a time.
+type blur = func(time.Time) time.Time
+
+func asItIs(t time.Time) time.Time        { return t }
+func cutToSecond(t time.Time) time.Time   { return t.Truncate(time.Second) }
+func roundToSecond(t time.Time) time.Time { return t.Round(time.Second) }
+func cutToMinute(t time.Time) time.Time   { return t.Truncate(time.Minute) }
+func cutToDay(t time.Time) time.Time      { return t.Truncate(24 * time.Hour) }
+
+// comparison is what is done to a row's time, and to a stored answer's, before they are compared.
+type comparison struct{ ofRow, ofStored blur }
+
+// The comparisons, the closest first.
+var (
+	toTheSecond = []comparison{{asItIs, asItIs}, {asItIs, cutToSecond}, {asItIs, roundToSecond},
+		{cutToSecond, asItIs}, {roundToSecond, asItIs}}
+	toTheDay = slices.Concat(toTheSecond, []comparison{{asItIs, cutToMinute}, {asItIs, cutToDay}})
+)
+
 func (m *merger) withoutKnownTimes(logged, stored []Record) []Record {
-	likenesses := []func(Record) string{
-		func(r Record) string { return r.moment() + " " + r.Content() },
-		func(r Record) string { return r.moment() + " " + r.Event() },
+	comparisons, coarse, rows := toTheSecond, m.log.Summary.CoarseTimes, len(logged)
+	if coarse {
+		comparisons = toTheDay
 	}
-	for _, likeness := range likenesses {
-		logged, stored = pairOff(logged, stored, likeness)
+	logged, stored = pairOff(logged, stored, comparisons[0], Record.Content)
+	for _, c := range comparisons {
+		logged, stored = pairOff(logged, stored, c, Record.Event)
 	}
-	// Answers that were stored with no time are exported with none, and then borrow a neighbour's.
+	// In a log whose later answers have times, those with none borrow a neighbour's.
 	if m.log.Summary.WithoutTime > 0 {
-		logged, _ = pairOff(logged, slices.DeleteFunc(stored, func(r Record) bool {
-			return r.Time.UnixMilli() != 0
-		}), Record.Event)
+		logged, stored = pairOff(logged, stored, comparison{func(time.Time) time.Time { return timeAt(0) }, asItIs},
+			Record.Event)
 	}
+	// Within one day or minute, another outcome is another attempt, unless the log goes over stored answers.
+	if coarse && len(logged) == rows {
+		return logged
+	}
+	rows = len(logged)
+	for _, c := range comparisons {
+		logged, stored = pairOff(logged, stored, c, Record.question)
+	}
+	m.counts.Differing += rows - len(logged)
 	return logged
 }
 
 // pairOff drops pairs that are alike, of which at most one has an id.
-func pairOff(logged, stored []Record, likeness func(Record) string) (restLogged, restStored []Record) {
+func pairOff(logged, stored []Record, c comparison, likeness func(Record) string) (restLogged, restStored []Record) {
 	if len(logged) == 0 || len(stored) == 0 {
 		return logged, stored
 	}
 	type kind struct {
+		moment   int64
 		likeness string
 		hasID    bool
 	}
+	moments := make(map[int64]bool, len(logged))
+	for _, r := range logged {
+		moments[c.ofRow(r.Time).UnixMilli()] = true
+	}
 	waiting, paired := map[kind][]int{}, make([]bool, len(stored))
 	for i, r := range stored {
-		k := kind{likeness(r), r.ID != ""}
-		waiting[k] = append(waiting[k], i)
+		if moment := c.ofStored(r.Time).UnixMilli(); moments[moment] {
+			k := kind{moment, likeness(r), r.ID != ""}
+			waiting[k] = append(waiting[k], i)
+		}
+	}
+	if len(waiting) == 0 {
+		return logged, stored
 	}
 	for _, r := range logged {
-		k := kind{likeness(r), r.ID == ""}
+		k := kind{c.ofRow(r.Time).UnixMilli(), likeness(r), r.ID == ""}
 		if len(waiting[k]) == 0 {
 			k.hasID = false
 		}
@@ -105,19 +143,24 @@ func pairOff(logged, stored []Record, likeness func(Record) string) (restLogged,
 var errNotWhole = errors.New(
 	"the answers do not start as the stored ones do; with no times to place them by, a log must hold whole histories")
 
-// withoutKnownStart gives the answers that go on from the stored ones this time.
-func withoutKnownStart(logged, stored []Record, at time.Time) ([]Record, error) {
+// withoutKnownStart gives the rows that go on from the stored answers.
+func withoutKnownStart(logged, stored []Record, wasDeleted func(Record) bool) (rest []Record, _ error) {
 	lacksID := func(r Record) bool { return r.ID == "" }
-	if slices.ContainsFunc(logged, lacksID) || slices.ContainsFunc(stored, lacksID) {
-		shared := min(len(stored), len(logged))
-		sameEvent := func(a, b Record) bool { return a.Event() == b.Event() }
-		if !slices.EqualFunc(logged[:shared], stored[:shared], sameEvent) {
+	if !slices.ContainsFunc(logged, lacksID) && !slices.ContainsFunc(stored, lacksID) {
+		stored = nil
+	}
+	for _, r := range logged {
+		switch {
+		case len(stored) > 0 && r.Event() == stored[0].Event():
+			stored = stored[1:]
+		case wasDeleted(r):
+		case len(stored) == 0:
+			rest = append(rest, r)
+		case stored[0].ID != "" && r.question() == stored[0].question(): // regraded
+			stored = stored[1:]
+		default:
 			return nil, errNotWhole
 		}
-		logged = logged[shared:]
 	}
-	for i := range logged {
-		logged[i].Time = at
-	}
-	return logged, nil
+	return rest, nil
 }

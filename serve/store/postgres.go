@@ -5,10 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"net"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -17,10 +14,8 @@ import (
 )
 
 const (
-	postgresExample = "postgres://USER:PASSWORD@HOST:PORT/DATABASE"
 	// postgresConnections is the most that one program opens.
 	postgresConnections = 8
-	connectTimeout      = 5 * time.Second
 	statementTimeout    = 20 * time.Second
 
 	// Writers share out the learners by advisory locks of this class: few enough for the server's lock
@@ -29,45 +24,45 @@ const (
 	lockCount = 1024
 )
 
-// sessionSettings keep commits durable, and free the locks of a replica that has frozen. Every statement
-// goes by an index, which the planner would not see while the tables are small.
-const sessionSettings = `
-	select set_config('synchronous_commit', 'on', false) where current_setting('synchronous_commit') = 'off';
-	set idle_in_transaction_session_timeout = '10s';
-	set plan_cache_mode = force_generic_plan; set jit = off;
-	set enable_seqscan = off; set enable_bitmapscan = off; set enable_hashjoin = off; set enable_mergejoin = off`
+// These keep commits durable, and free the locks of a replica that has frozen. Every statement goes by an index,
+// which the planner would not see while the tables are small. LOCAL says whether they last for one transaction.
+const postgresSettings = `select set_config(name, value, LOCAL) from (values
+	('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on')),
+	('idle_in_transaction_session_timeout', '10s'), ('plan_cache_mode', 'force_generic_plan'), ('jit', 'off'),
+	('enable_seqscan', 'off'), ('enable_bitmapscan', 'off'), ('enable_hashjoin', 'off'), ('enable_mergejoin', 'off')
+	) as settings (name, value)`
+
+// Statements after the locks must see what their last holder wrote, whatever the database's default.
+var (
+	beginDirect = &statement{text: "begin isolation level read committed"}
+	beginPooled = &statement{text: beginDirect.text + ";" + strings.Replace(postgresSettings, "LOCAL", "true", 1)}
+)
 
 // postgres is a database that any number of servers share.
-type postgres struct{ config *pgx.ConnConfig }
-
-// strayAt finds an @ that does not end the user's part. Some of the password would then be taken for
-// a host or a database, which errors name.
-var strayAt = regexp.MustCompile(`://[^/?#@]*[/?#@].*@`)
-
-func newPostgres(address string) (engine, error) {
-	config, err := pgx.ParseConfig(address)
-	if err != nil || strayAt.MatchString(address) {
-		// The driver's error repeats the address.
-		return nil, errors.New("write its address as " + postgresExample +
-			", with signs such as @ / ? # % in a value percent-encoded, " +
-			"and check the parameters and any files that they name")
-	}
-	if config.ConnectTimeout == 0 {
-		config.ConnectTimeout = connectTimeout
-	}
-	return postgres{config}, nil
+type postgres struct {
+	address postgresAddress
+	// pooled says that a pooler may give each transaction another connection, which other clients share. Nothing
+	// can then be left on it: no setting, and no prepared statement.
+	pooled bool
 }
 
-func (p postgres) String() string {
-	return fmt.Sprintf("postgres://%s@%s/%s", p.config.User,
-		net.JoinHostPort(p.config.Host, strconv.Itoa(int(p.config.Port))), p.config.Database)
-}
+func (p *postgres) String() string { return p.address.String() }
 
-func (p postgres) open(ctx context.Context, toWrite bool) (*sql.DB, int, error) {
-	db := stdlib.OpenDB(*p.config, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
-		_, err := conn.Exec(ctx, sessionSettings)
-		return err
-	}))
+func (p *postgres) open(ctx context.Context, toWrite bool) (_ *sql.DB, _ int, err error) {
+	config := p.address.config
+	config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	if p.pooled, err = isPooled(ctx, config); err != nil {
+		return nil, 0, err
+	}
+	var options []stdlib.OptionOpenDB
+	if !p.pooled {
+		config.DefaultQueryExecMode = pgx.QueryExecModeCacheStatement
+		options = append(options, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
+			_, err := conn.Exec(ctx, strings.Replace(postgresSettings, "LOCAL", "false", 1))
+			return err
+		}))
+	}
+	db := stdlib.OpenDB(*config, options...)
 	db.SetMaxOpenConns(postgresConnections)
 	db.SetMaxIdleConns(postgresConnections)
 	if err := p.prepare(ctx, db, toWrite); err != nil {
@@ -77,7 +72,21 @@ func (p postgres) open(ctx context.Context, toWrite bool) (*sql.DB, int, error) 
 	return db, 0, nil
 }
 
-func (postgres) prepare(ctx context.Context, db *sql.DB, toWrite bool) error {
+// isPooled goes by the process that a connection is said to have. A pooler makes one up, to route cancellations by.
+func isPooled(ctx context.Context, config *pgx.ConnConfig) (bool, error) {
+	ctx, cancel := context.WithTimeout(ctx, statementTimeout+config.ConnectTimeout)
+	defer cancel()
+	conn, err := pgx.ConnectConfig(ctx, config)
+	if err != nil {
+		return false, err
+	}
+	defer conn.Close(ctx)
+	var process uint32
+	err = conn.QueryRow(ctx, "select pg_backend_pid()").Scan(&process)
+	return process != conn.PgConn().PID(), err
+}
+
+func (*postgres) prepare(ctx context.Context, db *sql.DB, toWrite bool) error {
 	tx, err := db.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
 	if err != nil {
 		return err
@@ -100,10 +109,12 @@ func (postgres) prepare(ctx context.Context, db *sql.DB, toWrite bool) error {
 	return errNoStore
 }
 
-func (postgres) close() error       { return nil }
-func (postgres) hasOneWriter() bool { return false }
+func (*postgres) close(db *sql.DB) error { return db.Close() }
+func (*postgres) intact() error          { return nil }
+func (*postgres) prepares() bool         { return false }
+func (*postgres) hasOneWriter() bool     { return false }
 
-func (postgres) given(types []string) string {
+func (*postgres) given(types []string) string {
 	arrays := make([]string, len(types))
 	for i, name := range types {
 		arrays[i] = fmt.Sprintf("$%d::%s[]", i+1, name)
@@ -112,7 +123,7 @@ func (postgres) given(types []string) string {
 }
 
 // arguments makes an array of each column.
-func (postgres) arguments(rows []row) []row {
+func (*postgres) arguments(rows []row) []row {
 	arrays := make(row, len(rows[0]))
 	for i, first := range rows[0] {
 		if _, isNumber := first.(int64); isNumber {
@@ -132,11 +143,11 @@ func column[T any](rows []row, i int) []T {
 	return values
 }
 
-func (postgres) deadline() (context.Context, context.CancelFunc) {
+func (*postgres) deadline() (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.Background(), statementTimeout)
 }
 
-func (postgres) explain(err error) error {
+func (*postgres) explain(err error) error {
 	if err == nil || !strings.Contains(err.Error(), "\n") {
 		return err
 	}
@@ -144,16 +155,12 @@ func (postgres) explain(err error) error {
 	return errors.New(strings.Join(strings.Fields(strings.Join(slices.Compact(lines), " ")), " "))
 }
 
-var (
-	// Statements after the locks must see what their last holder wrote, whatever the database's default.
-	beginShared = &statement{text: "begin isolation level read committed"}
-	takeLocks   = &statement{
-		"bigint", fmt.Sprintf("with g (n) as (GIVEN) select pg_advisory_xact_lock(%d, n::int) from g", lockClass),
-	}
-)
+var takeLocks = &statement{
+	"bigint", fmt.Sprintf("with g (n) as (GIVEN) select pg_advisory_xact_lock(%d, n::int) from g", lockClass),
+}
 
 // begin takes its locks in order, so that no two writers wait for each other.
-func (postgres) begin(w *session, learners []key) error {
+func (p *postgres) begin(w *session, learners []key) error {
 	var wanted [lockCount]bool
 	for _, k := range learners {
 		wanted[k.bucket()%lockCount] = true
@@ -164,19 +171,25 @@ func (postgres) begin(w *session, learners []key) error {
 			locks = append(locks, row{int64(n)})
 		}
 	}
-	return w.inTurn(step{beginShared, nil}, step{takeLocks, locks})
+	begin := beginDirect
+	if p.pooled {
+		begin = beginPooled
+	}
+	return w.inTurn(step{begin, nil}, step{takeLocks, locks})
 }
 
-func (postgres) commit(w *session) error { return w.exec(commit) }
+func (*postgres) commit(w *session) error { return w.exec(commit) }
 
 // rollBack keeps no connection that has failed: after a failover, it may be to a server that only reads.
-func (postgres) rollBack(*session) bool { return false }
+func (*postgres) rollBack(*session) bool { return false }
 
 // The files are the database server's: it vacuums and checks them.
-func (postgres) wipe(context.Context, *Store) error     { return nil }
-func (postgres) inspect(context.Context, *sql.DB) error { return nil }
+func (*postgres) wipe(context.Context, *Store) error     { return nil }
+func (*postgres) inspect(context.Context, *sql.DB) error { return nil }
 
-func (p postgres) backup(_ context.Context, _ *sql.DB, path string) error {
+func (p *postgres) backup(_ context.Context, _ *sql.DB, path string) error {
 	return fmt.Errorf("PostgreSQL has its own tool, which is safe while servers run: pg_dump --format=custom "+
-		"--table='*.cldkt_*' --file=%s %s", path, p)
+		"--table='*.cldkt_*' --file=%s %s", shellWord(path), shellWord(p.address.forTools()))
 }
+
+func shellWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

@@ -18,6 +18,11 @@ type Record struct {
 	number, checksum int64
 }
 
+func timeAt(moment int64) time.Time { return time.UnixMilli(moment).UTC() }
+
+// IsUndated says that the answer came from a log with no times, unless the course's times start at zero.
+func (r Record) IsUndated() bool { return r.Time.UnixMilli() == 0 }
+
 // encode gives the outcome and then each string after its length. JSON would mangle ids that are not UTF-8.
 func (r Record) encode() []byte {
 	return data.AppendTexts(data.AppendTexts([]byte{r.Outcome()}, r.ID, r.Item), r.Skills...)
@@ -39,7 +44,7 @@ func decode(moment, number int64, body []byte) (r Record, err error) {
 		return r, damaged("an answer cannot be read")
 	}
 	r.ID, r.Item, r.Skills, r.Correct = texts[0], texts[1], texts[2:], body[0] == data.Right
-	r.Time, r.number, r.checksum = time.UnixMilli(moment).UTC(), number, checksum(moment, number, body)
+	r.Time, r.number, r.checksum = timeAt(moment), number, checksum(moment, number, body)
 	return r, nil
 }
 

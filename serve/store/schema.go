@@ -39,7 +39,7 @@ create table cldkt_answers (
 create unique index cldkt_answers_by_id on cldkt_answers (id_key) where id_key is not null;
 create index cldkt_answers_by_tie on cldkt_answers (tie_key) where tie_key is not null;
 
--- Hashes that recognise what was deleted. until is a time for a whole learner's, and otherwise 0.
+-- Hashes that recognise what was deleted or regraded, each with a number.
 create table cldkt_deletions (mark bytea primary key, until bigint not null) CLUSTERED;
 
 -- The skills that items had in training, by a hash of the item, each written as an answer is.
@@ -48,10 +48,15 @@ create table cldkt_items (item bytea primary key, body bytea not null) CLUSTERED
 
 // The names in cldkt_settings.
 const (
-	formatSetting   = "format"
-	fillerSetting   = "filler"
-	courseSetting   = "course"
-	importedSetting = "imported " // and a log's checksum
+	formatSetting  = "format"
+	fillerSetting  = "filler"
+	customsSetting = "customs"
+	tokenSetting   = "token"
+	importSetting  = "files " // and their digest
+
+	// Releases up to 0.3.0 wrote these.
+	earlierCourseSetting = "course"
+	earlierImportSetting = "imported " // and a log's checksum
 )
 
 var (

@@ -19,28 +19,34 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 
 	"cldkt-gpu/internal/atomicfile"
+	"cldkt-gpu/internal/netfs"
 )
 
 // sqliteFile is a database that one server writes, and any program reads.
 type sqliteFile struct {
-	path   string // as the user gave it
-	lock   *flock.Flock
-	wal    *wal // nil unless this program writes
+	// path is as the user gave it, and target is where any links lead.
+	path, target string
+	lock         *flock.Flock
+	// These are nil unless this program writes.
+	wal    *wal
+	sentry *sentry
 	wiping sync.Mutex
 }
 
 // The endings of the files beside a store.
 const (
-	lockEnding  = "-lock"
-	draftEnding = "-migrating"
+	lockEnding     = "-lock"
+	draftEnding    = "-migrating"
+	tokenEnding    = "-token"
+	replacedEnding = "-wal-replaced"
 )
 
-var sqliteEndings = []string{"", "-wal", "-shm", "-journal", lockEnding}
+var sqliteEndings = []string{"", "-wal", "-shm", "-journal", lockEnding, tokenEnding}
 
 const busyTimeout = "busy_timeout(5000)"
 
 // pragmas are set on every connection.
-var pragmas = []string{busyTimeout, "synchronous(full)", "fullfsync(on)", "secure_delete(on)", "cell_size_check(on)",
+var pragmas = []string{busyTimeout, "synchronous(extra)", "fullfsync(on)", "secure_delete(on)", "cell_size_check(on)",
 	"temp_store(memory)", fmt.Sprintf("max_page_count(%d)", maxPages), "cache_size(-32768)",
 	fmt.Sprintf("wal_autocheckpoint(%d)", walFrames), "journal_size_limit(134217728)"}
 
@@ -61,9 +67,10 @@ func (f *sqliteFile) open(ctx context.Context, toWrite bool) (db *sql.DB, migrat
 	if err != nil {
 		return nil, 0, atomicfile.Cause(err)
 	}
+	f.target = path
 	defer func() {
 		if err != nil || !toWrite {
-			_ = f.close()
+			_ = f.unlock()
 		}
 	}()
 	// A file that is not ours gets no lock beside it.
@@ -106,14 +113,28 @@ func (f *sqliteFile) connect(ctx context.Context, path string, toWrite bool) (*s
 		err = verify(ctx, db, "quick_check")
 	}
 	if err == nil && toWrite {
-		_, err = db.ExecContext(ctx, "pragma journal_mode = wal")
+		_, err = db.ExecContext(ctx, "pragma journal_mode = "+journalFor(path))
 		f.wal = newWAL(path, db)
+	}
+	if err == nil && toWrite {
+		f.sentry, err = newSentry(ctx, path, db)
 	}
 	if err != nil {
 		db.Close()
 		return nil, f.explain(err)
 	}
 	return db, nil
+}
+
+var isRemote = netfs.IsRemote
+
+// journalFor chooses the slower journal where other machines may open the file. A write-ahead log needs memory that
+// all its users share.
+func journalFor(path string) string {
+	if isRemote(path) {
+		return "delete"
+	}
+	return "wal"
 }
 
 func openSQLite(path string) (*sql.DB, error) {
@@ -126,7 +147,7 @@ func openSQLite(path string) (*sql.DB, error) {
 		RawQuery: url.Values{"mode": {"rw"}, "_pragma": pragmas}.Encode()}
 	db, err := sql.Open("sqlite", address.String())
 	if err == nil {
-		connections := min(runtime.GOMAXPROCS(0), 8) + 2
+		connections := min(runtime.GOMAXPROCS(0), 8) + 3
 		db.SetMaxOpenConns(connections)
 		db.SetMaxIdleConns(connections)
 	}
@@ -166,10 +187,14 @@ func (f *sqliteFile) prepare(ctx context.Context, db *sql.DB, path string, toWri
 	return err
 }
 
-func (f *sqliteFile) close() error {
+func (f *sqliteFile) close(db *sql.DB) error {
 	if f.wal != nil {
 		f.wal.background.Wait()
 	}
+	return errors.Join(f.sentry.close(db), f.unlock())
+}
+
+func (f *sqliteFile) unlock() error {
 	if f.lock == nil {
 		return nil
 	}
@@ -177,6 +202,8 @@ func (f *sqliteFile) close() error {
 }
 
 func (*sqliteFile) hasOneWriter() bool { return true }
+func (*sqliteFile) prepares() bool     { return true }
+func (f *sqliteFile) intact() error    { return f.sentry.check() }
 
 func (*sqliteFile) given(types []string) string {
 	return "values (" + strings.TrimPrefix(strings.Repeat(", ?", len(types)), ", ") + ")"
@@ -206,14 +233,19 @@ func (*sqliteFile) explain(err error) error {
 
 var beginAlone = &statement{text: "begin immediate"}
 
-func (*sqliteFile) begin(w *session, _ []key) error { return w.exec(beginAlone) }
+func (f *sqliteFile) begin(w *session, _ []key) error {
+	if err := f.intact(); err != nil {
+		return err
+	}
+	return w.exec(beginAlone)
+}
 
 func (f *sqliteFile) commit(w *session) error {
 	err := w.exec(commit)
 	if f.wal != nil {
 		f.wal.follow(w)
 	}
-	return err
+	return cmp.Or(err, f.intact())
 }
 
 var rollback = &statement{text: "rollback"}

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 )
 
 // ErrDamaged starts every error that says the stored bytes are not those written.
@@ -33,8 +34,12 @@ type Store struct {
 	probes *grouper[*probe]
 	stamps *stamps
 
+	exactLearners atomic.Bool
+
 	writing sync.Mutex
 	writer  *session // nil until needed, and after a failure
+	// inDoubt says that a write has failed since Writable last passed.
+	inDoubt atomic.Bool
 }
 
 // Open opens the store at a postgres:// address or in a file, for a server. It makes one if there is
@@ -62,7 +67,13 @@ func (s *Store) connect(ctx context.Context, toWrite bool) (err error) {
 	if s.db, s.Migrated, err = s.engine.open(ctx, toWrite); err != nil {
 		return s.engine.explain(err)
 	}
-	s.reader, s.adds = &session{engine: s.engine, on: s.db}, newGrouper(s.addGroup)
+	s.reader = &session{engine: s.engine, on: s.db}
+	kept, err := s.reader.customs()
+	if err != nil {
+		return errors.Join(err, s.engine.close(s.db))
+	}
+	s.exactLearners.Store(kept.ExactLearners)
+	s.adds = newGrouper(s.addGroup)
 	if toWrite && s.engine.hasOneWriter() {
 		s.stamps = new(stamps)
 	} else {
@@ -83,20 +94,25 @@ func (s *Store) Close() error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	s.dropWriter()
-	return errors.Join(s.db.Close(), s.engine.close())
+	return s.engine.close(s.db)
 }
 
 // transact makes a change whole or not at all, while nobody else changes these learners. When it
 // returns, the change is on disk.
-func (s *Store) transact(learners []key, change func(*session) error) error {
+func (s *Store) transact(learners []key, change func(*session) error) (err error) {
 	s.writing.Lock()
 	defer s.writing.Unlock()
+	defer func() {
+		if err != nil {
+			s.inDoubt.Store(true)
+		}
+	}()
 	defer s.stamps.advance(learners)
 	if err := s.begin(learners); err != nil {
 		s.dropWriter()
 		return err
 	}
-	err := change(s.writer)
+	err = change(s.writer)
 	if err == nil {
 		err = s.engine.commit(s.writer)
 	}
@@ -110,6 +126,9 @@ func (s *Store) begin(learners []key) error {
 	// A connection that was kept may have outlived its database server.
 	if s.writer != nil && s.engine.begin(s.writer, learners) == nil {
 		return nil
+	}
+	if err := s.engine.intact(); err != nil {
+		return err
 	}
 	s.dropWriter()
 	if err := s.connectWriter(); err != nil {
@@ -137,13 +156,21 @@ func (s *Store) dropWriter() {
 
 // Readable fails if the store cannot be read.
 func (s *Store) Readable() error {
+	if err := s.engine.intact(); err != nil {
+		return err
+	}
 	_, err := s.reader.setting(formatSetting)
 	return err
 }
 
-// Writable fails if the store cannot be written. It writes as many pages as an answer may, since the
-// last few bytes of a full disk can take less.
+var changeNothing = &statement{text: `update cldkt_settings set value = value where name is null`}
+
+// Writable fails if the store cannot be written. It writes nothing, unless a write has failed. Then it writes as many
+// pages as an answer may, since the last few bytes of a full disk can take less.
 func (s *Store) Writable() error {
+	if !s.inDoubt.Swap(false) {
+		return s.transact(nil, func(w *session) error { return w.exec(changeNothing) })
+	}
 	filler := make([]byte, 32<<10)
 	rand.Read(filler)
 	return s.set(fillerSetting, filler)

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -178,7 +179,7 @@ func TestSQLiteFindsEveryRowByItsWholeKey(t *testing.T) {
 		lookUpAnswer: {"cldkt_answers_by_id (id_key=?)", "cldkt_answers_by_tie (tie_key=?)",
 			"(learner=? AND moment=?)"},
 		getHistory: {"(learner=? AND (moment,number)>(?,?))"},
-		dropAnswer: {"(id_key=?)"},
+		dropAnswer: {"(learner=? AND moment=? AND number=?)"},
 		putName:    {"(learner=?)"},
 	} {
 		rows, err := s.db.Query("explain query plan "+st.sql(s.engine), make([]any, len(strings.Fields(st.types)))...)
@@ -275,7 +276,9 @@ func TestNoErrorShowsAPassword(t *testing.T) {
 		"postgres://u:secret%zz@db/kt",
 		"postgres://u:1?secret@db/kt", "postgres://u:secret@db:port/kt",
 		"postgres://db/kt?password=secret&sslmode=maybe",
-		"mysql://u:secret@db/kt", "postgres:/u:secret@db/kt", "host=db password=secret"} {
+		"mysql://u:secret@db/kt", "postgres:/u:secret@db/kt", "host=db password=secret",
+		"Host=db;Username=u;Password=secret", "Server=db;Uid=u;Pwd=secret;", "u:secret@db/kt", "u:secret@tcp(db)/kt",
+		"jdbc:postgresql://db/kt?password=secret", "POSTGRES://u:secret@db/kt", "host=db dbname=secret"} {
 		if _, err := engineFor(address); err == nil || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%s: %v", address, err)
 		}
@@ -298,4 +301,40 @@ func TestWritesGoOnOnceTheDatabaseTakesThemAgain(t *testing.T) {
 	}))
 	expectError(t, s.Writable(), "read-only")
 	check(t, s.Writable())
+}
+
+func TestOnANetworkFileSystemThereIsNoWriteAheadLog(t *testing.T) {
+	folder := t.TempDir()
+	local := mustOpen(t, folder+"/store")
+	add(t, local, entry("<pupil>", "1", "x", 0))
+	check(t, local.Close())
+	defer func(was func(string) bool) { isRemote = was }(isRemote)
+	isRemote = func(string) bool { return true }
+	s := mustOpen(t, folder+"/store")
+	add(t, s, entry("b", "1", "x", 0))
+	check(t, errors.Join(s.Erase(t.Context(), "<pupil>"), s.Writable(), s.Backup(t.Context(), t.TempDir()+"/copy")))
+	expectItems(t, s, "b", "x")
+	if _, err := os.Stat(folder + "/store-wal"); err == nil || bytes.Contains(filesOf(t, folder), []byte("<pupil>")) {
+		t.Errorf("there is a log (%v), or the erased learner's id", err)
+	}
+}
+
+func TestWritesFailWhileAStoresFileIsAway(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("an open file cannot be moved there")
+	}
+	for _, name := range []string{"store", "store-wal"} {
+		t.Chdir(t.TempDir())
+		s := mustOpen(t, "store")
+		add(t, s, entry("a", "1", "x", 0))
+		check(t, os.Rename(name, "away"))
+		_, err := s.Add([]Entry{entry("a", "2", "y", 1)}, nil)
+		for _, err := range []error{err, s.Writable(), s.Readable()} {
+			expectError(t, err, "removed or replaced")
+		}
+		check(t, os.Rename("away", name))
+		add(t, s, entry("a", "3", "z", 2))
+		expectItems(t, s, "a", "xz")
+		check(t, s.Close())
+	}
 }

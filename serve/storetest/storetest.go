@@ -85,12 +85,17 @@ func create(t testing.TB) *Postgres {
 		p.remove()
 		t.Fatalf("initdb: %v\n%s", err, said)
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
-	_, p.port, _ = net.SplitHostPort(listener.Addr().String())
-	check(t, listener.Close())
+	p.port = freePort(t)
 	p.Start(t)
 	return p
+}
+
+func freePort(t testing.TB) string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	_, port, _ := net.SplitHostPort(listener.Addr().String())
+	check(t, listener.Close())
+	return port
 }
 
 func (p *Postgres) command(t testing.TB, program string, args ...string) *exec.Cmd {
@@ -103,17 +108,22 @@ func (p *Postgres) command(t testing.TB, program string, args ...string) *exec.C
 
 // Start returns once the server takes connections.
 func (p *Postgres) Start(t testing.TB) {
-	p.process = p.command(t, "postgres", "-h", "127.0.0.1", "-p", p.port, "-k", "")
+	p.process = p.command(t, "postgres", "-h", "127.0.0.1", "-p", p.port, "-k", p.folder)
 	check(t, p.process.Start())
-	var err error
+	if err := await(p.address()); err != nil {
+		p.remove()
+		t.Fatal("PostgreSQL did not start:", err)
+	}
+}
+
+func await(address string) (err error) {
 	for range 1500 {
-		if err = Exec(p.address(), "select 1"); err == nil {
-			return
+		if err = Exec(address, "select 1"); err == nil {
+			break
 		}
 		time.Sleep(20 * time.Millisecond)
 	}
-	p.remove()
-	t.Fatal("PostgreSQL did not start:", err)
+	return err
 }
 
 // Crash stops the server with no checkpoint, so that Start must recover from its log.
@@ -139,6 +149,11 @@ func (p *Postgres) Fresh(t testing.TB) string {
 	schema := "s" + strings.ToLower(rand.Text())
 	check(t, Exec(p.address(), "create schema "+schema))
 	return p.address() + "&search_path=" + schema
+}
+
+// FreshBySocket is Fresh, with no TCP.
+func (p *Postgres) FreshBySocket(t testing.TB) string {
+	return strings.Replace(p.Fresh(t), "127.0.0.1:"+p.port, "", 1) + "&host=" + p.folder + "&port=" + p.port
 }
 
 // Exec runs SQL at an address that Fresh gave.

@@ -46,6 +46,8 @@ type Layout struct {
 	// Questions is set for a wide table. Total is a column that holds a dash until the row is marked.
 	Questions []Question
 	Total     Columns
+	// Remarks is set for a store's export: the column in which it says what is not an answer.
+	Remarks Columns
 
 	Joins   []Join
 	Drops   []Drop

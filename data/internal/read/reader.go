@@ -32,6 +32,8 @@ type Findings struct {
 	// FirstSite is the first that a learner's id starts with, before SiteEnd. SeveralSites says that there are others.
 	FirstSite    string
 	SeveralSites bool
+	// Remarks has the filled cells of that column of an export.
+	Remarks []string
 }
 
 // NewFindings starts a log whose dates have this order of day and month, if it is known.
@@ -107,11 +109,17 @@ func (r *reader) begin(t *table) {
 }
 
 func (r *reader) addRow(t *table) error {
+	t.countRows(1)
+	if remark := t.remark(); remark != "" {
+		r.Remarks = append(r.Remarks, strings.Clone(remark))
+		if t.cell(User) == "" {
+			return nil
+		}
+	}
 	r.Rows++
 	if r.Rows > MaxRows {
 		return errors.New("more rows than the limit of 1,000,000,000")
 	}
-	t.countRows(1)
 	row := &r.row
 	row.Learner, row.Item, row.Skills = t.cell(User), t.cell(Item), t.cell(Skill)
 	if t.Voiding != nil {

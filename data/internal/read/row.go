@@ -133,7 +133,7 @@ func (t *table) notAnAnswer(row *Row, outcome string) Reason {
 		return NoOutcome
 	case reason != "":
 		return reason
-	case t.sumsUp, row.Item == "" && row.Skills == "" && IsTotal(row.Learner):
+	case t.sumsUp, row.Item == "" && row.Skills == "" && t.Remarks.Places == nil && IsTotal(row.Learner):
 		return TotalsRow
 	// Where any cell passes for an outcome, only its label gives such a row away.
 	case (!t.grader.plain || t.has(Answer)) && len(t.row[0]) == len("total") && strings.EqualFold(t.row[0], "total"):

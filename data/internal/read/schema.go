@@ -23,6 +23,13 @@ type Schema struct {
 	Unused []string `json:"unused_columns,omitempty"`
 }
 
+// Reading is a Schema with the two choices that package data makes beside it.
+type Reading struct {
+	Protocol      string `json:"protocol"`
+	ItemsAsSkills bool   `json:"items_as_skills"`
+	Schema
+}
+
 // Spelling is how cells are written.
 type Spelling struct {
 	SkillSeparator string   `json:"skill_separator,omitempty"` // between the skills of one cell, or None

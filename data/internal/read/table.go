@@ -186,6 +186,14 @@ func (t *table) filledCell(r Role) string {
 	return strings.Join(t.parts, r.Joiner())
 }
 
+// remark may be left out of a row that someone added to an export.
+func (t *table) remark() string {
+	if places := t.Remarks.Places; places != nil && places[0] < len(t.row) {
+		return trim(t.row[places[0]])
+	}
+	return ""
+}
+
 // firstFilled is "" where all the cells are missing, unless there is only one.
 func (t *table) firstFilled(columns Columns) string {
 	for _, place := range columns.Places {

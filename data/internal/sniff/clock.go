@@ -35,6 +35,8 @@ type timing struct {
 	remembered read.Schema
 	// holdsDates says that the column is known to, so that its numbers may be a spreadsheet's.
 	holdsDates bool
+	// keepsStrays says that no time is a mistake, however far from the others.
+	keepsStrays bool
 
 	unit, order string
 	relative    bool
@@ -49,7 +51,7 @@ func (t *timing) resolve() (err error) {
 		t.unit, t.order = "", cmp.Or(t.Order, t.remembered.Spelling.DateOrder)
 		err = t.ResolveDates(t.order)
 	}
-	if !t.remembered.RelativeTimes {
+	if !t.remembered.RelativeTimes && !t.keepsStrays {
 		t.strays = t.DropStrays(t.unit)
 	}
 	if t.Numbers == 0 {
@@ -105,9 +107,13 @@ func (s *Survey) concludeTimes(clock *read.Clock) error {
 		return nil
 	}
 	name := l.name(read.Time)
+	t.keepsStrays = s.IsExport
 	t.holdsDates = l.kind == source.Workbook || l.guessed[read.Time] || strings.Contains(read.PlainName(name), "date")
 	if err := t.resolve(); err != nil {
 		return err
+	}
+	if course := s.Course; course != nil && course.RelativeTimes && clock.HasDates() {
+		t.unit, t.relative = course.Spelling.TimeUnit, true // an export writes a count of days as dates
 	}
 	schema.Spelling.TimeUnit, schema.Spelling.DateOrder = t.unit, t.order
 	schema.RelativeTimes, schema.CoarseTimes = t.relative, schema.CoarseTimes || clock.IsCoarse()

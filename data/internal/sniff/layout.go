@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"cldkt-gpu/data/internal/read"
+	"cldkt-gpu/data/internal/source"
 	"cldkt-gpu/internal/option"
 )
 
@@ -339,7 +340,7 @@ func (l *layout) unused() (places []int) {
 		given := place < len(l.own)+len(l.partitions) || slices.ContainsFunc(l.joins, func(j join) bool {
 			return place >= j.offset && place < j.offset+len(j.side.own) && !slices.Contains(j.key, place-j.offset)
 		})
-		if given && c.name != "" && !l.reads(place) {
+		if given && c.name != "" && c.name != source.ExportColumn && !l.reads(place) {
 			places = append(places, place)
 		}
 	}

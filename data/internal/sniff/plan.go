@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"cldkt-gpu/data/internal/read"
+	"cldkt-gpu/data/internal/source"
 	"cldkt-gpu/internal/option"
 )
 
@@ -34,7 +35,7 @@ func (s *Survey) planSides(sides []*side) error {
 
 // planLogs lists the files of answers, and gives the log the first one's schema.
 func (s *Survey) planLogs(logs []*input, layouts map[*shape]*layout, files int) error {
-	w, first := s.wishes, s.first
+	w, first := s.wishes.about(s.first.shape), s.first
 	s.Schema = w.chooseFor(first)
 	first.describe(&s.Schema)
 	if was := w.Remembered; was.Spelling.PassScore != nil && s.Schema.Spelling.PassScore == nil &&
@@ -53,7 +54,7 @@ func (s *Survey) planLogs(logs []*input, layouts map[*shape]*layout, files int) 
 			if err := l.checkAlike(first, logs[0].Name); err != nil {
 				return fmt.Errorf("%s: %w", in.Name, err)
 			}
-			planned[in.shape] = l.planned(w.chooseFor(l))
+			planned[in.shape] = l.planned(s.wishes.about(l.shape).chooseFor(l))
 			s.Schema.Questions = l.addQuestionNames(s.Schema.Questions)
 		}
 		in.Layout = planned[in.shape]
@@ -115,6 +116,9 @@ func (l *layout) planned(s read.Schema) *read.Layout {
 		Voiding: l.voiding,
 		Grading: read.Grading{Pass: s.Spelling.PassScore, Right: s.Rules.Right, NoResponse: s.Rules.NoResponse,
 			BlankIsWrong: s.Rules.BlankIsWrong, Signed: l.format.signedScores},
+	}
+	if l.isExport() {
+		p.Remarks = l.columnsNamed(source.ExportColumn)
 	}
 	for place := range l.all {
 		if l.reads(place) {

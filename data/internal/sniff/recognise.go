@@ -152,6 +152,7 @@ func (r recogniser) asTable(h *head, row int) *shape {
 		names = slices.Concat([]string{""}, names)
 	}
 	s := r.newShape(names)
+	r.Wishes = r.about(s)
 	s.format, s.skip, s.where = r.chooseFormat(s), row+1, where
 	if s.format.isLines() {
 		return nil

@@ -22,6 +22,9 @@ type Survey struct {
 	OrderIsID bool
 	// Wide says that each row is a whole answer, being a cell of a wide table.
 	Wide bool
+	// IsExport says that a store wrote all the log's files. Course is what the first says of it, if it still does.
+	IsExport bool
+	Course   *read.Reading
 
 	// Conclude sets the rest. SkillNames holds, by id, the names that a side table gives.
 	SkillNames map[string]string
@@ -65,6 +68,9 @@ func (w Wishes) Survey(listing *source.Listing, groups []uint8) (*Survey, error)
 	s := &Survey{Source: logs[0].Name, wishes: w, passedOver: listing.Others}
 	if len(logs) > 1 {
 		s.Source += fmt.Sprintf(" and %d more", len(logs)-1)
+	}
+	if err := s.inherit(logs); err != nil {
+		return nil, err
 	}
 	layouts, err := s.layOut(logs, sides)
 	if err != nil {
@@ -159,6 +165,7 @@ func (s *Survey) layOut(logs []*input, sides []*side) (map[*shape]*layout, error
 		if in.err != nil {
 			return nil, fmt.Errorf("%s: %w", in.Name, in.err)
 		}
+		w := w.about(in.shape)
 		l := attach(in.shape, usable, w)
 		l.infer(w)
 		l.addDrops(w)

@@ -33,6 +33,9 @@ const (
 	bufferSize     = 16 << 10 // small, since a log may be a million files
 )
 
+// ExportColumn is in the header of a store's export, which is always UTF-8.
+const ExportColumn = "cldkt_store"
+
 // Rows yields a table's rows in order.
 type Rows interface {
 	// Next returns the next row, or io.EOF. The slice and its strings are overwritten by the
@@ -123,6 +126,9 @@ func open(r io.Reader, encoding string) (*File, error) {
 		return openParquet(disk, in)
 	case startsWith(in, zipMagic):
 		return openWorkbook(disk, in)
+	}
+	if start, _ := in.Peek(bufferSize); bytes.Contains(start, []byte(ExportColumn)) {
+		encoding = "" // whatever the course's own files have
 	}
 	decoder, err := Decoder(encoding)
 	if err != nil {

@@ -1,0 +1,77 @@
+package data
+
+import (
+	"slices"
+	"strings"
+
+	"cldkt-gpu/data/internal/read"
+)
+
+// This file is where reading a store's export differs from reading a stranger's file. The store has settled
+// which rows are answers and has checked their ids, so nothing is guessed or refused.
+
+// followExport starts the builder again, by the rules that the export and any model give.
+func (b *Builder) followExport() (err error) {
+	if course := b.survey.Course; course != nil && b.options.Trained == nil {
+		o := b.options
+		o.Trained = asTrained(*course)
+		b.trained, b.summary.inherited = o.Trained, course
+		if b.summary.Protocol, err = o.protocol(); err != nil {
+			return err
+		}
+	}
+	b.users.rules, b.items.rules = b.survey.Schema.IDs, b.survey.Schema.IDs
+	b.users.trusts, b.items.trusts, b.skillCells.trusts = true, true, true
+	if b.options.KeepAnswerIDs {
+		b.users.rules, b.origins.spelled = ExactIDs, map[string]string{}
+	}
+	return nil
+}
+
+// settleExportedTimes deals with the answers that were stored with no time. A model learns from times only once
+// most answers have one: until then, gaps that count steps tell it more.
+func (b *Builder) settleExportedTimes() {
+	times, timed := &b.found.Clock.Times, 0
+	for row := range times.Len() {
+		if t := times.At(row); read.IsKnown(*t) {
+			timed++
+		} else if b.options.KeepAnswerIDs {
+			*t = 0 // as the store had it
+		}
+	}
+	usesTimes := 2*timed > times.Len()
+	if model := b.options.Trained; model != nil {
+		usesTimes = model.HasTime
+	}
+	if !usesTimes && !b.options.KeepAnswerIDs {
+		times.Release()
+		b.survey.Schema.RelativeTimes = false
+	}
+}
+
+// sentCells are a row's item and skills, as an export wrote them.
+type sentCells struct{ item, skills string }
+
+// share keeps one copy of each text.
+func (o *origins) share(text string) string {
+	shared, known := o.spelled[text]
+	if !known {
+		shared = strings.Clone(text)
+		o.spelled[shared] = shared
+	}
+	return shared
+}
+
+// AsSent is Answer for a store to keep. From another store's export, that is the answer as its client spelled it.
+func (l *Log) AsSent(row int) Answer {
+	answer := l.Answer(row)
+	if l.sent == nil {
+		return answer
+	}
+	cells := l.sent[row]
+	answer.Item = cells.item
+	if skills, isList := ExactIDs.List(cells.skills); isList || cells.skills == "" {
+		answer.Skills = slices.Clip(skills)
+	}
+	return answer
+}

@@ -1,0 +1,126 @@
+package store
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"cldkt-gpu/data"
+)
+
+// mark is a hash that recognises something deleted or replaced, and a number that can only grow. What the number
+// means is said where each kind of hash is made.
+type mark struct {
+	hash   []byte
+	number int64
+}
+
+func marksOf(number int64, hashes ...[]byte) (marks []mark) {
+	for _, hash := range hashes {
+		marks = append(marks, mark{hash, number})
+	}
+	return marks
+}
+
+// sorted lists each hash once, in an order that tells nothing.
+func sorted(marks []mark) []mark {
+	slices.SortFunc(marks, func(a, b mark) int {
+		return cmp.Or(bytes.Compare(a.hash, b.hash), cmp.Compare(b.number, a.number))
+	})
+	return slices.CompactFunc(marks, func(a, b mark) bool { return bytes.Equal(a.hash, b.hash) })
+}
+
+var (
+	putMark = &statement{"bytea bigint", `insert into cldkt_deletions GIVEN
+		on conflict (mark) do update set until = excluded.until where excluded.until > cldkt_deletions.until`}
+	hasMarks = &statement{text: `select exists (select 1 from cldkt_deletions)`}
+	getMarks = &statement{text: `select mark, until from cldkt_deletions`}
+	getMark  = &statement{"bigint bytea",
+		`with g (n, mark) as (GIVEN) select g.n, d.until from g join cldkt_deletions d on d.mark = g.mark`}
+	getSettingNames = &statement{text: `select name from cldkt_settings`}
+)
+
+func (s *session) putMarks(marks []mark) error {
+	var rows []row
+	for _, m := range sorted(marks) {
+		rows = append(rows, row{m.hash, m.number})
+	}
+	return s.exec(putMark, rows...)
+}
+
+// marked gives the number of each hash that is stored.
+func (s *session) marked(hashes ...[]byte) (map[key]int64, error) {
+	rows, found := make([]row, len(hashes)), map[key]int64{}
+	for i, hash := range hashes {
+		rows[i] = row{int64(i), hash}
+	}
+	var n, number int64
+	return found, s.query(getMark, rows, []any{&n, &number}, func() error {
+		found[key(hashes[n])] = number
+		return nil
+	})
+}
+
+// allMarks has one for each log that 0.3.0 or before imported too: format 1 marked no deletion in any other way.
+func (s *session) allMarks() (all []mark, err error) {
+	var m mark
+	var name string
+	err = s.query(getMarks, nil, []any{&m.hash, &m.number}, func() error {
+		all = append(all, m)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	err = s.query(getSettingNames, nil, []any{&name}, func() error {
+		if checksum, isLog := strings.CutPrefix(name, earlierImportSetting); isLog {
+			all = append(all, mark{hash: importMark(checksum)})
+		}
+		return nil
+	})
+	return sorted(all), err
+}
+
+// In an export, marks stand after this word, so many to a cell.
+const (
+	marksWord    = "marks"
+	marksPerCell = 200
+)
+
+func remarksOf(marks []mark) (cells []string) {
+	for some := range slices.Chunk(marks, marksPerCell) {
+		cell := []byte(marksWord)
+		for _, m := range some {
+			cell = fmt.Appendf(cell, " %x:%d", m.hash, m.number)
+		}
+		cells = append(cells, string(cell))
+	}
+	return cells
+}
+
+var errRemark = errors.New("the column " + data.ExportColumn + " has been changed: export the store again")
+
+// marksIn reads what remarksOf wrote, among other remarks.
+func marksIn(remarks []string) (marks []mark, _ error) {
+	for _, remark := range remarks {
+		list, hasMarks := strings.CutPrefix(remark, marksWord)
+		if !hasMarks {
+			continue
+		}
+		for text := range strings.FieldsSeq(list) {
+			digits, number, _ := strings.Cut(text, ":")
+			hash, badHash := hex.DecodeString(digits)
+			n, badNumber := strconv.ParseInt(number, 10, 64)
+			if badHash != nil || badNumber != nil || len(hash) != len(key{}) {
+				return nil, errRemark
+			}
+			marks = append(marks, mark{hash, n})
+		}
+	}
+	return marks, nil
+}
