@@ -26,8 +26,6 @@ type customs struct {
 	Imports []data.Reading `json:"imports,omitempty"`
 }
 
-func (c customs) learnerRules() data.IDRules { return data.IDRules(!c.ExactLearners) }
-
 func (c customs) row() row {
 	text, _ := json.Marshal(c) // it holds only texts and finite numbers
 	return row{[]byte(customsSetting), text}

@@ -114,7 +114,7 @@ func TestAMigrationThatIsCutShortStartsAgain(t *testing.T) {
 }
 
 func (f *sqliteFile) migrateAndRelease(ctx context.Context) (int, error) {
-	defer f.unlock()
+	defer func() { check(t, f.unlock()) }()
 	return f.migrate(ctx, f.path)
 }
 

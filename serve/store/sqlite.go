@@ -245,7 +245,7 @@ func (f *sqliteFile) commit(w *session) error {
 	if f.wal != nil {
 		f.wal.follow(w)
 	}
-	return cmp.Or(err, f.intact())
+	return err
 }
 
 var rollback = &statement{text: "rollback"}
