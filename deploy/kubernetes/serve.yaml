@@ -48,7 +48,7 @@ spec:
             preStop:
               exec: {command: [sleep, "5"]} # until the Service has stopped sending requests
           resources:
-            requests: {cpu: "1", memory: 1Gi}
+            requests: {cpu: "1", memory: 1Gi} # enough for the default --cache-mb of 256
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

@@ -141,7 +141,7 @@ func TestALogMayWriteTheTimeOfAnAnswerMoreOrLessFinely(t *testing.T) {
 		expectImport(t, s, log, Imported{})
 		_, _, err := s.DeleteAnswer(t.Context(), e.Learner, "1")
 		check(t, err)
-		expectImport(t, s, log, Imported{Deleted: 1})
+		expectImport(t, s, log+e.Learner+",y,s,"+c.logged+",1\n", Imported{Added: 1, Deleted: 1})
 	}
 }
 
@@ -152,7 +152,7 @@ func TestOneDeletionLeavesOutOneOfADaysAttempts(t *testing.T) {
 	check(t, err)
 	log := sim.Header + strings.Repeat("a,x,s,2020-09-13,1\n", 3)
 	expectImport(t, s, log, Imported{Added: 2, Deleted: 1})
-	expectImport(t, s, log, Imported{Deleted: 1})
+	expectImport(t, s, log+"a,x,s,2020-09-13,1\n", Imported{Added: 1, Deleted: 1})
 }
 
 func TestASecondMoveBringsTheDeletionsAndGradesSinceTheFirst(t *testing.T) {

@@ -114,7 +114,7 @@ func TestAMigrationThatIsCutShortStartsAgain(t *testing.T) {
 }
 
 func (f *sqliteFile) migrateAndRelease(ctx context.Context) (int, error) {
-	defer func() { check(t, f.unlock()) }()
+	defer func() { _ = f.unlock() }()
 	return f.migrate(ctx, f.path)
 }
 

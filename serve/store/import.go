@@ -4,11 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"cldkt-gpu/data"
 )
@@ -87,7 +85,7 @@ func (s *Store) Import(ctx context.Context, log *data.Log) (total Imported, _ er
 		return total, err
 	}
 	runs := batches(learners, func(l logged) int { return log.Length(l.number) })
-	finished, err := s.reader.importedEarlier(log)
+	finished, err := s.reader.hasImported(log)
 	for i := 0; i < len(runs) && err == nil && !finished; i++ {
 		_, err = (&merger{log: log, session: s.reader}).plan(runs[i])
 		err = cmp.Or(err, ctx.Err())
@@ -114,39 +112,24 @@ func (s *Store) Import(ctx context.Context, log *data.Log) (total Imported, _ er
 			err = s.transact(nil, func(w *session) error { return w.putMarks(some) })
 		}
 	}
-	return total, err
+	if err != nil || log.IsExport {
+		return total, err
+	}
+	return total, s.set(logSetting+log.Summary.Checksum, []byte{1})
 }
 
-// importedEarlier knows a log that 0.3.0 or before finished, here or in a store that was moved here.
-func (s *session) importedEarlier(log *data.Log) (bool, error) {
+// hasImported knows a log that was finished before, however it was saved. An export's checksum leaves out its marks.
+func (s *session) hasImported(log *data.Log) (bool, error) {
 	if log.IsExport {
 		return false, nil
 	}
-	here, err := s.setting(earlierImportSetting + log.Summary.Checksum)
-	if here != nil || err != nil {
-		return true, err
+	for _, prefix := range []string{logSetting, earlierImportSetting} {
+		if found, err := s.setting(prefix + log.Summary.Checksum); found != nil || err != nil {
+			return true, err
+		}
 	}
 	moved, err := s.marked(importMark(log.Summary.Checksum))
 	return len(moved) > 0, err
-}
-
-// adoptCustoms gives a new store those of the one whose export it imports.
-func (s *Store) adoptCustoms(remarks []string) error {
-	first := slices.IndexFunc(remarks, func(remark string) bool { return strings.HasPrefix(remark, "{") })
-	if first < 0 {
-		return nil
-	}
-	var theirs customs
-	if json.Unmarshal([]byte(remarks[first]), &theirs) != nil {
-		return errRemark
-	}
-	return s.amend(func(_ *session, kept *customs, used bool) error {
-		if !used {
-			theirs.SkillNames = kept.SkillNames
-			*kept = theirs
-		}
-		return nil
-	})
 }
 
 // maxImports is how many kinds of file a store remembers.
@@ -164,48 +147,6 @@ func (s *Store) rememberReading(log *data.Log) error {
 		kept.Imports = slices.Insert(others[:min(len(others), maxImports-1)], 0, reading)
 		return nil
 	})
-}
-
-// removeMarked deletes the answers that another store has deleted or regraded since its last export came here.
-func (s *Store) removeMarked(ctx context.Context, marks []mark) error {
-	if marks == nil {
-		return nil
-	}
-	scanner := s.scanner(ctx)
-	own, err := scanner.allMarks()
-	if err != nil {
-		return err
-	}
-	fresh := map[key]int64{}
-	for _, m := range marks {
-		fresh[key(m.hash)] = m.number
-	}
-	for _, m := range own {
-		if fresh[key(m.hash)] <= m.number {
-			delete(fresh, key(m.hash))
-		}
-	}
-	heads, _, err := scanner.heads()
-	if err != nil || len(heads) == 0 || len(fresh) == 0 {
-		return err
-	}
-	for _, batch := range inBatches(heads) {
-		err := s.transact(keysOfHeads(batch), func(w *session) error {
-			histories, err := w.sound(batch)
-			for i := 0; i < len(histories) && err == nil; i++ {
-				h := histories[i]
-				err = w.remove(h, func(r Record) bool {
-					_, isMarked := fresh[key(h.key.retryMark(r))]
-					return isMarked
-				})
-			}
-			return err
-		})
-		if err := cmp.Or(err, ctx.Err()); err != nil {
-			return err
-		}
-	}
-	return s.engine.wipe(ctx, s)
 }
 
 // logged is a learner of a log.

@@ -3,14 +3,8 @@ package store
 import (
 	"bytes"
 	"cmp"
-	"encoding/hex"
-	"errors"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-
-	"cldkt-gpu/data"
 )
 
 // mark is a hash that recognises something deleted or replaced, and a number that can only grow. What the number
@@ -84,43 +78,4 @@ func (s *session) allMarks() (all []mark, err error) {
 		return nil
 	})
 	return sorted(all), err
-}
-
-// In an export, marks stand after this word, so many to a cell.
-const (
-	marksWord    = "marks"
-	marksPerCell = 200
-)
-
-func remarksOf(marks []mark) (cells []string) {
-	for some := range slices.Chunk(marks, marksPerCell) {
-		cell := []byte(marksWord)
-		for _, m := range some {
-			cell = fmt.Appendf(cell, " %x:%d", m.hash, m.number)
-		}
-		cells = append(cells, string(cell))
-	}
-	return cells
-}
-
-var errRemark = errors.New("the column " + data.ExportColumn + " has been changed: export the store again")
-
-// marksIn reads what remarksOf wrote, among other remarks.
-func marksIn(remarks []string) (marks []mark, _ error) {
-	for _, remark := range remarks {
-		list, hasMarks := strings.CutPrefix(remark, marksWord)
-		if !hasMarks {
-			continue
-		}
-		for text := range strings.FieldsSeq(list) {
-			digits, number, _ := strings.Cut(text, ":")
-			hash, badHash := hex.DecodeString(digits)
-			n, badNumber := strconv.ParseInt(number, 10, 64)
-			if badHash != nil || badNumber != nil || len(hash) != len(key{}) {
-				return nil, errRemark
-			}
-			marks = append(marks, mark{hash, n})
-		}
-	}
-	return marks, nil
 }

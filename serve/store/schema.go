@@ -53,6 +53,7 @@ const (
 	customsSetting = "customs"
 	tokenSetting   = "token"
 	importSetting  = "files " // and their digest
+	logSetting     = "log "   // and its checksum
 
 	// Releases up to 0.3.0 wrote these.
 	earlierCourseSetting = "course"

@@ -1,0 +1,117 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"cldkt-gpu/data"
+)
+
+// This file takes in what another store's export holds beside its answers.
+
+// adoptCustoms gives a new store those of the one whose export it imports.
+func (s *Store) adoptCustoms(remarks []string) error {
+	first := slices.IndexFunc(remarks, func(remark string) bool { return strings.HasPrefix(remark, "{") })
+	if first < 0 {
+		return nil
+	}
+	var theirs customs
+	if json.Unmarshal([]byte(remarks[first]), &theirs) != nil {
+		return errRemark
+	}
+	return s.amend(func(_ *session, kept *customs, used bool) error {
+		if !used {
+			theirs.SkillNames = kept.SkillNames
+			*kept = theirs
+		}
+		return nil
+	})
+}
+
+// removeMarked deletes the answers that another store has deleted or regraded since its last export came here.
+func (s *Store) removeMarked(ctx context.Context, marks []mark) error {
+	if marks == nil {
+		return nil
+	}
+	scanner := s.scanner(ctx)
+	own, err := scanner.allMarks()
+	if err != nil {
+		return err
+	}
+	fresh := map[key]int64{}
+	for _, m := range marks {
+		fresh[key(m.hash)] = m.number
+	}
+	for _, m := range own {
+		if fresh[key(m.hash)] <= m.number {
+			delete(fresh, key(m.hash))
+		}
+	}
+	heads, _, err := scanner.heads()
+	if err != nil || len(heads) == 0 || len(fresh) == 0 {
+		return err
+	}
+	for _, batch := range inBatches(heads) {
+		err := s.transact(keysOfHeads(batch), func(w *session) error {
+			histories, err := w.sound(batch)
+			for i := 0; i < len(histories) && err == nil; i++ {
+				h := histories[i]
+				err = w.remove(h, func(r Record) bool {
+					_, isMarked := fresh[key(h.key.retryMark(r))]
+					return isMarked
+				})
+			}
+			return err
+		})
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+	}
+	return s.engine.wipe(ctx, s)
+}
+
+// In an export, marks stand after this word, so many to a cell.
+const (
+	marksWord    = "marks"
+	marksPerCell = 200
+)
+
+func remarksOf(marks []mark) (cells []string) {
+	for some := range slices.Chunk(marks, marksPerCell) {
+		cell := []byte(marksWord)
+		for _, m := range some {
+			cell = fmt.Appendf(cell, " %x:%d", m.hash, m.number)
+		}
+		cells = append(cells, string(cell))
+	}
+	return cells
+}
+
+var errRemark = errors.New("the column " + data.ExportColumn + " has been changed: export the store again")
+
+// marksIn reads what remarksOf wrote, among other remarks.
+func marksIn(remarks []string) (marks []mark, _ error) {
+	for _, remark := range remarks {
+		list, hasMarks := strings.CutPrefix(remark, marksWord)
+		if !hasMarks {
+			continue
+		}
+		for text := range strings.FieldsSeq(list) {
+			digits, number, _ := strings.Cut(text, ":")
+			hash, badHash := hex.DecodeString(digits)
+			n, badNumber := strconv.ParseInt(number, 10, 64)
+			if badHash != nil || badNumber != nil || len(hash) != len(key{}) {
+				return nil, errRemark
+			}
+			marks = append(marks, mark{hash, n})
+		}
+	}
+	return marks, nil
+}
