@@ -7,15 +7,15 @@ import (
 )
 
 func TestNoRuleOfAModelTouchesATableOfOurOwn(t *testing.T) {
-	trained := mustRead(t, "user_id,skill_id,correct,item_id\na,x,80,q\nb,x,20,q\nc,x,20,r\n", Options{
-		Spelling: Spelling{PassScore: new(60.0)}, Rules: Rules{Where: []string{"item_id=q"}}}).Summary.ForModel()
-	for _, header := range []string{"user_id,item_id,skill_id,correct,p",
-		"user_id,item_id,skill_id,correct," + ExportColumn,
-		"user_id,item_id,skill_id,correct,position,role_3"} {
-		rest := strings.Repeat(",", strings.Count(header, ",")-3) + "\n"
-		l := mustRead(t, header+"\na,q,x,1"+rest+"a,r,x,0"+rest, Options{Trained: &trained})
-		if l.Len() != 2 || l.Summary.ShareCorrect != 0.5 || len(l.Summary.Notes) > 0 {
-			t.Errorf("%s: %s", header, l.Summary.Long())
+	trained := mustRead(t, "user_id,skill_id,correct\na,x,80\nb,x,20\n",
+		Options{Spelling: Spelling{PassScore: new(60.0)}}).Summary.ForModel()
+	for _, text := range []string{"user_id,skill_id,correct,p a,x,1,0.5 a,y,0,0.5",
+		"user_id,skill_id,correct," + ExportColumn + " a,x,1, a,y,0,",
+		"user_id,position,skill_id,correct,role_3 a,1,x,1,test a,2,y,0,test",
+		"user_id,skill_id,correct,p a,x,80,0.5 a,y,20,0.5", // not ours
+	} {
+		if l := mustRead(t, rows(text), Options{Trained: &trained}); l.Len() != 2 || l.Summary.ShareCorrect != 0.5 {
+			t.Errorf("%s: %s", text, l.Summary.Long())
 		}
 	}
 }

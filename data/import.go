@@ -4,8 +4,10 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"cldkt-gpu/data/internal/read"
+	"cldkt-gpu/data/internal/sniff"
 	"cldkt-gpu/data/internal/source"
 )
 
@@ -35,6 +37,8 @@ func asTrained(r Reading) *Summary {
 type Import struct {
 	// Digest is the same for the same files and options, whatever the model.
 	Digest string
+	// HasOptions says that the user chose something of how the files are read.
+	HasOptions bool
 
 	listing source.Listing
 	options Options
@@ -61,36 +65,80 @@ func OpenImport(paths []string, o Options) (_ *Import, err error) {
 	if _, err := o.wishes(); err != nil {
 		return nil, err
 	}
-	given, err := json.Marshal([]any{files, o.Protocol, o.Format, o.Sheet, o.Columns, o.Spelling, o.Rules,
-		o.Rules.ExactIDs})
-	i.Digest = fmt.Sprintf("%x", sha256.Sum256(given))
-	return i, err
+	given := chosenIn(o)
+	i.Digest, i.HasOptions = fmt.Sprintf("%x", sha256.Sum256(append(files, given...))), given != chosenIn(Options{})
+	return i, nil
+}
+
+// chosenIn spells out the user's own choices.
+func chosenIn(o Options) string {
+	if len(o.Columns) == 0 {
+		o.Columns = nil
+	}
+	// They marshal, as they have been checked.
+	text, _ := json.Marshal([]any{o.Protocol, o.Format, o.Sheet, o.Columns, o.Spelling, o.Rules, o.Rules.ExactIDs})
+	return string(text)
+}
+
+// Parts gives each export that was named by itself, and then the other files. They last as long as the whole.
+func (i *Import) Parts() (parts []*Import) {
+	part := func(inputs ...source.Input) *Import {
+		return &Import{HasOptions: i.HasOptions, options: i.options,
+			listing: source.Listing{Inputs: inputs, Others: i.listing.Others}}
+	}
+	var rest []source.Input
+	for _, in := range i.listing.Inputs {
+		if alone := part(in); in.Member == "" && alone.isExport() {
+			parts = append(parts, alone)
+		} else {
+			rest = append(rest, in)
+		}
+	}
+	if rest != nil {
+		parts = append(parts, part(rest...))
+	}
+	return parts
+}
+
+func (i *Import) isExport() bool {
+	defer i.Close()
+	survey := i.survey(Options{})
+	return survey != nil && survey.IsExport
+}
+
+// survey is nil if the files cannot be read so.
+func (i *Import) survey(o Options) *sniff.Survey {
+	wishes, err := o.wishes()
+	if err != nil {
+		return nil
+	}
+	survey, err := wishes.Survey(&i.listing, make([]uint8, len(i.listing.Inputs)))
+	if err != nil {
+		return nil
+	}
+	return survey
 }
 
 // Close frees the files.
 func (i *Import) Close() { i.listing.Close() }
 
-// Read goes by the first earlier reading that was made for files with these columns, and returns its place. With
-// none it goes by Options.Trained, and returns None. The user's own options win over both.
+// Read reads a part. It goes by the first earlier reading that was made for files with these columns, and returns
+// its place. With none it goes by Options.Trained, and returns None. The user's own options win over both.
 func (i *Import) Read(earlier []Reading) (_ *Log, place int, err error) {
-	groups, o := make([]uint8, len(i.listing.Inputs)), i.options
-	place = None
-	for n, reading := range earlier {
-		trial := i.options
-		trial.Trained = asTrained(reading)
-		wishes, err := trial.wishes()
-		if err != nil {
-			continue
-		}
-		if survey, err := wishes.Survey(&i.listing, groups); err == nil && survey.Fits(reading.Schema) {
-			o, place = trial, n
-			break
-		}
+	defer i.Close()
+	o := i.options
+	place = slices.IndexFunc(earlier, func(reading Reading) bool {
+		o.Trained = asTrained(reading)
+		survey := i.survey(o)
+		return survey != nil && survey.Fits(reading.Schema)
+	})
+	if place == None {
+		o = i.options
 	}
 	b, err := NewBuilder(o)
 	if err != nil {
 		return nil, place, err
 	}
-	log, err := b.read(&i.listing, groups)
+	log, err := b.read(&i.listing, make([]uint8, len(i.listing.Inputs)))
 	return log, place, err
 }

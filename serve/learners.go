@@ -45,12 +45,21 @@ type snapshot struct {
 // of their history, and going back costs under about twice the answers that follow the change.
 func worthKeeping(at, of int) bool { return at%snapshotEvery == 0 && of-at < 4*(at&-at) }
 
-// withLearner calls read with the state that all acknowledged answers give, and how many are stored. Asked gives
-// the time that the request is about, from that of the learner's last answer. If past is set, later answers are
-// left out.
-func (v *serving) withLearner(id string, asked func(last time.Time) time.Time, past bool,
-	read func(l *live.Learner, stored int)) error {
-	at, served, err := v.withCached(id, asked, past, read)
+// occasion is what a request is about.
+type occasion struct {
+	// at is zero for now.
+	at time.Time
+	// nextAnswer says that it is a question to be asked, and not how the learner stood then.
+	nextAnswer bool
+}
+
+func (o occasion) leavesOut(t time.Time) bool {
+	return !o.nextAnswer && !o.at.IsZero() && t.After(o.at)
+}
+
+// withLearner calls read with the state that the acknowledged answers give, and how many they are.
+func (v *serving) withLearner(id string, o occasion, read func(l *live.Learner, stored int)) error {
+	served, err := v.withCached(id, o, read)
 	if served || err != nil {
 		return err
 	}
@@ -58,19 +67,22 @@ func (v *serving) withLearner(id string, asked func(last time.Time) time.Time, p
 	if err != nil {
 		return err
 	}
-	records := slices.DeleteFunc(history.Records, func(r store.Record) bool { return past && r.Time.After(at) })
+	records := slices.DeleteFunc(history.Records, func(r store.Record) bool { return o.leavesOut(r.Time) })
 	v.metrics.replayed.Add(float64(len(records)))
+	date, err := v.dateFor(records, o)
+	if err != nil {
+		return err
+	}
 	l := v.model.NewLearner()
-	if err := v.observeStored(l, records, firstDateOf(records, at)); err != nil {
+	if err := v.observeStored(l, records, date); err != nil {
 		return err
 	}
 	read(l, len(records))
 	return nil
 }
 
-// withCached serves neither the past, nor a history with no date yet, which takes that of the request.
-func (v *serving) withCached(id string, asked func(last time.Time) time.Time, past bool,
-	read func(l *live.Learner, stored int)) (at time.Time, served bool, _ error) {
+// withCached serves neither the past, nor a history with no date yet.
+func (v *serving) withCached(id string, o occasion, read func(l *live.Learner, stored int)) (served bool, _ error) {
 	c, known := v.cache.take(id)
 	c.Lock()
 	defer c.Unlock()
@@ -79,14 +91,13 @@ func (v *serving) withCached(id string, asked func(last time.Time) time.Time, pa
 		c.learner = v.model.NewLearner()
 	}
 	if err := v.catchUp(id, c, known); err != nil {
-		return at, false, err
+		return false, err
 	}
-	at = asked(c.learner.Last())
-	if past && c.learner.Last().After(at) || v.lacksDate(c.learner) {
-		return at, false, nil
+	if o.leavesOut(c.learner.Last()) || v.lacksDate(c.learner) {
+		return false, nil
 	}
 	read(c.learner, c.version.Answers)
-	return at, true, nil
+	return true, nil
 }
 
 func (v *serving) catchUp(id string, c *cached, wasCached bool) error {
@@ -137,7 +148,7 @@ func (v *serving) advance(c *cached, changes store.Changes) error {
 	c.snapshots = slices.DeleteFunc(c.snapshots, func(s snapshot) bool {
 		return !worthKeeping(s.version.Answers, total)
 	})
-	taken, firstDate := 0, firstDateOf(changes.Records, time.UnixMilli(0))
+	taken, firstDate := 0, firstDateOf(changes.Records)
 	for i, record := range changes.Records {
 		version = version.After(record)
 		if version.Answers%snapshotEvery != 0 && version.Answers < total {

@@ -67,10 +67,9 @@ func (v *serving) standingsOf(id string, w view) (reply standings, err error) {
 	trained := v.model.Trained()
 	reply.Learner, reply.Skills = id, []namedStanding{}
 	reply.UnknownSkills = distinct(trained.Skills.Unknown(w.skills))
-	asked := func(last time.Time) time.Time { return cmp.Or(w.at, v.now(last)) }
-	err = v.withLearner(id, asked, !w.at.IsZero(), func(l *live.Learner, stored int) {
+	err = v.withLearner(id, occasion{at: w.at}, func(l *live.Learner, stored int) {
 		reply.Answers = stored
-		for _, standing := range w.choose(l, asked(l.Last())) {
+		for _, standing := range w.choose(l, cmp.Or(w.at, v.now(l.Last()))) {
 			reply.Skills = append(reply.Skills, namedStanding{standing, trained.Data.SkillNames[standing.Skill]})
 		}
 	})

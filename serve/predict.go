@@ -3,7 +3,6 @@ package serve
 import (
 	"cmp"
 	"net/http"
-	"time"
 
 	"cldkt-gpu/live"
 )
@@ -27,8 +26,7 @@ func (v *serving) predict(r *http.Request) (any, error) {
 		about
 		P []float32 `json:"p"`
 	}
-	asked := func(last time.Time) time.Time { return cmp.Or(questions[0].Time, v.now(last)) }
-	err = v.withLearner(learnerOf(r), asked, false, func(l *live.Learner, stored int) {
+	err = v.withLearner(learnerOf(r), occasion{questions[0].Time, true}, func(l *live.Learner, stored int) {
 		now := v.now(l.Last())
 		for i := range questions {
 			questions[i].Time = cmp.Or(questions[i].Time, now)

@@ -2,6 +2,8 @@ package serve
 
 import (
 	"encoding/hex"
+	"sync/atomic"
+	"time"
 
 	"cldkt-gpu/data"
 	"cldkt-gpu/live"
@@ -19,6 +21,8 @@ type serving struct {
 	requests data.Summary
 	// datesMatter says that the model reads times, and that those are dates.
 	datesMatter bool
+	// firstTime is the store's, once it has been needed.
+	firstTime atomic.Pointer[time.Time]
 }
 
 func (s *Server) use(m *live.Model) error {
@@ -27,7 +31,7 @@ func (s *Server) use(m *live.Model) error {
 		return err
 	}
 	trained := m.Trained().Data
-	schema, err := s.store.Remember(CourseOf(m.Trained()))
+	schema, err := s.store.Remember(courseOf(m.Trained()))
 	if err != nil {
 		// Reads go on from a store that is full.
 		s.log.Warn("cannot store the model's items; exports will have the last model's skills for them", "error", err)
@@ -45,8 +49,7 @@ func (s *Server) use(m *live.Model) error {
 	return nil
 }
 
-// CourseOf is what a store is to remember of a model.
-func CourseOf(trained *model.Model) store.Course {
+func courseOf(trained *model.Model) store.Course {
 	c := store.Course{Reading: trained.Data.Reading(), Skills: map[string][]string{},
 		SkillNames: trained.Data.SkillNames}
 	for _, item := range trained.Items.Names {

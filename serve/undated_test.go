@@ -18,6 +18,14 @@ func TestUndatedAnswersAreServedAsTheStoresLogReadsThem(t *testing.T) {
 	class.Answers = 300
 	text := sim.Style{Time: func(int64) string { return "" }}.CSV(class)
 	must(s.store.Import(t.Context(), traintest.Read(t, text, data.Answers)))
+	s.observe("other", 0, live.Answer{Question: asked})
+	later := asked.Time.Add(90 * 24 * time.Hour)
+	log := must(s.store.Log(t.Context(), data.Options{Trained: &s.model().Trained().Data}))
+	standing := s.ok(fmt.Sprint("GET /v1/learners/u99/mastery?skill_id=s1&at=", later.Unix()), "").Skills[0]
+	traintest.Agree(t, "mastery", []float32{standing.Mastery},
+		s.model().Replay(log, log.Find("u99")).Mastery(later, "s1"))
+	s.ok("DELETE /v1/learners/other", "")
+
 	// Each answer is predicted and then given. An earlier one moves the undated ones, and so does a deletion.
 	for id, days := range []int{5, 9, -1, 20, 21} {
 		if days < 0 {

@@ -89,12 +89,13 @@ func runServe(c *cli.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	server, err := serve.New(m, answers, serve.Options{Token: token, CacheBytes: c.Int("cache-mb") << 20,
-		Log: slog.New(slog.NewTextHandler(c.App.ErrWriter, nil))})
+	listener, err := net.ListenTCP("tcp", address)
 	if err != nil {
 		return err
 	}
-	listener, err := net.ListenTCP("tcp", address)
+	defer listener.Close()
+	server, err := serve.New(m, answers, serve.Options{Token: token, CacheBytes: c.Int("cache-mb") << 20,
+		Log: slog.New(slog.NewTextHandler(c.App.ErrWriter, nil))})
 	if err != nil {
 		return err
 	}
@@ -130,8 +131,6 @@ func importLog(c *cli.Context, m *live.Model, answers *store.Store) error {
 		return err
 	}
 	options.Trained = &m.Trained().Data
-	// A new store takes its rules for ids from the model. If it cannot be written, the import or the server says so.
-	_, _ = answers.Remember(serve.CourseOf(m.Trained()))
 	var rows int
 	accept := func(log *data.Log, knownToStore bool) error {
 		if !knownToStore {
@@ -139,8 +138,8 @@ func importLog(c *cli.Context, m *live.Model, answers *store.Store) error {
 				return err
 			}
 		}
-		rows = log.Len()
-		if rows > 0 {
+		rows += log.Len()
+		if log.Len() > 0 {
 			describeLog(c, log)
 		}
 		return nil

@@ -2,8 +2,10 @@ package store
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"slices"
+	"time"
 
 	"cldkt-gpu/data"
 )
@@ -151,10 +153,18 @@ func (s *session) itemSkills(rules data.IDRules) (map[string][]string, error) {
 // A log with no times is stored at time 0.
 var getFirstTime = &statement{text: `select coalesce(min(moment), 0) from cldkt_answers where moment <> 0`}
 
-func (s *session) hasRelativeTimes() (bool, error) {
+func (s *session) firstTime() (time.Time, error) {
 	var first int64
 	err := s.query(getFirstTime, nil, []any{&first}, nil)
-	return first != 0 && data.IsRelative(timeAt(first)), err
+	return timeAt(first), err
+}
+
+// FirstTime is that of the earliest answer that is not undated. It goes through them all.
+func (s *Store) FirstTime(ctx context.Context) (time.Time, error) { return s.scanner(ctx).firstTime() }
+
+func (s *session) hasRelativeTimes() (bool, error) {
+	first, err := s.firstTime()
+	return first.UnixMilli() != 0 && data.IsRelative(first), err
 }
 
 // nameOf is the name of an answer's skill, if it has just one.

@@ -51,7 +51,7 @@ func (s *Store) DeleteAnswer(ctx context.Context, id, answerID string) (found bo
 			return damage
 		}
 		left--
-		if err := w.markDeleted(h.key, r); err != nil {
+		if err := w.markDeleted(h, r); err != nil {
 			return err
 		}
 		return w.remove(h, func(other Record) bool { return other.number == r.number })
@@ -62,7 +62,8 @@ func (s *Store) DeleteAnswer(ctx context.Context, id, answerID string) (found bo
 	return found, left, s.engine.wipe(ctx, s)
 }
 
-func (s *session) markDeleted(k key, r Record) error {
+func (s *session) markDeleted(h *history, r Record) error {
+	k, place := h.key, slices.IndexFunc(h.records, func(other Record) bool { return other.number == r.number })
 	counters := append(k.logMarks(r), k.deletionsMark(r))
 	counts, err := s.marked(counters...)
 	if err != nil {
@@ -72,7 +73,7 @@ func (s *session) markDeleted(k key, r Record) error {
 	for _, hash := range counters {
 		marks = append(marks, mark{hash, counts[key(hash)] + 1})
 	}
-	return s.putMarks(marks)
+	return s.putMarks(append(marks, mark{k.placeMark(r), int64(place + 1)}))
 }
 
 // Regraded says what became of a new grade. It is Stale if that revision or a later one has been taken.
@@ -97,7 +98,7 @@ func (s *Store) Regrade(id, answerID string, correct bool, revision int64) (resu
 			return err
 		}
 		marks := append(marksOf(math.MaxInt64, h.key.retryMarks(r)...), mark{latest, revision})
-		if err := w.putMarks(append(marks, mark{h.key.logMark(r), 1})); err != nil {
+		if err := w.putMarks(marks); err != nil {
 			return err
 		}
 		h.digest -= r.checksum

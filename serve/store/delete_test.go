@@ -58,6 +58,7 @@ func TestADeletedAnswerStaysDeletedAndCanBePutRight(t *testing.T) {
 		}
 		expectImport(t, s, plain, Imported{Deleted: 1})
 		expectImport(t, s, withIDs+"c,x,s,2020-01-01T00:00:00Z,1,9\n", Imported{Added: 1, Deleted: 1})
+		expectImport(t, s, "user_id,item_id,timestamp,correct,answer_id\na,y,1600000005,0,2\n", Imported{Deleted: 1})
 		remarked := entry("a", "2", "y", 5)
 		remarked.Correct = false
 		add(t, s, remarked)
@@ -172,13 +173,51 @@ func TestASecondMoveBringsTheDeletionsAndGradesSinceTheFirst(t *testing.T) {
 			t.Error("the new grade stayed behind")
 		}
 
-		check(t, from.Erase(t.Context(), "a"))
+		// Marks that came over must not keep out what the first store has taken since.
+		add(t, from, entry("a", "1", "x", 1), entry("b", "new", "v", 0))
+		for revision, correct := range []bool{true, false} {
+			_, err = from.Regrade("a", "2", correct, int64(2+revision))
+			check(t, err)
+			expectImport(t, to, exported(t, from, table.CSV, true), Imported{Added: 3 - 2*revision})
+			if historyOf(t, to, "a")[1].Correct != correct {
+				t.Errorf("revision %d stayed behind", 2+revision)
+			}
+		}
+		expectItems(t, to, "a", "xyz")
+		expectItems(t, to, "b", "v")
+
+		check(t, errors.Join(from.Erase(t.Context(), "a"), from.Erase(t.Context(), "b")))
 		for _, encoding := range []table.Encoding{table.CSV, table.JSONLines, table.Parquet} {
 			onlyMarks := mustOpen(t, fresh())
 			expectImport(t, onlyMarks, exported(t, from, encoding, true), Imported{})
 			expectImport(t, onlyMarks, sim.Header+"b,x,s,5,1\n", Imported{Deleted: 1})
 		}
 	})
+}
+
+func TestAnErasureThatIsImportedLeavesNoByte(t *testing.T) {
+	folder := t.TempDir()
+	from, to := mustOpen(t, t.TempDir()+"/store"), mustOpen(t, folder+"/store")
+	add(t, from, entry("<pupil>", "1", "x", 0))
+	expectImport(t, to, exported(t, from, table.CSV, true), Imported{Added: 1})
+	check(t, from.Erase(t.Context(), "<pupil>"))
+	expectImport(t, to, exported(t, from, table.CSV, true), Imported{})
+	if bytes.Contains(filesOf(t, folder), []byte("<pupil>")) {
+		t.Error("the id is still in the files")
+	}
+}
+
+func TestWithNoTimesADeletionHoldsOnlyAtItsPlace(t *testing.T) {
+	s := mustOpen(t, t.TempDir()+"/store")
+	expectImport(t, s, untimed+"a,v,s,1\nb,v,s,1\n", Imported{Added: 2})
+	for _, learner := range []string{"a", "b"} {
+		add(t, s, entry(learner, "1", "x", 0))
+		_, _, err := s.DeleteAnswer(t.Context(), learner, "1")
+		check(t, err)
+	}
+	expectImport(t, s, untimed+"a,v,s,1\na,x,s,1\na,x,s,1\nb,v,s,1\nb,y,s,1\nb,x,s,1\n", Imported{Added: 3, Deleted: 1})
+	expectItems(t, s, "a", "vx")
+	expectItems(t, s, "b", "vyx")
 }
 
 func filesOf(t *testing.T, folder string) (all []byte) {

@@ -87,9 +87,15 @@ func (k key) logMark(r Record) []byte {
 	return k.hash("logged time", r.moment(), r.Event())
 }
 
+// placeMark stands for a row with neither id nor time. Its number is the latest place in the history, from 1, at which
+// such an answer was deleted.
+func (k key) placeMark(r Record) []byte { return k.hash("logged place", r.Event()) }
+
 // logMarks are those of every row that a log may have for a stored answer.
 func (k key) logMarks(r Record) [][]byte {
-	marks := [][]byte{k.logMark(r)}
+	regraded := r
+	regraded.Correct = !r.Correct
+	marks := [][]byte{k.logMark(r), k.logMark(regraded)}
 	add := func(at time.Time, correct bool) {
 		row := Record{Answer: r.Answer}
 		row.Time, row.Correct = at, correct

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"cldkt-gpu/data"
+	"cldkt-gpu/internal/option"
 )
 
 // batchAnswers is about how many answers are read or written at a time, of many learners.
@@ -39,6 +40,12 @@ type Imported struct {
 	Before bool
 }
 
+func (i *Imported) add(more Imported) {
+	i.Added += more.Added
+	i.Deleted += more.Deleted
+	i.Differing += more.Differing
+}
+
 // ImportFiles is Import of files, which no later model can make mean something else: the same files are passed
 // over, and others with their columns are read as they were. Accept sees the log first, and whether it is of a kind
 // that the store knows.
@@ -52,22 +59,54 @@ func (s *Store) ImportFiles(ctx context.Context, paths []string, o data.Options,
 	if done, err := s.reader.setting(importSetting + files.Digest); err != nil || done != nil {
 		return Imported{Before: true}, err
 	}
+	var total Imported
+	for _, part := range files.Parts() {
+		imported, err := s.importPart(ctx, part, o.Trained, accept)
+		total.add(imported)
+		if err != nil {
+			return total, err
+		}
+	}
+	return total, s.set(importSetting+files.Digest, []byte{1})
+}
+
+var errReadingLost = option.Errorf("an earlier release imported into this store, and neither the store nor the " +
+	"model says how that log was read: give its reading flags once more or, if it needs none, its {Format}")
+
+func (s *Store) importPart(ctx context.Context, files *data.Import, model *data.Summary,
+	accept func(log *data.Log, known bool) error) (none Imported, _ error) {
 	kept, err := s.reader.customs()
 	if err != nil {
-		return Imported{}, err
+		return none, err
 	}
 	log, place, err := files.Read(kept.Imports)
 	if err != nil {
-		return Imported{}, err
+		return none, err
 	}
-	if err := accept(log, place != data.None || log.IsExport); err != nil {
-		return Imported{}, err
+	known := place != data.None || log.IsExport
+	// Only a model that was trained on a store of an earlier release has no columns.
+	if !known && !files.HasOptions && model != nil && len(model.Columns) == 0 {
+		earlier, err := s.reader.earlierImports()
+		if err != nil {
+			return none, err
+		}
+		if len(earlier) > 0 && !slices.Contains(earlier, log.Summary.Checksum) {
+			return none, errReadingLost
+		}
 	}
-	imported, err := s.Import(ctx, log)
+	if err := accept(log, known); err != nil {
+		return none, err
+	}
+	err = s.amend(func(_ *session, kept *customs, used bool) error {
+		if !used && model != nil {
+			kept.ExactLearners = model.IDs == data.ExactIDs
+		}
+		return nil
+	})
 	if err != nil {
-		return imported, err
+		return none, err
 	}
-	return imported, s.set(importSetting+files.Digest, []byte{1})
+	return s.Import(ctx, log)
 }
 
 // Import adds the answers of a log that the store lacks, and any deletions of another store that it carries. It
@@ -76,6 +115,10 @@ func (s *Store) Import(ctx context.Context, log *data.Log) (total Imported, _ er
 	marks, err := marksIn(log.Remarks)
 	if err != nil {
 		return total, err
+	}
+	carried := map[key]int64{}
+	for _, m := range marks {
+		carried[key(m.hash)] = m.number
 	}
 	if err := s.adoptCustoms(log.Remarks); err != nil {
 		return total, err
@@ -86,9 +129,8 @@ func (s *Store) Import(ctx context.Context, log *data.Log) (total Imported, _ er
 	}
 	runs := batches(learners, func(l logged) int { return log.Length(l.number) })
 	finished, err := s.reader.hasImported(log)
-	for i := 0; i < len(runs) && err == nil && !finished; i++ {
-		_, err = (&merger{log: log, session: s.reader}).plan(runs[i])
-		err = cmp.Or(err, ctx.Err())
+	if err == nil && !finished {
+		err = (&merger{log: log, carried: carried, session: s.reader}).rehearse(ctx, runs)
 	}
 	if err != nil {
 		return total, err
@@ -96,15 +138,14 @@ func (s *Store) Import(ctx context.Context, log *data.Log) (total Imported, _ er
 	if err := s.rememberReading(log); err != nil {
 		return total, err
 	}
-	// Answers that the other store has deleted go first, and its marks come last, as they may also fit answers
-	// that it took again.
-	err = s.removeMarked(ctx, marks)
+	// The marks come last, as those that are new here say what to remove if this is run again.
+	err = s.removeMarked(ctx, carried)
 	for i := 0; i < len(runs) && err == nil; i++ {
 		err = cmp.Or(ctx.Err(), s.transact(keysOf(runs[i]), func(w *session) error {
 			if finished {
 				return w.exec(putName, namesOf(runs[i])...)
 			}
-			return (&merger{log: log, session: w}).merge(runs[i], &total)
+			return (&merger{log: log, carried: carried, session: w}).merge(runs[i], &total)
 		}))
 	}
 	for some := range slices.Chunk(marks, batchAnswers) {

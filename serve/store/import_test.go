@@ -86,15 +86,25 @@ func TestARowThatALaterLogRegradesIsOneAnswer(t *testing.T) {
 	s := mustOpen(t, t.TempDir()+"/store")
 	expectImport(t, s, sim.Header+"a,x,s,1600000000,1\nb,x,s,1600000000,1\n", Imported{Added: 2})
 	expectImport(t, s, sim.Header+"a,x,s,1600000000,0\na,x,s,1600000009,1\n", Imported{Added: 1, Differing: 1})
+	var right, wrong string
+	for learner := range 40 {
+		right += fmt.Sprint(learner, ",x,s,1600000000,1\n")
+		wrong += fmt.Sprint(learner, ",x,s,1600000000,0\n")
+	}
+	expectImport(t, s, sim.Header+right, Imported{Added: 40})
+	_, err := s.Import(t.Context(), logOf(t, sim.Header+wrong))
+	expectError(t, err, "40 of the log's 40 answers are stored with another outcome")
 	// A log of only the rest of a day holds a further attempt.
 	expectImport(t, s, sim.Header+"c,x,s,2020-01-02,0\n", Imported{Added: 1})
 	expectImport(t, s, sim.Header+"c,x,s,2020-01-02,1\n", Imported{Added: 1})
 }
 
+func acceptAny(*data.Log, bool) error { return nil }
+
 func importFile(t *testing.T, s *Store, text string, o data.Options) Imported {
 	t.Helper()
 	check(t, os.WriteFile("log.csv", []byte(text), 0o600))
-	imported, err := s.ImportFiles(t.Context(), []string{"log.csv"}, o, func(*data.Log, bool) error { return nil })
+	imported, err := s.ImportFiles(t.Context(), []string{"log.csv"}, o, acceptAny)
 	check(t, err)
 	return imported
 }
@@ -124,6 +134,27 @@ func TestNoModelChangesWhatAKindOfFileMeans(t *testing.T) {
 	if got := historyOf(t, s, "a"); !got[0].Correct || got[1].Correct || got[1].Time.Sub(got[0].Time) != 24*time.Hour {
 		t.Error(got)
 	}
+}
+
+func TestAnExportAndALogAreEachReadTheirOwnWay(t *testing.T) {
+	t.Chdir(t.TempDir())
+	from, to := mustOpen(t, "from"), mustOpen(t, "to")
+	add(t, from, entry("a", "NA", "x", 0))
+	check(t, os.WriteFile("export.csv", []byte(exported(t, from, table.CSV, true)), 0o600))
+	log, o := sim.Header+"a,y,s,1600000001,0.75\n", data.Options{Spelling: data.Spelling{PassScore: new(0.5)}}
+	check(t, os.WriteFile("log.csv", []byte(log), 0o600))
+	_, err := to.ImportFiles(t.Context(), []string{"export.csv", "log.csv"}, o, acceptAny)
+	check(t, err)
+	importFile(t, to, log+"a,z,s,1600000002,0.75\n", data.Options{})
+	if got := historyOf(t, to, "a"); len(got) != 3 || got[0].ID != "NA" || !got[1].Correct || !got[2].Correct {
+		t.Error(got)
+	}
+}
+
+func TestALogThatHasGainedTimesDoesNotDoubleItsUndatedStart(t *testing.T) {
+	s := mustOpen(t, t.TempDir()+"/store")
+	expectImport(t, s, untimed+"a,x,s,1\n", Imported{Added: 1})
+	expectImport(t, s, sim.Header+"a,x,s,,1\na,y,s,1600000000,1\n", Imported{Added: 1})
 }
 
 func TestStoredAnswersFixTheRulesForLearnersAndTheUnitOfTimes(t *testing.T) {

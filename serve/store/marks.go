@@ -61,21 +61,30 @@ func (s *session) marked(hashes ...[]byte) (map[key]int64, error) {
 }
 
 // allMarks has one for each log that 0.3.0 or before imported too: format 1 marked no deletion in any other way.
-func (s *session) allMarks() (all []mark, err error) {
+func (s *session) allMarks() ([]mark, error) {
+	checksums, err := s.earlierImports()
+	if err != nil {
+		return nil, err
+	}
+	var all []mark
+	for _, checksum := range checksums {
+		all = append(all, mark{hash: importMark(checksum)})
+	}
 	var m mark
-	var name string
 	err = s.query(getMarks, nil, []any{&m.hash, &m.number}, func() error {
 		all = append(all, m)
 		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	err = s.query(getSettingNames, nil, []any{&name}, func() error {
+	return sorted(all), err
+}
+
+func (s *session) earlierImports() (checksums []string, _ error) {
+	var name string
+	err := s.query(getSettingNames, nil, []any{&name}, func() error {
 		if checksum, isLog := strings.CutPrefix(name, earlierImportSetting); isLog {
-			all = append(all, mark{hash: importMark(checksum)})
+			checksums = append(checksums, checksum)
 		}
 		return nil
 	})
-	return sorted(all), err
+	return checksums, err
 }

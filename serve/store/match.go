@@ -144,16 +144,18 @@ var errNotWhole = errors.New(
 	"the answers do not start as the stored ones do; with no times to place them by, a log must hold whole histories")
 
 // withoutKnownStart gives the rows that go on from the stored answers.
-func withoutKnownStart(logged, stored []Record, wasDeleted func(Record) bool) (rest []Record, _ error) {
+// WasDeleted also gets the number of answers that the history has before the row.
+func withoutKnownStart(logged, stored []Record, wasDeleted func(Record, int) bool) (rest []Record, _ error) {
 	lacksID := func(r Record) bool { return r.ID == "" }
 	if !slices.ContainsFunc(logged, lacksID) && !slices.ContainsFunc(stored, lacksID) {
 		stored = nil
 	}
+	all := len(stored)
 	for _, r := range logged {
 		switch {
 		case len(stored) > 0 && r.Event() == stored[0].Event():
 			stored = stored[1:]
-		case wasDeleted(r):
+		case wasDeleted(r, all-len(stored)+len(rest)):
 		case len(stored) == 0:
 			rest = append(rest, r)
 		case stored[0].ID != "" && r.question() == stored[0].question(): // regraded

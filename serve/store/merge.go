@@ -2,10 +2,13 @@ package store
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"cldkt-gpu/data"
+	"cldkt-gpu/internal/option"
 )
 
 // merger compares some of a log's learners with the store.
@@ -13,8 +16,9 @@ type merger struct {
 	*session
 	log    *data.Log
 	counts Imported
-	// marks has those that may fit the learners' rows.
-	marks map[key]int64
+	// marks has those that may fit the learners' rows, less those that the log itself carries: a store that exports
+	// both a mark and an answer that it fits has taken that answer again.
+	marks, carried map[key]int64
 }
 
 // gap is what a learner's stored history lacks.
@@ -22,6 +26,22 @@ type gap struct {
 	*history
 	// lacking has the rows, and unmatched the stored answers, that nothing has yet shown to be the same.
 	lacking, unmatched []Record
+}
+
+// rehearse finds any reason to refuse the log. So many new grades are a sign that its new rows are misread too.
+func (m *merger) rehearse(ctx context.Context, runs [][]logged) error {
+	for _, learners := range runs {
+		if _, err := m.plan(learners); err != nil || ctx.Err() != nil {
+			return cmp.Or(err, ctx.Err())
+		}
+	}
+	const fewest = 30
+	if n := m.counts.Differing; n >= fewest && 3*n > m.log.Len() && !m.log.IsExport {
+		return option.Errorf(
+			"%d of the log's %d answers are stored with another outcome or item, so it is not read as "+
+				"it was: check {PassScore} and the other reading flags", n, m.log.Len())
+	}
+	return nil
 }
 
 func (m *merger) merge(learners []logged, total *Imported) error {
@@ -39,9 +59,8 @@ func (m *merger) merge(learners []logged, total *Imported) error {
 			heads = append(heads, g.head)
 		}
 	}
-	total.Added += len(answers)
-	total.Deleted += m.counts.Deleted
-	total.Differing += m.counts.Differing
+	m.counts.Added = len(answers)
+	total.add(m.counts)
 	return write(m.session, heads, answers)
 }
 
@@ -106,9 +125,16 @@ func (m *merger) fetchMarks(gaps []gap) (err error) {
 		hashes = append(hashes, g.key.erasureMark())
 		for _, r := range g.lacking {
 			hashes = append(hashes, g.key.marksToFit(r)...)
+			if m.log.Time == nil {
+				hashes = append(hashes, g.key.placeMark(r))
+			}
 		}
 	}
 	m.marks, err = m.marked(hashes...)
+	maps.DeleteFunc(m.marks, func(hash key, number int64) bool {
+		theirs, carried := m.carried[hash]
+		return carried && theirs >= number
+	})
 	return err
 }
 
@@ -122,11 +148,13 @@ func (m *merger) settle(g *gap, _ int32) (err error) {
 		})
 		m.counts.Deleted += before - len(g.lacking)
 	}
-	wasDeleted := func(r Record) bool { return m.wasDeleted(g.key, r) }
 	if m.log.Time != nil {
-		g.lacking = slices.DeleteFunc(g.lacking, wasDeleted)
+		g.lacking = slices.DeleteFunc(g.lacking, func(r Record) bool { return m.wasDeleted(g.key, r) })
 	} else {
-		g.lacking, err = withoutKnownStart(g.lacking, g.unmatched, wasDeleted)
+		g.lacking, err = withoutKnownStart(g.lacking, g.unmatched, func(r Record, before int) bool {
+			return len(m.marks) > 0 && (r.ID != "" || int64(before) < m.marks[key(g.key.placeMark(r))]) &&
+				m.wasDeleted(g.key, r)
+		})
 		for i := range g.lacking {
 			g.lacking[i].Time = cmp.Or(g.last(), timeAt(0))
 		}

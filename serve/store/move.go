@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,8 +37,8 @@ func (s *Store) adoptCustoms(remarks []string) error {
 }
 
 // removeMarked deletes the answers that another store has deleted or regraded since its last export came here.
-func (s *Store) removeMarked(ctx context.Context, marks []mark) error {
-	if marks == nil {
+func (s *Store) removeMarked(ctx context.Context, carried map[key]int64) error {
+	if len(carried) == 0 {
 		return nil
 	}
 	scanner := s.scanner(ctx)
@@ -45,9 +46,10 @@ func (s *Store) removeMarked(ctx context.Context, marks []mark) error {
 	if err != nil {
 		return err
 	}
-	fresh := map[key]int64{}
-	for _, m := range marks {
-		fresh[key(m.hash)] = m.number
+	fresh := maps.Clone(carried)
+	isFresh := func(hash []byte) bool {
+		_, found := fresh[key(hash)]
+		return found
 	}
 	for _, m := range own {
 		if fresh[key(m.hash)] <= m.number {
@@ -64,8 +66,8 @@ func (s *Store) removeMarked(ctx context.Context, marks []mark) error {
 			for i := 0; i < len(histories) && err == nil; i++ {
 				h := histories[i]
 				err = w.remove(h, func(r Record) bool {
-					_, isMarked := fresh[key(h.key.retryMark(r))]
-					return isMarked
+					return isFresh(h.key.retryMark(r)) || isFresh(h.key.revisionMark(r)) ||
+						isFresh(h.key.deletionsMark(r))
 				})
 			}
 			return err

@@ -21,18 +21,19 @@ type sentry struct {
 	// file stays open until the database is closed, since closing it would free SQLite's locks too.
 	file *os.File
 	// pin keeps SQLite from removing its write-ahead log.
-	pin    *sql.Conn
-	info   os.FileInfo
-	log    os.FileInfo // nil if there is none
-	seal   seal
-	sealed bool
+	pin  *sql.Conn
+	info os.FileInfo
+	log  os.FileInfo // nil if there is none
+	// drawn is the userVersion that this server gave the file, or 0 if it could not.
+	drawn uint32
 
 	mutex sync.Mutex
 	// verdict is set once it cannot change.
 	verdict error
 }
 
-// seal is two numbers of the file's header: one that differs in every backup, and one that each server draws.
+// seal is two numbers of the file's header. The first changes with its tables and in any compacted copy. Each server
+// draws the second, and our backups clear it.
 // See https://www.sqlite.org/fileformat.html#the_database_header
 type seal struct{ schemaCookie, userVersion uint32 }
 
@@ -55,8 +56,9 @@ func newSentry(ctx context.Context, path string, db *sql.DB) (_ *sentry, err err
 	}
 	s.info, _ = s.file.Stat()
 	s.log, _ = os.Stat(path + "-wal")
-	s.seal = sealOf(s.file)
-	s.sealed = s.seal.userVersion == drawn
+	if sealOf(s.file).userVersion == drawn {
+		s.drawn = drawn
+	}
 	return s, nil
 }
 
@@ -77,7 +79,7 @@ func (s *sentry) check() error {
 	}
 	named, ownLog := isAt(s.path, s.info), s.log != nil && isAt(s.path+"-wal", s.log)
 	switch {
-	case s.sealed && sealOf(s.file) != s.seal, !named && s.holdsAnother():
+	case s.drawn != 0 && sealOf(s.file).userVersion != s.drawn, !named && s.holdsAnother():
 		s.verdict = errReplaced
 		// The next server would apply the log to the other file, and so ruin it.
 		if ownLog {
@@ -95,7 +97,7 @@ func (s *sentry) holdsAnother() bool {
 		return false
 	}
 	defer file.Close()
-	return sealOf(file) != s.seal
+	return sealOf(file) != sealOf(s.file)
 }
 
 // close leaves a database open whose file was replaced, since closing it writes the log into the file.

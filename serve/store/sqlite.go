@@ -306,6 +306,9 @@ func promote(ctx context.Context, draft, path string) error {
 		return err
 	}
 	_, err := s.Check(ctx)
+	if err == nil {
+		_, err = s.db.ExecContext(ctx, "pragma user_version = 0") // by which a sentry tells it from the original
+	}
 	if err := cmp.Or(err, s.Close()); err != nil {
 		return err
 	}

@@ -319,6 +319,17 @@ func TestOnANetworkFileSystemThereIsNoWriteAheadLog(t *testing.T) {
 	}
 }
 
+func TestAnotherProgramsUpkeepIsNoReplacement(t *testing.T) {
+	path := t.TempDir() + "/store"
+	s := mustOpen(t, path)
+	add(t, s, entry("a", "1", "x", 0))
+	other, err := sql.Open("sqlite", path)
+	check(t, err)
+	_, err = other.Exec("analyze; pragma wal_checkpoint(truncate)")
+	check(t, errors.Join(err, other.Close()))
+	add(t, s, entry("a", "2", "y", 1))
+}
+
 func TestWritesFailWhileAStoresFileIsAway(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("an open file cannot be moved there")

@@ -26,9 +26,16 @@ func TestStoresAndExportsThatUsersKeptOpenWhole(t *testing.T) {
 	expectImport(t, currentMoved, export, Imported{Added: 16})
 	flags := data.Options{Columns: map[string]string{"user": "who", "correct": "points"},
 		Spelling: data.Spelling{PassScore: new(60.0), TimeUnit: "ms"}}
+	// A model of the released store cannot know how its log was read.
+	inherited, err := released.Log(t.Context(), data.Options{})
+	check(t, err)
+	check(t, os.WriteFile("other.csv", []byte("user_id,item_id,correct\nz,x,1\n"), 0o600))
+	_, err = released.ImportFiles(t.Context(), []string{"other.csv"},
+		data.Options{Trained: new(inherited.Summary.ForModel())}, acceptAny)
+	expectError(t, err, "give its reading flags once more")
 	for s, options := range map[*Store]data.Options{released: flags, releasedMoved: flags, current: {},
 		currentMoved: {}} {
-		if got := importFile(t, s, original, options); got.Added > 0 {
+		if got := importFile(t, s, original, options); got.Added > 0 || got.Deleted > 0 && s != currentMoved {
 			t.Errorf("%s: its own log gave %+v", s, got)
 		}
 		longer := original + "a,v,s,4000,80\na,u,s,6000,80\nb,u,s,6000,80\n"

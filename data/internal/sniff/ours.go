@@ -3,6 +3,7 @@ package sniff
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,27 +14,35 @@ import (
 // This file knows the tables that this program writes. Their cells are plain already, so the rules of the log
 // that they were made from must not touch them.
 
-var (
-	exportSignature = []string{"user_id", "correct", source.ExportColumn}
-	// resultSignatures are those of the tables of folds and of predictions.
-	resultSignatures = [][]string{
-		{"user_id", "position", "skill_id", "correct", "role_1|role_2|role_3|role_4|role_5"},
-		{"user_id", "skill_id", "correct", "p"},
-	}
-)
+func (s *shape) isExport() bool {
+	return s.header.hasAll([]string{"user_id", "correct", source.ExportColumn})
+}
 
-func (s *shape) isExport() bool { return s.header.hasAll(exportSignature) }
+// resultHeader is that of a table of predictions, or of folds.
+var resultHeader = regexp.MustCompile(
+	`^user_id,(position,)?(item_id,)?skill_id,(skill_name,)?(timestamp,)?correct(,p|(,fold)?(,role_\d)+)$`)
+
+// isResult looks at the outcomes too, as someone else's table could have that header.
+func (s *shape) isResult() bool {
+	if !resultHeader.MatchString(strings.Join(s.header.names, ",")) {
+		return false
+	}
+	isPlain := func(cell string) bool { return cell == "0" || cell == "1" }
+	return all(s.own[s.header.find("correct", false)[0]].filled(), isPlain)
+}
 
 // about returns the wishes as they apply to one shape of file.
 func (w Wishes) about(s *shape) Wishes {
-	if !s.isExport() && !slices.ContainsFunc(resultSignatures, s.header.hasAll) {
-		return w
-	}
-	w.Remembered = lessCellRules(w.Remembered)
-	w.Remembered.Columns, w.Remembered.Unused, w.Remembered.Rules.Where = nil, nil, nil
-	if s.isExport() {
-		w.Given = lessCellRules(w.Given)
+	switch {
+	case s.isExport():
+		w.Given, w.Remembered = lessCellRules(w.Given), lessCellRules(w.Remembered)
 		w.Given.Format = anyTable.name
+		w.Remembered.Columns, w.Remembered.Unused, w.Remembered.Rules.Where = nil, nil, nil
+	case s.isResult():
+		w.Remembered.Spelling.PassScore, w.Remembered.Rules.Right, w.Remembered.Rules.NoResponse = nil, nil, nil
+		w.Remembered.Rules.BlankIsWrong = false
+	default:
+		return w
 	}
 	w.chosen = w.chooseRules()
 	return w
