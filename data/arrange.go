@@ -20,8 +20,8 @@ const paperMinimum = 5
 func (b *Builder) finish() (*Log, error) {
 	b.summary.Rows, b.summary.LeftOut = b.found.Rows, b.found.LeftOut
 	l := &Log{Protocol: b.summary.Protocol, IsExport: b.survey.IsExport, Remarks: b.found.Remarks}
-	if l.IsExport && b.options.KeepAnswerIDs && b.summary.Rows == 0 {
-		return l, nil // a store may hold only deletions
+	if b.options.KeepAnswerIDs && b.summary.Rows == 0 {
+		return l, nil // a quiet day's log, or a store that holds only deletions
 	}
 	rows, err := b.arrange(l)
 	if err == nil && len(rows) == 0 {

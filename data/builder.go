@@ -106,7 +106,7 @@ func (b *Builder) Log() (*Log, error) {
 func (b *Builder) add(row *read.Row) (err error) {
 	item, skills := row.Item, row.Skills
 	if b.trained.ItemsAsSkills {
-		item = itemOrSkill(item, skills)
+		item = itemOrSkill(item, b.asItem(skills))
 	}
 	itemID, err := b.items.numberOrNone(item)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"cldkt-gpu/data/internal/read"
+	"cldkt-gpu/data/internal/sniff"
 )
 
 // This file is where reading a store's export differs from reading a stranger's file. The store has settled
@@ -26,6 +27,27 @@ func (b *Builder) followExport() (err error) {
 		b.users.rules, b.origins.spelled = ExactIDs, map[string]string{}
 	}
 	return nil
+}
+
+// asItem spells a cell of skills as Summary.Spell does where they stand for the item.
+func (b *Builder) asItem(skills string) string {
+	if list, isList := ExactIDs.List(skills); isList && b.survey.IsExport {
+		return strings.Join(list, read.DataShopSeparator)
+	}
+	return skills
+}
+
+// findCourse looks through all the rows of an export that was sorted or filtered, for a model to inherit.
+func (b *Builder) findCourse() (err error) {
+	if b.summary.inherited != nil || b.options.Trained != nil {
+		return nil
+	}
+	b.summary.inherited, err = sniff.CourseIn(b.found.Remarks)
+	if b.summary.inherited == nil {
+		b.survey.Notes = append(b.survey.Notes, "the export has lost its first row, so a model that is trained on it "+
+			"does not inherit the reading flags of the store's")
+	}
+	return err
 }
 
 // settleExportedTimes deals with the answers that were stored with no time. A model learns from times only once

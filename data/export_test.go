@@ -2,6 +2,7 @@ package data
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -33,6 +34,31 @@ func TestAModelOfAnExportReadsTheCoursesOwnFiles(t *testing.T) {
 	again := mustRead(t, own, Options{Trained: &retrained})
 	if want := first.Summary.Checksum; export.Summary.Checksum != want || again.Summary.Checksum != want {
 		t.Errorf("the export is\n%s\nand its model reads\n%s", export.Summary.Long(), again.Summary.Long())
+	}
+}
+
+func TestRightAndWrongUnderAHighPassScoreIsRefused(t *testing.T) {
+	text := "user,skill,correct\n" + strings.Repeat("a,x,1\na,y,0\n", 5)
+	_, err := ReadFrom("log", strings.NewReader(text), Options{Spelling: Spelling{PassScore: new(60.0)}})
+	if err == nil || !strings.Contains(err.Error(), "all would be wrong") {
+		t.Error(err)
+	}
+}
+
+func TestAnExportKeepsItsCourseInAnyRowOrSaysThatItIsLost(t *testing.T) {
+	text := "user_id,item_id,skill_id,correct," + ExportColumn + "\n" + strings.Repeat("a,q,,1,\n", 200)
+	if notes := mustRead(t, text, Options{}).Summary.Notes; len(notes) != 1 ||
+		!strings.Contains(notes[0], "first row") {
+		t.Error(notes)
+	}
+	l := mustRead(t, text+`a,q,,0,"{""format"":""table"",""spelling"":{""pass_score"":60}}"`, Options{})
+	if pass := l.Summary.ForModel().Spelling.PassScore; pass == nil || *pass != 60 || l.Summary.Notes != nil {
+		t.Error(l.Summary.Long())
+	}
+	// Where items are skills, a request may have named either.
+	if got := mustRead(t, text+`a,,["r"],0,`, Options{Trained: &l.Summary}).
+		Items; !slices.Equal(got, []string{"q", "r"}) {
+		t.Error(got)
 	}
 }
 

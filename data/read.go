@@ -57,6 +57,9 @@ func (b *Builder) read(listing *source.Listing, groupOf []uint8) (_ *Log, err er
 		return nil, err
 	}
 	if b.survey.IsExport {
+		if err := b.findCourse(); err != nil {
+			return nil, fmt.Errorf("%s: %w", b.survey.Source, err)
+		}
 		b.settleExportedTimes()
 	}
 	return b.finish()

@@ -154,7 +154,7 @@ func TestAnyChangesGiveTheLearnerThatAFreshReplayGives(t *testing.T) {
 				history, back = slices.Delete(history, at, at+1), len(history)-at
 			} else {
 				late := named{id, history[len(history)-back].Answer}
-				late.Correct = rng.IntN(2) == 0
+				late.Item, late.Correct = fmt.Sprint("late", id), rng.IntN(2) == 0
 				writer.observe("u99", id, late.Answer)
 				history = append(history, late)
 				slices.SortStableFunc(history, func(a, b named) int { return a.Time.Compare(b.Time) })

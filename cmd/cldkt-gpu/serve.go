@@ -138,6 +138,9 @@ func importLog(c *cli.Context, m *live.Model, answers *store.Store) error {
 				return err
 			}
 		}
+		if knownToStore && !log.IsExport {
+			say(c, aboutProgress, "read as the store last imported a file with these columns, but for any flags given")
+		}
 		rows += log.Len()
 		if log.Len() > 0 {
 			describeLog(c, log)

@@ -107,7 +107,7 @@ func (e *exporter) columns() table.Columns {
 
 // firstRemark leaves out the skills' names, which have a column, and could make it too long for a spreadsheet.
 func (e *exporter) firstRemark() string {
-	said := e.customs
+	said := preface{e.customs, len(e.marks)}
 	said.SkillNames = nil
 	if !e.whole {
 		said.Imports = nil

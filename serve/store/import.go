@@ -70,9 +70,6 @@ func (s *Store) ImportFiles(ctx context.Context, paths []string, o data.Options,
 	return total, s.set(importSetting+files.Digest, []byte{1})
 }
 
-var errReadingLost = option.Errorf("an earlier release imported into this store, and neither the store nor the " +
-	"model says how that log was read: give its reading flags once more or, if it needs none, its {Format}")
-
 func (s *Store) importPart(ctx context.Context, files *data.Import, model *data.Summary,
 	accept func(log *data.Log, known bool) error) (none Imported, _ error) {
 	kept, err := s.reader.customs()
@@ -83,6 +80,9 @@ func (s *Store) importPart(ctx context.Context, files *data.Import, model *data.
 	if err != nil {
 		return none, err
 	}
+	if log.Len() == 0 && !log.IsExport {
+		return none, nil
+	}
 	known := place != data.None || log.IsExport
 	// Only a model that was trained on a store of an earlier release has no columns.
 	if !known && !files.HasOptions && model != nil && len(model.Columns) == 0 {
@@ -91,7 +91,8 @@ func (s *Store) importPart(ctx context.Context, files *data.Import, model *data.
 			return none, err
 		}
 		if len(earlier) > 0 && !slices.Contains(earlier, log.Summary.Checksum) {
-			return none, errReadingLost
+			return none, option.Errorf("an earlier release imported into this store, and neither the store nor the " +
+				"model says how that log was read: give its reading flags once more or, if it needs none, its {Format}")
 		}
 	}
 	if err := accept(log, known); err != nil {
@@ -112,7 +113,7 @@ func (s *Store) importPart(ctx context.Context, files *data.Import, model *data.
 // Import adds the answers of a log that the store lacks, and any deletions of another store that it carries. It
 // refuses a log before it writes any of it. An import that was cut short can be run again.
 func (s *Store) Import(ctx context.Context, log *data.Log) (total Imported, _ error) {
-	marks, err := marksIn(log.Remarks)
+	theirs, marks, err := readRemarks(log.Remarks)
 	if err != nil {
 		return total, err
 	}
@@ -120,7 +121,7 @@ func (s *Store) Import(ctx context.Context, log *data.Log) (total Imported, _ er
 	for _, m := range marks {
 		carried[key(m.hash)] = m.number
 	}
-	if err := s.adoptCustoms(log.Remarks); err != nil {
+	if err := s.adoptCustoms(theirs); err != nil {
 		return total, err
 	}
 	learners, err := s.learnersOf(log)

@@ -82,6 +82,50 @@ func TestAnAnswerThatWasPostedAndLoggedCountsOnce(t *testing.T) {
 	})
 }
 
+func TestAnAnswerThatIsLoggedAndThenPostedCountsOnce(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *Store) {
+		expectImport(t, s, sim.Header+"a,x,s,1600000010,1\na,y,s,1600000020,1\na,z,s,1600000030,1\n",
+			Imported{Added: 3})
+		shifted := func(e Entry, milliseconds time.Duration) Entry {
+			e.Time, e.Skills = e.Time.Add(milliseconds*time.Millisecond), nil
+			return e
+		}
+		sent := []Entry{shifted(entry("a", "1", "x", 10), 250), shifted(entry("a", "", "y", 20), 0),
+			shifted(entry("a", "3", "z", 30), -250)}
+		for range 2 {
+			for _, e := range sent {
+				if receipt := add(t, s, e); !receipt.Duplicate || receipt.Answers != 3 {
+					t.Errorf("%v: %+v", e, receipt)
+				}
+			}
+		}
+		_, _, err := s.DeleteAnswer(t.Context(), "a", "1")
+		check(t, err)
+		add(t, s, entry("a", "4", "y", 20), entry("a", "5", "y", 20))
+		expectItems(t, s, "a", "yyz")
+		_, err = s.Check(t.Context())
+		check(t, err)
+	})
+}
+
+func TestACellOfAGradebookMayBeRegradedButNotMostOfThem(t *testing.T) {
+	s := mustOpen(t, t.TempDir()+"/store")
+	const header = "user_id,Q1,Q2,Q3,Q4\n"
+	expectImport(t, s, header+"a,1,0,1,0\n", Imported{Added: 4})
+	expectImport(t, s, header+"a,1,1,1,0\nb,1,1,1,0\n", Imported{Added: 4, Differing: 1})
+	_, err := s.Import(t.Context(), logOf(t, header+"a,0,1,1,0\n"))
+	expectError(t, err, "its answer 2 is not the stored one")
+}
+
+func TestAnExportThatIsCutShortIsRefused(t *testing.T) {
+	s := mustOpen(t, t.TempDir()+"/store")
+	add(t, s, entry("a", "1", "x", 0))
+	check(t, s.Erase(t.Context(), "b"))
+	cut, _, _ := strings.Cut(exported(t, s, table.CSV, true), ",,,,")
+	_, err := mustOpen(t, t.TempDir()+"/store").Import(t.Context(), logOf(t, cut))
+	expectError(t, err, "lacks the deletions")
+}
+
 func TestARowThatALaterLogRegradesIsOneAnswer(t *testing.T) {
 	s := mustOpen(t, t.TempDir()+"/store")
 	expectImport(t, s, sim.Header+"a,x,s,1600000000,1\nb,x,s,1600000000,1\n", Imported{Added: 2})
@@ -124,6 +168,7 @@ func TestNoModelChangesWhatAKindOfFileMeans(t *testing.T) {
 		{first, flags, Imported{Before: true}},
 		{second + "c,x,1\n", other, Imported{Added: 1}},
 		{first, other, Imported{}},
+		{second, other, Imported{}},
 		{first + "a,y,9,3,50,A\n", other, Imported{Added: 1}},
 		{first, data.Options{Rules: data.Rules{Where: []string{"class=B"}}}, Imported{Added: 1}},
 	} {

@@ -1,7 +1,7 @@
 package store
 
 import (
-	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -140,28 +140,33 @@ func pairOff(logged, stored []Record, c comparison, likeness func(Record) string
 	return restLogged, restStored
 }
 
-var errNotWhole = errors.New(
-	"the answers do not start as the stored ones do; with no times to place them by, a log must hold whole histories")
-
-// withoutKnownStart gives the rows that go on from the stored answers.
-// WasDeleted also gets the number of answers that the history has before the row.
-func withoutKnownStart(logged, stored []Record, wasDeleted func(Record, int) bool) (rest []Record, _ error) {
+// withoutKnownStart gives the rows that go on from the stored answers. WasDeleted also gets the number of answers
+// that the history has before the row.
+func (m *merger) withoutKnownStart(logged, stored []Record, wasDeleted func(Record,
+	int) bool) (rest []Record, _ error) {
 	lacksID := func(r Record) bool { return r.ID == "" }
 	if !slices.ContainsFunc(logged, lacksID) && !slices.ContainsFunc(stored, lacksID) {
 		stored = nil
 	}
-	all := len(stored)
-	for _, r := range logged {
+	// Any more new grades, and the log is more likely another sitting of the same questions.
+	all, mayDiffer := len(stored), max(1, min(len(logged), len(stored))/10)
+	for i, r := range logged {
 		switch {
 		case len(stored) > 0 && r.Event() == stored[0].Event():
 			stored = stored[1:]
 		case wasDeleted(r, all-len(stored)+len(rest)):
 		case len(stored) == 0:
 			rest = append(rest, r)
-		case stored[0].ID != "" && r.question() == stored[0].question(): // regraded
+		case r.question() == stored[0].question() && (stored[0].ID != "" || mayDiffer > 0):
+			if stored[0].ID == "" {
+				mayDiffer--
+			}
 			stored = stored[1:]
+			m.counts.Differing++
 		default:
-			return nil, errNotWhole
+			return nil,
+				fmt.Errorf("its answer %d is not the stored one; a log with no times must hold whole histories "+
+					"in their first order, or else have a column answer_id", i+1)
 		}
 	}
 	return rest, nil

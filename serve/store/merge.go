@@ -151,7 +151,7 @@ func (m *merger) settle(g *gap, _ int32) (err error) {
 	if m.log.Time != nil {
 		g.lacking = slices.DeleteFunc(g.lacking, func(r Record) bool { return m.wasDeleted(g.key, r) })
 	} else {
-		g.lacking, err = withoutKnownStart(g.lacking, g.unmatched, func(r Record, before int) bool {
+		g.lacking, err = m.withoutKnownStart(g.lacking, g.unmatched, func(r Record, before int) bool {
 			return len(m.marks) > 0 && (r.ID != "" || int64(before) < m.marks[key(g.key.placeMark(r))]) &&
 				m.wasDeleted(g.key, r)
 		})

@@ -17,20 +17,20 @@ import (
 
 // This file takes in what another store's export holds beside its answers.
 
+// preface is what an export says in its first row. Marks counts those at its end.
+type preface struct {
+	customs
+	Marks int `json:"marks,omitempty"`
+}
+
 // adoptCustoms gives a new store those of the one whose export it imports.
-func (s *Store) adoptCustoms(remarks []string) error {
-	first := slices.IndexFunc(remarks, func(remark string) bool { return strings.HasPrefix(remark, "{") })
-	if first < 0 {
+func (s *Store) adoptCustoms(theirs *preface) error {
+	if theirs == nil {
 		return nil
-	}
-	var theirs customs
-	if json.Unmarshal([]byte(remarks[first]), &theirs) != nil {
-		return errRemark
 	}
 	return s.amend(func(_ *session, kept *customs, used bool) error {
 		if !used {
-			theirs.SkillNames = kept.SkillNames
-			*kept = theirs
+			*kept = theirs.customs
 		}
 		return nil
 	})
@@ -98,9 +98,12 @@ func remarksOf(marks []mark) (cells []string) {
 
 var errRemark = errors.New("the column " + data.ExportColumn + " has been changed: export the store again")
 
-// marksIn reads what remarksOf wrote, among other remarks.
-func marksIn(remarks []string) (marks []mark, _ error) {
+// readRemarks gives no preface for a log that is no export, or that has lost its first row.
+func readRemarks(remarks []string) (first *preface, marks []mark, _ error) {
 	for _, remark := range remarks {
+		if strings.HasPrefix(remark, "{") && json.Unmarshal([]byte(remark), &first) != nil {
+			return nil, nil, errRemark
+		}
 		list, hasMarks := strings.CutPrefix(remark, marksWord)
 		if !hasMarks {
 			continue
@@ -110,10 +113,13 @@ func marksIn(remarks []string) (marks []mark, _ error) {
 			hash, badHash := hex.DecodeString(digits)
 			n, badNumber := strconv.ParseInt(number, 10, 64)
 			if badHash != nil || badNumber != nil || len(hash) != len(key{}) {
-				return nil, errRemark
+				return nil, nil, errRemark
 			}
 			marks = append(marks, mark{hash, n})
 		}
 	}
-	return marks, nil
+	if first != nil && len(marks) < first.Marks {
+		return nil, nil, errors.New("the export lacks the deletions that were at its end: export the store again")
+	}
+	return first, marks, nil
 }

@@ -57,9 +57,9 @@ func isAddressList(text string) bool {
 
 // The driver does not know these parameters of psql's, and would send them to the server, which refuses them.
 var (
-	// hints change nothing that matters here. Every statement has a deadline of its own.
+	// hints change nothing that matters here. Every statement has a deadline of its own, and all text is sent as bytes.
 	hints = []string{"sslcompression", "gsslib", "gssdelegation", "load_balance_hosts", "tcp_user_timeout",
-		"fallback_application_name", "sslkeylogfile"}
+		"fallback_application_name", "sslkeylogfile", "client_encoding"}
 	// safeguards cannot be kept, so each may have only a value that asks for nothing.
 	safeguards = map[string][]string{"gssencmode": {"disable", "prefer"}, "sslcrl": nil, "sslcrldir": nil,
 		"requirepeer": nil, "requiressl": {"0"}}

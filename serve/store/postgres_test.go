@@ -58,7 +58,7 @@ func TestAnAddressMayHaveTheParametersOfPsql(t *testing.T) {
 	for _, changed := range []string{
 		address + "&keepalives=1&keepalives_idle=30&keepalives_interval=10&keepalives_count=3&tcp_user_timeout=9000",
 		address + "&keepalives=0&gssencmode=disable&sslcompression=0&fallback_application_name=kt",
-		address + "&ssl_min_protocol_version=TLSv1.2&load_balance_hosts=random&client_encoding=UTF8",
+		address + "&ssl_min_protocol_version=TLSv1.2&load_balance_hosts=random&client_encoding=auto",
 		strings.Replace(address, "127.0.0.1", "db.invalid", 1) + "&hostaddr=127.0.0.1",
 		strings.Replace(address, "127.0.0.1", "", 1) + "&hostaddr=127.0.0.1",
 	} {

@@ -178,9 +178,12 @@ func TestSQLiteFindsEveryRowByItsWholeKey(t *testing.T) {
 	for st, searches := range map[*statement][]string{
 		lookUpAnswer: {"cldkt_answers_by_id (id_key=?)", "cldkt_answers_by_tie (tie_key=?)",
 			"(learner=? AND moment=?)"},
-		getHistory: {"(learner=? AND (moment,number)>(?,?))"},
-		dropAnswer: {"(learner=? AND moment=? AND number=?)"},
-		putName:    {"(learner=?)"},
+		getHistory:  {"(learner=? AND (moment,number)>(?,?))"},
+		dropAnswer:  {"(learner=? AND moment=? AND number=?)"},
+		mayHaveTwin: {"(learner=? AND moment>? AND moment<?)"},
+		getNearby:   {"(learner=? AND moment>? AND moment<?)"},
+		mendLatest:  {"SEARCH l USING PRIMARY KEY (learner=?)", "SEARCH a USING PRIMARY KEY (learner=?)"},
+		putName:     {"(learner=?)"},
 	} {
 		rows, err := s.db.Query("explain query plan "+st.sql(s.engine), make([]any, len(strings.Fields(st.types)))...)
 		check(t, err)

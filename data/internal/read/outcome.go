@@ -81,6 +81,8 @@ type Grading struct {
 type Grades struct {
 	Outcomes          [Unanswered + 1]int
 	Partial, MinusOne int
+	// FailingBits counts the scores of 0, and of 1, that were under the pass mark.
+	FailingBits [2]int
 	// NotRight has some of the values that were held against the words for right.
 	NotRight []string
 }
@@ -155,6 +157,8 @@ func (g *grader) judge(s score, cell string) (Outcome, error) {
 		return Right, nil
 	case g.Pass == nil && s.value > 0:
 		g.Partial++
+	case s.value == 0 || s.value == 1:
+		g.FailingBits[int(s.value)]++
 	}
 	return Wrong, nil
 }

@@ -71,7 +71,10 @@ func (l *layout) assignRemembered(trained read.Schema) {
 				name = own[0]
 			}
 		}
-		l.offer(r, name)
+		// Another system's column of the same name may hold something else.
+		if l.format.columns[r] == nil || l.format.name == trained.Format {
+			l.offer(r, name)
+		}
 	}
 }
 

@@ -70,6 +70,12 @@ func (s *Survey) concludeGrades(g read.Grades) error {
 		}
 		s.note("an outcome of -1 is taken for no response; if it is a wrong answer, give {PassScore} 1")
 	}
+	const enoughOnes = 5
+	if zeros, ones := g.FailingBits[0], g.FailingBits[1]; ones >= enoughOnes && g.Outcomes[read.Right] == 0 &&
+		zeros+ones == g.Outcomes[read.Wrong] && s.Schema.Spelling.PassScore != nil {
+		return option.Errorf("every outcome is 0 or 1, so under {PassScore} %v all would be wrong: give {PassScore} 1",
+			*s.Schema.Spelling.PassScore)
+	}
 	if g.NotRight != nil {
 		if g.Outcomes[read.Right] == 0 && s.wishes.mayDoubt() {
 			return option.Errorf("{Right} %s: no outcome is that; they include %s",

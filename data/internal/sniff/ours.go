@@ -57,28 +57,29 @@ func lessCellRules(s read.Schema) read.Schema {
 }
 
 // inherit takes up what a log that is all exports says of its course. With no model, that stands in for a model's.
-func (s *Survey) inherit(logs []*input) error {
+func (s *Survey) inherit(logs []*input) (err error) {
 	s.IsExport = !slices.ContainsFunc(logs, func(in *input) bool { return !in.isExport() })
 	if !s.IsExport {
 		return nil
 	}
 	first := logs[0]
-	for _, cell := range first.own[first.header.find(source.ExportColumn, false)[0]].sample {
-		if !strings.HasPrefix(cell, "{") {
-			continue
-		}
-		s.Course = new(read.Reading)
-		if err := json.Unmarshal([]byte(cell), s.Course); err != nil {
-			return fmt.Errorf("%s: its column %s has been changed: export the store again, or drop the column",
-				first.Name, source.ExportColumn)
-		}
-		if !s.wishes.remembers() {
-			s.wishes.Remembered = s.Course.Schema
-			s.wishes.chosen = s.wishes.chooseRules()
-		}
-		break
+	if s.Course, err = CourseIn(first.own[first.header.find(source.ExportColumn, false)[0]].sample); err != nil {
+		return fmt.Errorf("%s: %w", first.Name, err)
+	}
+	if s.Course != nil && !s.wishes.remembers() {
+		s.wishes.Remembered = s.Course.Schema
+		s.wishes.chosen = s.wishes.chooseRules()
 	}
 	return nil
+}
+
+// CourseIn finds the reading among an export's remarks, or returns nil.
+func CourseIn(remarks []string) (course *read.Reading, _ error) {
+	i := slices.IndexFunc(remarks, func(remark string) bool { return strings.HasPrefix(remark, "{") })
+	if i >= 0 && json.Unmarshal([]byte(remarks[i]), &course) != nil {
+		return nil, fmt.Errorf("its column %s has been changed: export the store again", source.ExportColumn)
+	}
+	return course, nil
 }
 
 // Fits reports whether the files have the columns that a schema was made for.
