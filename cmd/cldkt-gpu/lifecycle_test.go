@@ -84,6 +84,7 @@ type platform struct {
 	*rand.Rand
 	server   *server
 	fresh    func() string
+	left     string // the store before a move
 	learners []string
 	erased   map[string]bool
 	events   []*event
@@ -130,8 +131,19 @@ func (p *platform) post() {
 	if p.erased[learner] || p.time == nil && slices.ContainsFunc(p.events, waiting) {
 		return // with no times, only their order places answers
 	}
-	e := p.happen(learner)
-	e.id, e.stored = fmt.Sprint("a", len(p.events)), true
+	p.send(p.happen(learner))
+}
+
+// postLate sends an answer that may have been imported already.
+func (p *platform) postLate() {
+	if e := p.events[p.IntN(len(p.events))]; e.id == "" && !e.deleted && p.time != nil {
+		p.send(e)
+	}
+}
+
+func (p *platform) send(e *event) {
+	learner := e.learner
+	e.id, e.stored = fmt.Sprint("a", slices.Index(p.events, e)), true
 	if !slices.ContainsFunc(p.events, func(other *event) bool { return other.learner == learner && other.id == "NA" }) {
 		e.id = "NA"
 	}
@@ -206,9 +218,15 @@ func (p *platform) retrain() {
 
 func (p *platform) move() {
 	file, before := p.export("--answer-ids"), stdoutOf(p.T, "store", "export", "--answer-ids")
-	p.Setenv("CLDKT_GPU_STORE", p.fresh())
+	// Every other move is back to the store that was left, which must catch up.
+	to, isNew := p.left, p.left == ""
+	p.left = ""
+	if isNew {
+		to, p.left = p.fresh(), os.Getenv("CLDKT_GPU_STORE")
+	}
+	p.Setenv("CLDKT_GPU_STORE", to)
 	p.restart("--import", file)
-	if after := stdoutOf(p.T, "store", "export", "--answer-ids"); after != before {
+	if after := stdoutOf(p.T, "store", "export", "--answer-ids"); isNew && after != before {
 		p.Fatalf("a move made\n%s\nof\n%s", after, before)
 	}
 }
@@ -286,7 +304,8 @@ func (p *platform) live(steps int) {
 		share int
 		do    func()
 	}{
-		{"a post", 8, p.post},
+		{"a post", 6, p.post},
+		{"a late post", 2, p.postLate},
 		{"an answer that is only logged", 3, func() { p.happen(p.anyLearner()) }},
 		{"a retry", 3, p.onPosted(func(e *event, answers string) { p.server.ok("POST "+answers, e.request) })},
 		{"a new grade", 2, p.onPosted(p.regrade)},

@@ -14,11 +14,11 @@ type draft struct {
 	heads   map[key]head
 	byKey   map[key]*Record // under idKey and tieKey
 	answers []row
-	twins   map[twinRow]bool // that answers replace
+	twins   map[twinRow][]byte // that answers replace, with their marks
 }
 
 func newDraft(under *draft) *draft {
-	return &draft{under: under, heads: map[key]head{}, byKey: map[key]*Record{}, twins: map[twinRow]bool{}}
+	return &draft{under: under, heads: map[key]head{}, byKey: map[key]*Record{}, twins: map[twinRow][]byte{}}
 }
 
 func (d *draft) take(other *draft) {

@@ -71,11 +71,11 @@ type twinRow struct {
 func (d *draft) claimTwin(c *candidate, h *head) bool {
 	for _, twin := range c.twins {
 		row := twinRow{c.key, twin.Time.UnixMilli(), twin.number}
-		if d.twins[row] || d.under.twins[row] {
+		if d.twins[row] != nil || d.under.twins[row] != nil {
 			continue
 		}
 		if c.ID != "" {
-			d.twins[row] = true
+			d.twins[row] = c.key.retryMark(twin)
 			h.answers--
 			h.digest -= twin.checksum
 		}
@@ -88,12 +88,18 @@ var mendLatest = &statement{"bytea", `with g (learner) as (GIVEN) update cldkt_l
 	set latest = (select max(a.moment) from cldkt_answers a where a.learner = l.learner)
 	where l.learner in (select learner from g)`}
 
-// dropTwins comes after the answers that replace them are written.
+// dropTwins comes after the answers that replace them are written. Their marks take them out of any store that
+// they were moved to.
 func (d *draft) dropTwins(w *session) error {
 	var twins, learners []row
-	for twin := range d.twins {
+	var marks []mark
+	for twin, hash := range d.twins {
+		marks = append(marks, mark{hash: hash})
 		twins = append(twins, row{twin.learner[:], twin.moment, twin.number})
 		learners = append(learners, row{twin.learner[:]})
+	}
+	if err := w.putMarks(marks); err != nil {
+		return err
 	}
 	return w.inTurn(step{dropAnswer, twins}, step{mendLatest, learners})
 }
