@@ -128,6 +128,10 @@ func (i *Import) Read(earlier []Reading) (_ *Log, place int, err error) {
 	defer i.Close()
 	o := i.options
 	place = slices.IndexFunc(earlier, func(reading Reading) bool {
+		// A model that has since been trained with skills needs them, and they make no answer another.
+		if model := i.options.Trained; model != nil {
+			reading.ItemsAsSkills = reading.ItemsAsSkills && model.ItemsAsSkills
+		}
 		o.Trained = asTrained(reading)
 		survey := i.survey(o)
 		return survey != nil && survey.Fits(reading.Schema)

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -166,7 +167,7 @@ func TestNoModelChangesWhatAKindOfFileMeans(t *testing.T) {
 	}{
 		{first, flags, Imported{Added: 1}},
 		{first, flags, Imported{Before: true}},
-		{second + "c,x,1\n", other, Imported{Added: 1}},
+		{second + "c,x,1\n", data.Options{}, Imported{Added: 1}},
 		{first, other, Imported{}},
 		{second, other, Imported{}},
 		{first + "a,y,9,3,50,A\n", other, Imported{Added: 1}},
@@ -175,6 +176,10 @@ func TestNoModelChangesWhatAKindOfFileMeans(t *testing.T) {
 		if got := importFile(t, s, c.text, c.options); got != c.want {
 			t.Errorf("import %d: %+v, want %+v", i, got, c.want)
 		}
+	}
+	importFile(t, s, "user,item,correct,skill\nc,x,1,s\nc,y,1,t\n", other)
+	if got := historyOf(t, s, "c"); len(got) != 2 || !slices.Equal(got[1].Skills, []string{"t"}) {
+		t.Errorf("a log that has gained skills gave %v", got)
 	}
 	if got := historyOf(t, s, "a"); !got[0].Correct || got[1].Correct || got[1].Time.Sub(got[0].Time) != 24*time.Hour {
 		t.Error(got)
