@@ -39,7 +39,7 @@ func serveCommand() *cli.Command {
 			switchFlag("no-token", "let every account on this machine read and erase learners"),
 			filesFlag("import", "first add the answers of this log `FILE` that the store lacks; repeat for more"),
 			&cli.IntFlag{Name: "cache-mb", Value: serve.DefaultCacheBytes >> 20,
-				Usage: "keep learners' states in `N` MiB of memory; the process takes up to three times that",
+				Usage: "keep learners' states in `N` MiB of memory; the whole process takes more",
 				Action: func(_ *cli.Context, megabytes int) error {
 					if megabytes < 1 || megabytes > math.MaxInt>>20 {
 						return fmt.Errorf("--cache-mb must be 1 or more, not %d", megabytes)
