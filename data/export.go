@@ -24,14 +24,17 @@ func (b *Builder) followExport() (err error) {
 	b.users.rules, b.items.rules = b.survey.Schema.IDs, b.survey.Schema.IDs
 	b.users.trusts, b.items.trusts, b.skillCells.trusts = true, true, true
 	if b.options.KeepAnswerIDs {
-		b.users.rules, b.origins.spelled = ExactIDs, map[string]string{}
+		b.users.rules, b.origins.questions = ExactIDs, map[[2]string]*sentQuestion{}
 	}
 	return nil
 }
 
 // asItem spells a cell of skills as Summary.Spell does where they stand for the item.
 func (b *Builder) asItem(skills string) string {
-	if list, isList := ExactIDs.List(skills); isList && b.survey.IsExport {
+	if !b.survey.IsExport {
+		return skills
+	}
+	if list, isList := ExactIDs.List(skills); isList {
 		return strings.Join(list, read.DataShopSeparator)
 	}
 	return skills
@@ -71,29 +74,36 @@ func (b *Builder) settleExportedTimes() {
 	}
 }
 
-// sentCells are a row's item and skills, as an export wrote them.
-type sentCells struct{ item, skills string }
+// sentQuestion is a row's item and skills, as an export wrote them. Someone may have rewritten a list of skills.
+type sentQuestion struct {
+	item      string
+	skills    []string
+	rewritten bool
+}
 
-// share keeps one copy of each text.
-func (o *origins) share(text string) string {
-	shared, known := o.spelled[text]
-	if !known {
-		shared = strings.Clone(text)
-		o.spelled[shared] = shared
+// sentQuestion parses each distinct pair of cells once.
+func (o *origins) sentQuestion(row *read.Row) *sentQuestion {
+	if known := o.questions[[2]string{row.Item, row.Skills}]; known != nil {
+		return known
 	}
-	return shared
+	item, cell := strings.Clone(row.Item), strings.Clone(row.Skills)
+	skills, isList := ExactIDs.List(cell)
+	q := &sentQuestion{item, slices.Clip(skills), !isList && cell != ""}
+	o.questions[[2]string{item, cell}] = q
+	return q
 }
 
 // AsSent is Answer for a store to keep. From another store's export, that is the answer as its client spelled it.
+// Do not change its skills.
 func (l *Log) AsSent(row int) Answer {
 	answer := l.Answer(row)
 	if l.sent == nil {
 		return answer
 	}
-	cells := l.sent[row]
-	answer.Item = cells.item
-	if skills, isList := ExactIDs.List(cells.skills); isList || cells.skills == "" {
-		answer.Skills = slices.Clip(skills)
+	q := l.sent[row]
+	answer.Item = q.item
+	if !q.rewritten {
+		answer.Skills = q.skills
 	}
 	return answer
 }

@@ -122,12 +122,12 @@ func (i *Import) survey(o Options) *sniff.Survey {
 // Close frees the files.
 func (i *Import) Close() { i.listing.Close() }
 
-// Read reads a part. It goes by the first earlier reading that was made for files with these columns, and returns
-// its place. With none it goes by Options.Trained, and returns None. The user's own options win over both.
-func (i *Import) Read(earlier []Reading) (_ *Log, place int, err error) {
+// Read reads a part. It goes by the first earlier reading that was made for files with these columns, and reports
+// whether there is one. With none it goes by Options.Trained. The user's own options win over both.
+func (i *Import) Read(earlier []Reading) (_ *Log, asEarlier bool, err error) {
 	defer i.Close()
 	o := i.options
-	place = slices.IndexFunc(earlier, func(reading Reading) bool {
+	asEarlier = slices.ContainsFunc(earlier, func(reading Reading) bool {
 		// A model that has since been trained with skills needs them, and they make no answer another.
 		if model := i.options.Trained; model != nil {
 			reading.ItemsAsSkills = reading.ItemsAsSkills && model.ItemsAsSkills
@@ -136,13 +136,13 @@ func (i *Import) Read(earlier []Reading) (_ *Log, place int, err error) {
 		survey := i.survey(o)
 		return survey != nil && survey.Fits(reading.Schema)
 	})
-	if place == None {
+	if !asEarlier {
 		o = i.options
 	}
 	b, err := NewBuilder(o)
 	if err != nil {
-		return nil, place, err
+		return nil, asEarlier, err
 	}
 	log, err := b.read(&i.listing, make([]uint8, len(i.listing.Inputs)))
-	return log, place, err
+	return log, asEarlier, err
 }

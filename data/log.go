@@ -73,7 +73,7 @@ type Log struct {
 	Summary Summary
 
 	written struct{ learners, skills, items spellings }
-	sent    []sentCells
+	sent    []*sentQuestion
 }
 
 // Len counts the answers.

@@ -16,15 +16,15 @@ type origins struct {
 	// byID says that ids were asked for, and that the file has a column of them or is an export. Every row is then
 	// kept, and only those that share an id are merged.
 	byID bool
-	// sent has each row's cells, and spelled their texts. They are kept only of an export that is being imported.
-	sent    chunked.List[sentCells]
-	spelled map[string]string
+	// sent has each row's question, and questions each by its cells. Both are only for an export's import.
+	sent      chunked.List[*sentQuestion]
+	questions map[[2]string]*sentQuestion
 }
 
 func (o *origins) add(row *read.Row) {
 	id := row.AnswerID
-	if o.spelled != nil {
-		o.sent.Add(sentCells{o.share(row.Item), o.share(row.Skills)})
+	if o.questions != nil {
+		o.sent.Add(o.sentQuestion(row))
 	} else if read.IsMissing(id) {
 		id = ""
 	}
@@ -57,7 +57,7 @@ func (b *Builder) traceOrigins(l *Log, rows []int32) {
 			answerOf[row] = answerOf[into]
 		}
 	}
-	l.sent = take(&o.sent, rows, func(cells sentCells) sentCells { return cells })
+	l.sent = take(&o.sent, rows, func(q *sentQuestion) *sentQuestion { return q })
 	if o.byID {
 		l.AnswerID = make([]string, len(rows))
 		for row, answer := range answerOf {

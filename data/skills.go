@@ -102,7 +102,7 @@ func (t skillTable) of(cell, item int32) int32 {
 
 func (b *Builder) splitSkills() (t skillTable, err error) {
 	t.skillSets = newSkillSets(b.survey.Schema.IDs)
-	t.skills.trusts = b.items.trusts
+	t.skills.trusts = b.survey.IsExport
 	trained, hasSkills := b.trained, len(b.skillCells.names) > 0
 	switch {
 	case !hasSkills && b.item.Len() == 0:

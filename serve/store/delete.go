@@ -44,14 +44,14 @@ func (s *Store) Erase(ctx context.Context, id string) error {
 // there is none, since an earlier try may have been cut short.
 func (s *Store) DeleteAnswer(ctx context.Context, id, answerID string) (found bool, left int, err error) {
 	err = s.change(id, func(w *session, h *history, damage error) error {
-		var r Record
-		r, found = h.withID(answerID)
-		left = len(h.records)
+		place := h.placeOf(answerID)
+		found, left = place >= 0, len(h.records)
 		if !found || damage != nil {
 			return damage
 		}
 		left--
-		if err := w.markDeleted(h, r); err != nil {
+		r := h.records[place]
+		if err := w.markDeleted(h.key, r, place); err != nil {
 			return err
 		}
 		return w.remove(h, func(other Record) bool { return other.number == r.number })
@@ -62,8 +62,7 @@ func (s *Store) DeleteAnswer(ctx context.Context, id, answerID string) (found bo
 	return found, left, s.engine.wipe(ctx, s)
 }
 
-func (s *session) markDeleted(h *history, r Record) error {
-	k, place := h.key, slices.IndexFunc(h.records, func(other Record) bool { return other.number == r.number })
+func (s *session) markDeleted(k key, r Record, place int) error {
 	counters := append(k.logMarks(r), k.deletionsMark(r))
 	counts, err := s.marked(counters...)
 	if err != nil {
@@ -86,11 +85,12 @@ type Regraded struct {
 // whatever the order of arrival, and the answer as it was first sent has revision 0.
 func (s *Store) Regrade(id, answerID string, correct bool, revision int64) (result Regraded, err error) {
 	err = s.change(id, func(w *session, h *history, damage error) error {
-		r, found := h.withID(answerID)
-		result = Regraded{Found: found, Answers: len(h.records)}
-		if !found || damage != nil {
+		place := h.placeOf(answerID)
+		result = Regraded{Found: place >= 0, Answers: len(h.records)}
+		if !result.Found || damage != nil {
 			return damage
 		}
+		r := h.records[place]
 		latest := h.key.revisionMark(r)
 		known, err := w.marked(latest)
 		result.Stale = revision <= known[key(latest)]
@@ -112,13 +112,10 @@ func (s *Store) Regrade(id, answerID string, correct bool, revision int64) (resu
 	return result, err
 }
 
-func (h *history) withID(answerID string) (_ Record, found bool) {
+// placeOf is -1 if no answer has the id.
+func (h *history) placeOf(answerID string) int {
 	wanted := Record{ID: strings.TrimSpace(answerID)}.id()
-	at := slices.IndexFunc(h.records, func(r Record) bool { return r.ID != "" && r.id() == wanted })
-	if at < 0 {
-		return Record{}, false
-	}
-	return h.records[at], true
+	return slices.IndexFunc(h.records, func(r Record) bool { return r.ID != "" && r.id() == wanted })
 }
 
 // remove drops some answers of a sound history.

@@ -110,9 +110,10 @@ func (s *session) prepare(ctx context.Context, st *statement) (ready runner, err
 	if prepared, known := s.prepared.Load(st); known {
 		return prepared.(runner), nil
 	}
-	ready = unprepared{s, st.sql(s.engine)}
-	if s.engine.prepares() {
-		ready, err = s.on.PrepareContext(ctx, st.sql(s.engine))
+	if text := st.sql(s.engine); s.engine.prepares() {
+		ready, err = s.on.PrepareContext(ctx, text)
+	} else {
+		ready = unprepared{s, text}
 	}
 	if err == nil {
 		s.prepared.Store(st, ready) // the loser of a race is closed with the pool

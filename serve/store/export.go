@@ -168,9 +168,12 @@ func (e *exporter) writeAnswer(rows table.Rows, learner string, r Record, remark
 
 // writeRemarks gives rows of their own to the marks, and to a first remark that had no answer to stand beside.
 func (e *exporter) writeRemarks(rows table.Rows, first string) {
+	if !e.whole {
+		return
+	}
 	others := len(e.columns()) - 1
 	for _, remark := range append([]string{first}, remarksOf(e.marks)...) {
-		if remark == "" || !e.whole {
+		if remark == "" {
 			continue
 		}
 		for range others {

@@ -41,14 +41,14 @@ func (s *Store) importPart(ctx context.Context, files *data.Import, model *data.
 	if err != nil {
 		return none, err
 	}
-	log, place, err := files.Read(kept.Imports)
+	log, asEarlier, err := files.Read(kept.Imports)
 	if err != nil {
 		return none, err
 	}
 	if log.Len() == 0 && !log.IsExport {
 		return none, nil
 	}
-	known := place != data.None || log.IsExport
+	known := asEarlier || log.IsExport
 	// Only a model that was trained on a store of an earlier release has no columns.
 	if !known && !files.HasOptions && model != nil && len(model.Columns) == 0 {
 		earlier, err := s.reader.earlierImports()

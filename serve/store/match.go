@@ -142,8 +142,8 @@ func pairOff(logged, stored []Record, c comparison, likeness func(Record) string
 
 // withoutKnownStart gives the rows that go on from the stored answers. WasDeleted also gets the number of answers
 // that the history has before the row.
-func (m *merger) withoutKnownStart(logged, stored []Record, wasDeleted func(Record,
-	int) bool) (rest []Record, _ error) {
+func (m *merger) withoutKnownStart(logged, stored []Record,
+	wasDeleted func(Record, int) bool) (rest []Record, _ error) {
 	lacksID := func(r Record) bool { return r.ID == "" }
 	if !slices.ContainsFunc(logged, lacksID) && !slices.ContainsFunc(stored, lacksID) {
 		stored = nil
@@ -164,9 +164,8 @@ func (m *merger) withoutKnownStart(logged, stored []Record, wasDeleted func(Reco
 			stored = stored[1:]
 			m.counts.Differing++
 		default:
-			return nil,
-				fmt.Errorf("its answer %d is not the stored one; a log with no times must hold whole histories "+
-					"in their first order, or else have a column answer_id", i+1)
+			return nil, fmt.Errorf("its answer %d is not the stored one; a log with no times must hold whole "+
+				"histories in their first order, or else have a column answer_id", i+1)
 		}
 	}
 	return rest, nil

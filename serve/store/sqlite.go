@@ -233,12 +233,7 @@ func (*sqliteFile) explain(err error) error {
 
 var beginAlone = &statement{text: "begin immediate"}
 
-func (f *sqliteFile) begin(w *session, _ []key) error {
-	if err := f.intact(); err != nil {
-		return err
-	}
-	return w.exec(beginAlone)
-}
+func (*sqliteFile) begin(w *session, _ []key) error { return w.exec(beginAlone) }
 
 func (f *sqliteFile) commit(w *session) error {
 	err := w.exec(commit)

@@ -123,12 +123,12 @@ func (s *Store) transact(learners []key, change func(*session) error) (err error
 }
 
 func (s *Store) begin(learners []key) error {
+	if err := s.engine.intact(); err != nil {
+		return err
+	}
 	// A connection that was kept may have outlived its database server.
 	if s.writer != nil && s.engine.begin(s.writer, learners) == nil {
 		return nil
-	}
-	if err := s.engine.intact(); err != nil {
-		return err
 	}
 	s.dropWriter()
 	if err := s.connectWriter(); err != nil {

@@ -83,8 +83,7 @@ func (l *layout) assignRemembered(trained read.Schema) {
 func (w Wishes) chooseFor(l *layout) read.Schema {
 	remembered, own := w.Remembered, l.format.schema
 	if !l.isAsIn(remembered, read.Correct) {
-		remembered.Spelling.PassScore, remembered.Rules.Right = nil, nil
-		remembered.Rules.NoResponse, remembered.Rules.BlankIsWrong = nil, false
+		remembered = lessGrading(remembered)
 	}
 	// A later file may well have been written by a program.
 	if right := remembered.Rules.Right; right != nil && !slices.ContainsFunc(right, read.IsScore) {
@@ -107,6 +106,13 @@ func (w Wishes) chooseFor(l *layout) read.Schema {
 	if !remembered.RelativeTimes || !l.isAsIn(remembered, read.Time) {
 		s.Spelling.TimeUnit = cmp.Or(s.Spelling.TimeUnit, own.Spelling.TimeUnit, unitInName(l.name(read.Time)))
 	}
+	return s
+}
+
+// lessGrading drops the rules that say what is right.
+func lessGrading(s read.Schema) read.Schema {
+	s.Spelling.PassScore, s.Rules.Right = nil, nil
+	s.Rules.NoResponse, s.Rules.BlankIsWrong = nil, false
 	return s
 }
 

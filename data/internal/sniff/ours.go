@@ -39,8 +39,7 @@ func (w Wishes) about(s *shape) Wishes {
 		w.Given.Format = anyTable.name
 		w.Remembered.Columns, w.Remembered.Unused, w.Remembered.Rules.Where = nil, nil, nil
 	case s.isResult():
-		w.Remembered.Spelling.PassScore, w.Remembered.Rules.Right, w.Remembered.Rules.NoResponse = nil, nil, nil
-		w.Remembered.Rules.BlankIsWrong = false
+		w.Remembered = lessGrading(w.Remembered)
 	default:
 		return w
 	}

@@ -127,7 +127,7 @@ func open(r io.Reader, encoding string) (*File, error) {
 	case startsWith(in, zipMagic):
 		return openWorkbook(disk, in)
 	}
-	if start, _ := in.Peek(bufferSize); bytes.Contains(start, []byte(ExportColumn)) {
+	if encoding != "" && startsAsExport(in) {
 		encoding = "" // whatever the course's own files have
 	}
 	decoder, err := Decoder(encoding)
@@ -158,6 +158,11 @@ func openText(r io.Reader) (*File, error) {
 		}})
 	}
 	return f, nil
+}
+
+func startsAsExport(r *bufio.Reader) bool {
+	start, _ := r.Peek(bufferSize)
+	return bytes.Contains(start, []byte(ExportColumn))
 }
 
 func startsWith(r *bufio.Reader, magic string) bool {
